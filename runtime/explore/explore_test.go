@@ -173,7 +173,7 @@ func TestProgressIsReported(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var seen Progress
 	result := Run(ctx, counter(never).machine(), Options{Progress: func(p Progress) { seen = p; cancel() }})
-	if result.Stop != Cancelled || seen.States == 0 || seen.Queued != 1 || seen.Memory == 0 || int64(seen.Depth) != seen.States-2 {
+	if result.Stop != Cancelled || seen.States == 0 || seen.Queued != 1 || seen.Memory == 0 || seen.States-int64(seen.Depth) > 2 || int64(seen.Depth) >= seen.States {
 		t.Errorf("%v after %+v", result.Stop, seen)
 	}
 }

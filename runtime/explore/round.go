@@ -28,14 +28,13 @@ func (s *search) runRound(left int) {
 	for i := range count {
 		b := s.batch(i)
 		b.from, b.to = s.expanded+i*size, s.expanded+min(states, (i+1)*size)
+		b.divisible = b.to-b.from > 1
 	}
-	crew.Run(1+count, s.expandTask)
+	crew.Run(count, s.expandTask)
 	if slices.ContainsFunc(s.batches[:count], func(b *batch) bool { return b.flooded }) {
-		// The round is taken again in smaller batches. The workers must not think that they have seen its successors.
+		// The round is taken again in smaller batches.
 		s.batchSize = max(1, size/floodFactor)
-		for _, w := range s.workers {
-			w.recent = store.Recent{}
-		}
+		s.forgetRecent()
 		return
 	}
 	s.add(s.round[:count], crew)
@@ -45,6 +44,13 @@ func (s *search) runRound(left int) {
 	}
 	if s.progressDue.Load() {
 		s.reportProgress(false)
+	}
+}
+
+// forgetRecent follows the dropping of successors that were sifted: the workers must not think that they are stored.
+func (s *search) forgetRecent() {
+	for _, w := range s.workers {
+		w.recent = store.Recent{}
 	}
 }
 
@@ -71,9 +77,8 @@ func (s *search) batch(i int) *batch {
 func (s *search) expand(member, task int) {
 	if task == 0 {
 		s.flushEdges()
-		return
 	}
-	w, b := s.workers[member], s.batches[task-1]
+	w, b := s.workers[member], s.batches[task]
 	w.states = s.store.Read(w.states[:0], b.from, b.to)
 	if w.call(machine.Expand, w.states, b); !b.flooded {
 		w.sift(b)

@@ -7,6 +7,8 @@ package explore
 //   - A round is the part of a span whose successors are added to the store together. It is sized to stay in the
 //     processors' caches, and runs on all threads only if it is worth their while.
 //   - A batch is the part of a round that one call of Expand takes.
+//
+// Narrow levels are taken many at a time instead: see scout.go.
 
 import (
 	"slices"
@@ -25,10 +27,14 @@ type tuning struct {
 	parallelAfter  time.Duration
 	parallelRounds time.Duration // the least work that is worth sharing
 	timedFrom      int           // a round of fewer states is not worth a look at the clock
+	trailWords     int           // of successors, after which a scout ends a trail
+	narrowLevel    int           // the most states in a level that a scout starts from
+	scoutAt        int           // no scout starts before this state
 }
 
 var defaultTuning = tuning{
-	batchWords: 8192, batchesEach: 8, parallelAfter: time.Millisecond, parallelRounds: 40 * time.Microsecond, timedFrom: 32,
+	batchWords: 16384, batchesEach: 8, parallelAfter: time.Millisecond, parallelRounds: 40 * time.Microsecond, timedFrom: 32,
+	trailWords: 8192, narrowLevel: 512, scoutAt: 1 << 14,
 }
 
 const (
@@ -67,6 +73,9 @@ type search struct {
 	batchSize  int              // in states
 	stateCosts [2]time.Duration // of 1024 states, in the last rounds
 	expandTask team.Task
+
+	scout      *scout
+	scoutPause int
 }
 
 // explore fills the store.
@@ -79,6 +88,9 @@ func (s *search) explore() {
 		for s.expanded < s.store.Len() && !s.halted() {
 			if s.expanded == s.levelEnd {
 				s.depth, s.levelEnd = s.depth+1, s.store.Len()
+				if s.mayScout() {
+					s.runScout()
+				}
 			}
 			for end := s.spanEnd(); s.expanded < end && !s.halted(); {
 				s.runRound(end - s.expanded)

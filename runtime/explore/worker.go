@@ -20,6 +20,7 @@ type batch struct {
 	raises            []raise
 	idle, transitions int64
 	emitted           int  // words of successors
+	divisible         bool // it can be taken again in parts
 	flooded           bool // there were too many of them, and the batch was given up
 	// The batch's buffers are charged to the budget for as many words as they have held.
 	covered int
@@ -39,6 +40,7 @@ type worker struct {
 	filling *batch
 	states  []uint64
 	recent  store.Recent
+	sifted  int            // where the last batch that recent saw began
 	canon   *canonicaliser // nil without symmetry
 	_       [padding]byte  // keeps the next worker off this one's cache lines
 }
@@ -76,7 +78,7 @@ func (w *worker) poll() {
 		panic(abandoned{})
 	}
 	b := w.filling
-	if len(w.Out) > floodFactor*w.search.batchWords && b.to-b.from > 1 {
+	if len(w.Out) > floodFactor*w.search.batchWords && b.divisible {
 		panic(flood{})
 	}
 	if len(w.Out) > b.covered {
@@ -91,6 +93,11 @@ func (w *worker) poll() {
 
 // call runs Init or Expand on states, and leaves the output in b.
 func (w *worker) call(routine machine.RoutineID, states []uint64, b *batch) {
+	w.fill(b, func() { w.search.Routines[routine](w.Worker, states) })
+}
+
+// fill leaves in b the output of the routines that run calls.
+func (w *worker) fill(b *batch, run func()) {
 	w.Out, w.Tags, w.filling = b.States[:0], b.tags[:0], b
 	w.Reg[machine.RegIdle], w.Reg[machine.RegTransitions] = 0, 0
 	defer func() {
@@ -107,7 +114,7 @@ func (w *worker) call(routine machine.RoutineID, states []uint64, b *batch) {
 		}
 	}()
 	w.poll()
-	w.search.Routines[routine](w.Worker, states)
+	run()
 	w.poll()
 	b.States, b.tags, b.emitted = w.Out, w.Tags, len(w.Out)
 	b.idle, b.transitions = int64(w.Reg[machine.RegIdle]), int64(w.Reg[machine.RegTransitions])
@@ -115,5 +122,11 @@ func (w *worker) call(routine machine.RoutineID, states []uint64, b *batch) {
 
 func (w *worker) sift(b *batch) {
 	w.canon.apply(b.States)
+	// A batch taken over from another thread may come before those that this one has seen.
+	if b.from < w.sifted && !w.search.Graph {
+		w.search.store.Sift(&b.Batch, nil)
+		return
+	}
+	w.sifted = b.from
 	w.search.store.Sift(&b.Batch, &w.recent)
 }

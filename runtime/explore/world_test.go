@@ -179,8 +179,8 @@ func (d world) textbook() textbook {
 	return result
 }
 
-// eager shares even the smallest round between threads.
-var eager = tuning{batchWords: 1024, batchesEach: 3}
+// eager shares even the smallest round between threads, and scouts from the start.
+var eager = tuning{batchWords: 1024, batchesEach: 3, trailWords: 200, narrowLevel: 40}
 
 func (d world) search(t *testing.T, options Options) *Result {
 	t.Helper()

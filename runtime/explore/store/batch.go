@@ -1,5 +1,7 @@
 package store
 
+import "unsafe"
+
 // Batch is a run of states to be added, and the scratch memory that goes with it. It is meant to be reused.
 type Batch struct {
 	// States is set by the caller. Sift and Add overwrite it.
@@ -8,25 +10,30 @@ type Batch struct {
 	Numbers []uint32
 	// First and Added are, after Add, the numbers that the batch's new states got.
 	First, Added int
+	// New has, after Add, 1 for each state that Sift kept and that was new, and 0 for each other.
+	New []uint8
 
 	kept     []uint32 // for each state given, its index among those that Sift kept
 	unsorted []uint64
 	place    []uint32 // for each state, its index in the slices below, which are grouped by shard
-	given    []uint32 // for each new state, its number
 
 	bounds  []int
 	hashes  []uint64
 	origin  []uint32 // the inverse of place
 	fresh   []uint8
-	numbers []uint32
+	numbers []uint32 // or promises
+	given   []uint32 // for each new state, its number
 
 	_ [cacheLine]byte
 }
 
 // Scratch is the most bytes that a batch takes for each state, beyond the state itself.
-const Scratch = 41
+const Scratch = 43
 
-func (b *Batch) state(at uint32, words int) []uint64 { return b.States[int(at)*words:][:words] }
+// state is the one that has the i-th hash.
+func (b *Batch) state(i, words int) unsafe.Pointer {
+	return unsafe.Pointer(&b.States[int(b.origin[i])*words])
+}
 
 // room resizes a slice whose content does not matter.
 func room[T any](slice []T, size int) []T {
@@ -37,20 +44,23 @@ func room[T any](slice []T, size int) []T {
 }
 
 // Sift hashes a batch and groups it by shard, ready for Add. Batches may be sifted at the same time, but those
-// that share a Recent must be sifted in the order in which they are added.
+// that share a Recent must be sifted in the order in which they are added. A store that numbers needs one.
 func (s *Store) Sift(b *Batch, recent *Recent) {
+	if recent != nil && !s.numbers {
+		b.States = recent.Drop(b.States, s.words)
+	}
 	var hashes []uint64
-	if s.indexed {
+	switch {
+	case s.numbers:
 		hashes = recent.merge(b, s.words)
-		b.numbers, b.given = room(b.numbers, len(hashes)), room(b.given, len(hashes))
-	} else {
-		b.fresh = room(b.fresh, len(b.States))
-		b.States = recent.drop(b.States, b.fresh)
+	case s.indexed:
+		hashes = b.hashWide(s.words)
+	default:
 		hashes = room(b.unsorted, len(b.States))
-		unused := s.unused
-		for i, state := range b.States[:len(hashes)] {
-			hashes[i] = scramble(state, unused)
-		}
+		scrambleAll(hashes, b.States, s.unused)
+	}
+	if s.indexed {
+		b.numbers, b.given = room(b.numbers, len(hashes)), room(b.given, len(hashes))
 	}
 	b.fresh, b.place, b.bounds = room(b.fresh, len(hashes)), room(b.place, len(hashes)), room(b.bounds, len(s.shards)+2)
 	if len(s.shards) == 1 {
@@ -72,6 +82,19 @@ func (s *Store) Sift(b *Batch, recent *Recent) {
 		for i, place := range b.place {
 			b.origin[place] = uint32(i)
 		}
+	}
+}
+
+func (b *Batch) hashWide(words int) []uint64 {
+	hashes := room(b.unsorted, len(b.States)/words)
+	loopsFor(words).hash(hashes, b.States, words)
+	return hashes
+}
+
+//go:noinline
+func scrambleAll(hashes, states []uint64, unused uint) {
+	for i, state := range states[:len(hashes)] {
+		hashes[i] = scramble(state, unused)
 	}
 }
 
@@ -116,27 +139,21 @@ func (b *Batch) scatterFew(shards uint64) {
 
 // enqueue writes a batch's new states to the queue, in the batch's order.
 func (s *Store) enqueue(b *Batch) {
-	states, fresh, kept := b.States, b.fresh, 0
-	if s.indexed {
-		given := b.given[:len(b.place)]
-		for i, place := range b.place {
-			given[i] = uint32(b.First + kept)
-			kept += int(fresh[place])
-		}
-		kept = 0
-	}
-	if words := s.words; words == 1 {
-		for i, place := range b.place {
-			states[kept] = states[i]
-			kept += int(fresh[place])
-		}
+	b.New = room(b.New, len(b.place))
+	isNew, fresh := b.New[:len(b.place)], b.fresh
+	if len(s.shards) == 1 {
+		copy(isNew, fresh)
 	} else {
 		for i, place := range b.place {
-			if fresh[place] != 0 {
-				copy(states[kept*words:], b.state(uint32(i), words))
-				kept++
-			}
+			isNew[i] = fresh[place]
 		}
 	}
-	s.write(b.First, kept, states)
+	if s.indexed {
+		given, number := b.given, uint32(b.First)
+		for i, place := range b.place {
+			given[place] = number
+			number += uint32(isNew[i])
+		}
+	}
+	s.write(b.First, b.Added, s.loops.compact(b.States, isNew, s.words))
 }

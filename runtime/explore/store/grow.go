@@ -18,9 +18,6 @@ func bucketsFor(states int) uint64 { return uint64(states)*64/(maxLoad*slotsPerB
 // makeRoom sees to it that every shard can take all that the round has for it. The shards grow together, since
 // the others would only wait for one that grew alone.
 func (s *Store) makeRoom(crew *team.Team) bool {
-	if s.shards[0].size == bitmapWord {
-		return true
-	}
 	fullest := 0
 	for shard := range s.shards {
 		count := s.shards[shard].count
@@ -28,6 +25,19 @@ func (s *Store) makeRoom(crew *team.Team) bool {
 			count += b.bounds[shard+1] - b.bounds[shard]
 		}
 		fullest = max(fullest, count)
+	}
+	return s.growFor(fullest, crew)
+}
+
+// Expect lets a team do the growing that so many more states may need, ahead of an Add that has no team.
+func (s *Store) Expect(states int, crew *team.Team) {
+	s.growFor((s.len+states)/len(s.shards)*33/32, crew)
+}
+
+// growFor makes each shard large enough for so many states.
+func (s *Store) growFor(fullest int, crew *team.Team) bool {
+	if s.shards[0].size == bitmapWord {
+		return true
 	}
 	needed, old := bucketsFor(fullest), s.shards[0].table
 	bytes := old.total * uint64(old.size)

@@ -8,7 +8,6 @@ package store
 // queue's length plus the state's place in the shard's list of arrivals.
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -22,21 +21,7 @@ const (
 // arrival is a state that was new in this round.
 type arrival struct {
 	slot      unsafe.Pointer
-	batch, at uint32 // at indexes the batch's states
-}
-
-// hashWords mixes a state's words into hashBits bits, at the top of the word.
-func hashWords(state []uint64) uint64 {
-	hash := uint64(oddA)
-	for _, word := range state {
-		hash = fold(hash, word)
-	}
-	return hash * oddA >> hashDrop << hashDrop
-}
-
-func fold(hash, word uint64) uint64 {
-	high, low := bits.Mul64(hash^word, oddB)
-	return high ^ low
+	batch, at uint32 // at indexes the batch's hashes
 }
 
 // stride is the distance to the next probe. It ends up at 1, so that every bucket is reached.
@@ -52,99 +37,142 @@ func split(hash uint64) (tag uint64, rest uint32) {
 	return hash>>hashDrop&0x7f | 0x80, uint32(hash >> (hashDrop + tagBits) << 8)
 }
 
-// unknown is the number of a state that its home bucket says nothing about.
-const unknown = math.MaxUint32
-
 // addNumbers adds this shard's part of a batch in order, and gives each state its number or promise.
 //
-// The work is a pipeline over groups, so that no cache miss is waited for. Home buckets are prefetched, and then
-// glanced at. Where that does not settle it, the likely match or the next buckets are prefetched, and then examined.
+// No cache miss is waited for. A first pass adds the states for which the home bucket has room and no match, and
+// starts to load what the others will need: further buckets, or the state that is likely to be equal.
 func (s *Store) addNumbers(sh *shard, batchIndex, from, to int) {
 	b := s.batches[batchIndex]
 	hashes := b.hashes[:to]
-	var pending [2][group]uint32
-	var counts [2]int
-	var addresses [2 * group]uintptr
+	sh.late, sh.lateAt = sh.late[:0], sh.lateAt[:0]
+	sh.pairs, sh.pairsAt = room(sh.pairs, to-from)[:0], room(sh.pairsAt, to-from)[:0]
+	sh.arrivals = slices.Grow(sh.arrivals, to-from)
+	clear(b.fresh[from:to])
 	sh.prefetch(hashes, from, 2*group, 0)
-	for turn := 0; from < to || counts[turn^1] > 0; from, turn = from+group, turn^1 {
+	for ; from < to; from += group {
 		sh.prefetch(hashes, from+2*group, group, 0)
-		count := 0
-		for i := from; i < min(from+group, to); i++ {
-			if s.probe(sh, batchIndex, i, true) {
-				continue
-			}
-			if b.numbers[i] == unknown {
-				home := uintptr(sh.bucket(sh.home(hashes[i])))
-				addresses[2*count], addresses[2*count+1] = home+fullBucket, home+3*fullBucket
-			} else {
-				addresses[2*count] = uintptr(s.address(sh, b.numbers[i]))
-				addresses[2*count+1] = uintptr(unsafe.Pointer(&b.States[int(b.origin[i])*s.words]))
-			}
-			pending[turn][count] = uint32(i)
-			count++
+		some := hashes[from:min(from+group, to)]
+		likely, vacant := sh.glance(some, b.numbers[from:])
+		added := s.addVacant(sh, batchIndex, from, vacant)
+		s.pairUp(sh, b, from, likely)
+		sh.putOff(hashes, from, 1<<len(some)-1-likely-added)
+	}
+	// Of equal states, those that were put off come before those that met a likely match, since that stays first.
+	for _, i := range sh.lateAt {
+		s.probe(sh, batchIndex, i)
+	}
+	for n := 0; n < len(sh.pairs); n++ {
+		// Elsewhere a promised state is not laid out as a packed one.
+		if littleEndian {
+			n += s.loops.confirm(sh.pairs[n:], s.lastMask, s.words)
 		}
-		prefetch(addresses[:2*count])
-		counts[turn] = count
-		// Equal states meet the same false match or full bucket, so they are still taken in order.
-		for _, i := range pending[turn^1][:counts[turn^1]] {
-			if b.numbers[i] == unknown || !s.isNumbered(sh, b.numbers[i], b.state(b.origin[i], s.words)) {
-				s.probe(sh, batchIndex, int(i), false)
-			}
+		if n < len(sh.pairs) {
+			s.probe(sh, batchIndex, sh.pairsAt[n])
 		}
 	}
 }
 
-// probe looks for the state with the i-th hash of a batch, sets its number, and reports whether it added it.
-// A glance goes no further than the home bucket, and takes the first equal hash for a match.
-func (s *Store) probe(sh *shard, batchIndex, i int, glance bool) (added bool) {
+// glance looks at the home buckets, with no branch. It has a bit for each hash whose first match is the same hash,
+// and gives it that number; and a bit for each that has no match.
+func (t *table) glance(hashes []uint64, numbers []uint32) (likely, unmatched uint) {
+	numbers = numbers[:len(hashes)]
+	for i := len(hashes) - 1; i >= 0; i-- {
+		tag, rest := split(hashes[i])
+		bucket := unsafe.Add(t.base, t.home(hashes[i])*fullBucket)
+		slot := lowest(matches(load64(bucket), tag))
+		// With no match this reads the tags.
+		stored := load64(slotAt(bucket, fullBucket, slot))
+		numbers[i] = uint32(stored >> 32)
+		likely = 2*likely + uint((uint64(uint32(stored)^rest)>>8-1)>>63)
+		unmatched = 2*unmatched + uint(slot/slotsPerBucket)
+	}
+	return likely &^ unmatched, unmatched
+}
+
+// addVacant adds those of some hashes, a bit for each after from, that still have no match and have room at home.
+func (s *Store) addVacant(sh *shard, batchIndex, from int, some uint) (added uint) {
 	b := s.batches[batchIndex]
-	hash := b.hashes[i]
-	tag, rest := split(hash)
-	for index, probe := sh.home(hash), uint64(1); ; index, probe = sh.step(index, stride(probe)), probe+1 {
+	for added = some; some != 0; some &= some - 1 {
+		i := from + bits.TrailingZeros(some)
+		tag, rest := split(b.hashes[i])
+		bucket := unsafe.Add(sh.base, sh.home(b.hashes[i])*fullBucket)
+		if tags := load64(bucket); matches(tags, tag)|tags>>63 != 0 {
+			added -= some & -some
+			continue
+		}
+		count := len(sh.arrivals)
+		sh.arrivals = sh.arrivals[:count+1]
+		sh.arrivals[count] = arrival{fill(bucket, tag, uint64(s.settled+count)<<32|uint64(rest)), uint32(batchIndex), uint32(i)}
+		b.numbers[i], b.fresh[i] = uint32(s.settled+count), 1
+	}
+	return added
+}
+
+// fill writes the next slot of a full-size bucket that has room.
+func fill(bucket unsafe.Pointer, tag, content uint64) (slot unsafe.Pointer) {
+	tags := load64(bucket)
+	used := uintptr(bits.Len64(tags))
+	slot = unsafe.Add(bucket, fullBucket-8-used/8*7)
+	store64(slot, content)
+	store64(bucket, tags|tag<<(used&63))
+	return slot
+}
+
+// pairUp lists some states, a bit for each after from, with those whose numbers they were given, and prefetches both.
+func (s *Store) pairUp(sh *shard, b *Batch, from int, some uint) {
+	before, count := len(sh.pairs), bits.OnesCount(some)
+	sh.pairs, sh.pairsAt = sh.pairs[:before+count], sh.pairsAt[:before+count]
+	pairs, pairsAt := sh.pairs[before:], sh.pairsAt[before:][:count]
+	for n := range pairsAt {
+		i := from + bits.TrailingZeros(some)
+		some &= some - 1
+		var packed unsafe.Pointer
+		if number := int(b.numbers[i]); number < s.settled {
+			packed, _ = s.at(number)
+		} else {
+			packed = s.promised(sh, number)
+		}
+		pairs[n], pairsAt[n] = pair{packed, unsafe.Add(packed, s.size-1), b.state(i, s.words)}, i
+	}
+	prefetch(unsafe.Slice((*uintptr)(start(pairs)), 3*count))
+}
+
+// promised is where the state with a promise lies.
+func (s *Store) promised(sh *shard, promise int) unsafe.Pointer {
+	arrived := &sh.arrivals[promise-s.settled]
+	return s.batches[arrived.batch].state(int(arrived.at), s.words)
+}
+
+// probe finds or adds the state with the i-th hash of a batch, wherever it belongs.
+func (s *Store) probe(sh *shard, batchIndex, i int) {
+	b := s.batches[batchIndex]
+	tag, rest := split(b.hashes[i])
+	for index, probe := sh.home(b.hashes[i]), uint64(1); ; index, probe = sh.step(index, stride(probe)), probe+1 {
 		bucket := unsafe.Add(sh.base, index*fullBucket)
 		tags := load64(bucket)
-		for mask := candidates(tags, tag); mask != 0; mask &= mask - 1 {
-			at := lowest(mask)
-			slot := slotAt(bucket, fullBucket, at)
-			if mask&-mask&^tags != 0 {
-				number := uint32(s.settled + len(sh.arrivals))
-				store64(slot, uint64(number)<<32|uint64(rest))
-				store64(bucket, tags|tag<<(8*at&63))
-				sh.arrivals = append(sh.arrivals, arrival{slot, uint32(batchIndex), b.origin[i]})
-				b.numbers[i], b.fresh[i] = number, 1
-				return true
-			}
-			stored := load64(slot)
-			if number := uint32(stored >> 32); uint32(stored)&^0xff == rest &&
-				(glance || s.isNumbered(sh, number, b.state(b.origin[i], s.words))) {
-				b.numbers[i], b.fresh[i] = number, 0
-				return false
+		for mask := matches(tags, tag); mask != 0; mask &= mask - 1 {
+			stored := load64(slotAt(bucket, fullBucket, lowest(mask)))
+			if uint32(stored)&^0xff == rest && s.isNumbered(sh, int(stored>>32), b.state(i, s.words)) {
+				b.numbers[i] = uint32(stored >> 32)
+				return
 			}
 		}
-		if glance {
-			b.numbers[i] = unknown
-			return false
+		if int64(tags) >= 0 {
+			promise := uint64(s.settled + len(sh.arrivals))
+			sh.arrivals = append(sh.arrivals, arrival{fill(bucket, tag, promise<<32|uint64(rest)), uint32(batchIndex), uint32(i)})
+			b.numbers[i], b.fresh[i] = uint32(promise), 1
+			return
 		}
 	}
 }
 
-// address is where the state with a number or promise lies.
-func (s *Store) address(sh *shard, number uint32) unsafe.Pointer {
-	if int(number) < s.settled {
-		p, _ := s.at(int(number))
-		return p
+func (s *Store) isNumbered(sh *shard, number int, state unsafe.Pointer) bool {
+	if number >= s.settled {
+		return slices.Equal(unsafe.Slice((*uint64)(s.promised(sh, number)), s.words), unsafe.Slice((*uint64)(state), s.words))
 	}
-	arrived := sh.arrivals[int(number)-s.settled]
-	return unsafe.Pointer(&s.batches[arrived.batch].States[int(arrived.at)*s.words])
-}
-
-func (s *Store) isNumbered(sh *shard, number uint32, state []uint64) bool {
-	if int(number) < s.settled {
-		p, _ := s.at(int(number))
-		return s.same(p, state)
-	}
-	arrived := sh.arrivals[int(number)-s.settled]
-	return slices.Equal(s.batches[arrived.batch].state(arrived.at, s.words), state)
+	sh.one[0].packed, _ = s.at(number)
+	sh.one[0].state = state
+	return s.loops.confirm(sh.one[:], s.lastMask, s.words) == 1
 }
 
 // keepPromises writes the numbers of a shard's arrivals into their slots.
@@ -184,11 +212,7 @@ func (s *shard) takeNumbers(old *shard, release bool) {
 			for probe := uint64(1); int64(load64(s.bucket(index))) < 0; probe++ {
 				index = s.step(index, stride(probe))
 			}
-			bucket := s.bucket(index)
-			present := load64(bucket)
-			slot := usedSlots(present)
-			store64(slotAt(bucket, fullBucket, slot), stored)
-			store64(bucket, present|tags&0xff<<(8*slot&63))
+			fill(s.bucket(index), tags&0xff, stored)
 			s.count++
 		}
 		if release {

@@ -16,8 +16,10 @@ const pageSlack = 8
 // Between calls of extend, goroutines may read, or may write different states.
 type Queue struct {
 	budget      *Budget
+	loops       *loops
 	words, size int    // of a state
 	lastMask    uint64 // the bytes of a state's last word that are its own
+	overrun     int    // how many states the rest of that word reaches into
 	pageSize    int
 	perPage     int
 	reciprocal  uint64 // of perPage, scaled by 2^64
@@ -28,7 +30,9 @@ type Queue struct {
 
 func newQueue(budget *Budget, width int) Queue {
 	q := Queue{budget: budget, words: machine.WordsFor(width), size: max(1, (width+7)/8)}
+	q.loops = loopsFor(q.words)
 	q.lastMask = machine.Ones(8 * (q.size - 8*(q.words-1)))
+	q.overrun = (8*q.words - 1) / q.size
 	q.pageSize = (16*q.size/hugePage + 1) * hugePage
 	q.perPage = (q.pageSize - pageSlack) / q.size
 	q.reciprocal = math.MaxUint64/uint64(q.perPage) + 1
@@ -93,25 +97,13 @@ func (q *Queue) Read(buffer []uint64, from, to int) []uint64 {
 	if from < 0 || to > q.len {
 		panic("store: no such state")
 	}
-	words, size, mask := q.words, q.size, q.lastMask
+	words, size := q.words, q.size
 	buffer = slices.Grow(buffer, (to-from)*words)
 	for from < to {
 		p, room := q.at(from)
 		count := min(room, to-from)
 		out := buffer[len(buffer) : len(buffer)+count*words]
-		if words == 1 {
-			for i := range out {
-				out[i] = load64(unsafe.Add(p, i*size)) & mask
-			}
-		} else {
-			for i := range count {
-				state := out[i*words:][:words]
-				for j := range state {
-					state[j] = load64(unsafe.Add(p, i*size+8*j))
-				}
-				state[words-1] &= mask
-			}
-		}
+		q.loops.unpack(out, p, size, q.lastMask, words)
 		buffer, from = buffer[:len(buffer)+len(out)], from+count
 	}
 	return buffer
@@ -125,32 +117,13 @@ func (q *Queue) write(index, left int, states []uint64) {
 		count := min(room, left)
 		// A whole word runs over into the next state, which is written next. Only the last few must not, since
 		// another goroutine may own what follows.
-		offset, end, word := 0, count*size, 0
-		for _, x := range states[:count*words] {
-			at := offset + 8*word
-			if at+8 <= end {
-				store64(unsafe.Add(p, at), x)
-			} else {
-				for ; at < end; at, x = at+1, x>>8 {
-					*(*byte)(unsafe.Add(p, at)) = byte(x)
-				}
-			}
-			if word == words-1 {
-				offset, word = offset+size, 0
-			} else {
-				word++
+		whole := max(0, count-q.overrun)
+		q.loops.pack(p, size, states[:whole*words], words)
+		for i := whole; i < count; i++ {
+			for at := range size {
+				*(*byte)(unsafe.Add(p, i*size+at)) = byte(states[i*words+at/8] >> (8 * (at % 8)))
 			}
 		}
 		states, index, left = states[count*words:], index+count, left-count
 	}
-}
-
-// same reports whether the state packed at p is this one.
-func (q *Queue) same(p unsafe.Pointer, state []uint64) bool {
-	last := len(state) - 1
-	difference := load64(unsafe.Add(p, 8*last))&q.lastMask ^ state[last]
-	for i, word := range state[:last] {
-		difference |= load64(unsafe.Add(p, 8*i)) ^ word
-	}
-	return difference == 0
 }

@@ -1,56 +1,48 @@
 package store
 
 import (
+	"math/bits"
 	"slices"
-
-	"github.com/fgc/fgc/runtime/machine"
 )
 
 const (
-	recentBits = 15
-	placeBits  = 12
-	// A search with fewer successors is not worth the cache's memory.
+	recentWords = 1 << 16
+	placeBits   = 12
+	// A search with fewer words of successors is not worth the cache's memory.
 	recentFrom = 8192
 )
 
-// Recent is one goroutine's cache of the states that it sifted lately. Breadth-first neighbours share most of
+// Recent is one goroutine's cache of the states that it met lately. Breadth-first neighbours share most of
 // their successors, so it removes many duplicates before they cost a miss in the big table.
 type Recent struct {
-	sifted int
-	states *[1 << recentBits]uint64
-	places *[1 << placeBits]uint32 // in the batch, for states that are wide or must be numbered
+	met    int
+	cache  []uint64
+	shift  uint // takes a hash to an entry
+	keep   []uint8
+	places *[1 << placeBits]uint32 // in the batch, for states that must be numbered
 }
 
-// drop removes, in place, the one-word states that are in the cache, and enters the others.
-func (r *Recent) drop(states []uint64, keep []uint8) []uint64 {
-	if r.states == nil {
-		if r.sifted += len(states); r.sifted < recentFrom {
-			return states
+// Drop removes, in place, most of the states that it has been given lately, and never the first of its kind.
+func (r *Recent) Drop(states []uint64, words int) []uint64 {
+	if r.cache == nil {
+		if r.met += len(states); r.met >= recentFrom {
+			entryBits := max(1, bits.Len(uint(recentWords/words))-1)
+			r.cache, r.shift = slices.Repeat(states[:words], 1<<entryBits), uint(64-entryBits)
 		}
-		// Zero has not been seen, and belongs in the first entry. One does not belong there.
-		r.states = &[1 << recentBits]uint64{1}
+		return states
 	}
 	// In one loop, each load from the cache would wait to learn the address of the store before it.
-	cache, keep, kept := r.states, keep[:len(states)], 0
-	for i, state := range states {
-		entry := &cache[state*oddA>>(64-recentBits)]
-		keep[i], *entry = uint8(machine.Bit(*entry != state)), state
-	}
-	for i, state := range states {
-		states[kept] = state
-		kept += int(keep[i])
-	}
-	return states[:kept]
+	r.keep = room(r.keep, len(states)/words)
+	loops := loopsFor(words)
+	loops.swap(r.cache, r.shift, states, r.keep, words)
+	return loops.compact(states, r.keep, words)
 }
 
 // merge hashes a batch's states, and removes in place most of those that repeat an earlier one of the batch.
 // It leaves in b.kept where each state, or its double, now is.
 func (r *Recent) merge(b *Batch, words int) (hashes []uint64) {
-	count := len(b.States) / words
-	hashes, b.kept = room(b.unsorted, count), room(b.kept, count)
-	for i := range hashes {
-		hashes[i] = hashWords(b.States[i*words:][:words])
-	}
+	hashes = b.hashWide(words)
+	b.kept = room(b.kept, len(hashes))
 	if r.places == nil {
 		r.places = new([1 << placeBits]uint32)
 	}
@@ -59,7 +51,9 @@ func (r *Recent) merge(b *Batch, words int) (hashes []uint64) {
 		// An entry from an earlier batch does no harm, since the state that it points at is compared.
 		entry, state := &r.places[hash>>(64-placeBits)], states[i*words:][:words]
 		if at := int(*entry); at >= kept || hashes[at] != hash || !slices.Equal(states[at*words:][:words], state) {
-			copy(states[kept*words:], state)
+			for j, word := range state {
+				states[kept*words+j] = word
+			}
 			hashes[kept], *entry = hash, uint32(kept)
 			kept++
 		}

@@ -51,18 +51,10 @@ func (s *shard) addRemainders(hashes []uint64, fresh []uint8) (added int) {
 		} else {
 			unsettled = addAtHome[uint64](s, some, fresh[from:])
 		}
-		for ; unsettled != 0; unsettled &= unsettled - 1 {
-			i := from + bits.TrailingZeros(unsettled)
-			s.late, s.lateAt = append(s.late, hashes[i]), append(s.lateAt, i)
-		}
+		s.putOff(hashes, from, unsettled)
 	}
 	// Putting these off keeps the order among equal hashes: whatever stops one at home stops those after it.
-	s.prefetch(s.late, 0, group, 1)
 	for i, hash := range s.late {
-		if i%group == 0 {
-			s.prefetch(s.late, i+group, group, 1)
-			s.prefetch(s.late, i+group, group, 3)
-		}
 		fresh[s.lateAt[i]] = s.addAnywhere(hash)
 	}
 	return sum(fresh)
@@ -79,7 +71,7 @@ func sum(flags []uint8) (total int) {
 	return total
 }
 
-// addAtHome settles each hash that the first candidate in its home bucket settles. It has a bit for each other.
+// addAtHome settles each hash that the first match in its home bucket settles. It has a bit for each other.
 func addAtHome[Slot uint32 | uint64](s *shard, hashes []uint64, fresh []uint8) (unsettled uint) {
 	size := unsafe.Sizeof(Slot(0)) * slotsPerBucket
 	fresh = fresh[:len(hashes)]
@@ -88,9 +80,8 @@ func addAtHome[Slot uint32 | uint64](s *shard, hashes []uint64, fresh []uint8) (
 		key := hash >> (s.unused & 63)
 		tag, rest := key&0x7f|0x80, uint64(Slot(key>>tagBits<<restShift|1<<8))
 		tags := load64(bucket)
-		x := tags ^ tag*lowBits
-		if matches := (x - lowBits) &^ x & highBits; matches != 0 {
-			slot := slotAt(bucket, size, lowest(matches))
+		if found := matches(tags, tag); found != 0 {
+			slot := slotAt(bucket, size, lowest(found))
 			var stored uint64
 			if size == halfBucket {
 				stored = load32(slot)
@@ -124,17 +115,16 @@ func (s *shard) addAnywhere(hash uint64) uint8 {
 	for probe := uint64(1); probe <= maxProbes; probe++ {
 		bucket, rest := s.bucket(index), (key>>tagBits<<restShift|probe<<8)&slotMask
 		tags := load64(bucket)
-		for mask := candidates(tags, tag); mask != 0; mask &= mask - 1 {
-			at := lowest(mask)
-			slot, found := slotAt(bucket, s.size, at), tags>>(8*at&63)&0xff
-			if found == 0 {
-				s.storeSlot(slot, rest)
-				store64(bucket, tags|tag<<(8*at&63))
-				return 1
-			}
-			if found == tag && s.loadSlot(slot)&^0xff == rest {
+		for mask := matches(tags, tag); mask != 0; mask &= mask - 1 {
+			if at := lowest(mask); tags>>(8*at&63)&0xff == tag && s.loadSlot(slotAt(bucket, s.size, at))&^0xff == rest {
 				return 0
 			}
+		}
+		if int64(tags) >= 0 {
+			used := usedSlots(tags)
+			s.storeSlot(slotAt(bucket, s.size, used), rest)
+			store64(bucket, tags|tag<<(8*used&63))
+			return 1
 		}
 		index = s.step(index, probe)
 	}

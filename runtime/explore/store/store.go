@@ -13,6 +13,7 @@ package store
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/fgc/fgc/runtime/explore/team"
 )
@@ -43,6 +44,9 @@ type shard struct {
 	spilled  map[uint64]bool
 	late     []uint64
 	lateAt   []int
+	pairs    []pair
+	pairsAt  []int
+	one      [1]pair
 	arrivals []arrival
 
 	_ [cacheLine]byte
@@ -107,6 +111,17 @@ func (s *Store) insert(_, shard int) {
 		sh.count += added
 		s.added[shard*len(s.batches)+i] = added
 	}
+}
+
+// putOff lists as late some hashes, a bit for each after from, and prefetches the next two buckets of each.
+func (s *shard) putOff(hashes []uint64, from int, some uint) {
+	before := len(s.late)
+	for ; some != 0; some &= some - 1 {
+		i := from + bits.TrailingZeros(some)
+		s.late, s.lateAt = append(s.late, hashes[i]), append(s.lateAt, i)
+	}
+	s.prefetch(s.late, before, group, 1)
+	s.prefetch(s.late, before, group, 3)
 }
 
 func (s *Store) settle(_, task int) {

@@ -13,7 +13,7 @@ import (
 
 // model is a store that is plainly right.
 type model struct {
-	numbers map[[3]uint64]uint32
+	numbers map[[6]uint64]uint32
 	queue   []uint64
 }
 
@@ -31,7 +31,7 @@ func (m *model) add(t *testing.T, s *Store, crew *team.Team, recent *Recent, rou
 	for i, states := range round {
 		var want []uint32
 		for state := range slices.Chunk(states, s.words) {
-			var key [3]uint64
+			var key [6]uint64
 			copy(key[:], state)
 			if _, known := m.numbers[key]; !known {
 				m.numbers[key], m.queue = uint32(len(m.numbers)), append(m.queue, state...)
@@ -54,7 +54,7 @@ func (m *model) compare(t *testing.T, s *Store) {
 func newPair(t *testing.T, width int, numbers bool) (*Store, *model) {
 	budget := NewBudget(1 << 30)
 	t.Cleanup(budget.Close)
-	return New(budget, width, numbers), &model{numbers: map[[3]uint64]uint32{}}
+	return New(budget, width, numbers), &model{numbers: map[[6]uint64]uint32{}}
 }
 
 func TestStoreIsAQueueOfFirstOccurrences(t *testing.T) {
@@ -64,7 +64,7 @@ func TestStoreIsAQueueOfFirstOccurrences(t *testing.T) {
 	if testing.Short() {
 		rounds = 12
 	}
-	for _, width := range []int{0, 1, 9, 17, 22, 34, 38, 41, 57, 64, 65, 190} {
+	for _, width := range []int{0, 1, 9, 17, 22, 34, 38, 41, 57, 64, 65, 128, 190, 250, 330} {
 		for _, numbers := range []bool{false, true} {
 			t.Run(fmt.Sprint(width, numbers), func(t *testing.T) {
 				s, m := newPair(t, width, numbers)
@@ -128,18 +128,27 @@ func TestStatesWithOneHomeStayDistinct(t *testing.T) {
 }
 
 func TestWideStatesWithOneHashStayDistinct(t *testing.T) {
-	s, m := newPair(t, 128, true)
 	var crowd []uint64
 	for i := range uint64(300) {
 		// The second word cancels what the first left in the hash.
 		crowd = append(crowd, i, fold(oddA, i))
-		if hashWords(crowd[2*i:]) != hashWords(crowd[:2]) {
-			t.Fatal("the hashes differ")
-		}
 	}
-	m.add(t, s, nil, &Recent{}, slices.Concat(crowd[:400], crowd[:400]), crowd)
-	m.add(t, s, nil, &Recent{}, crowd, crowd, crowd, crowd)
-	m.compare(t, s)
+	if hashes := (&Batch{States: crowd}).hashWide(2); len(slices.Compact(hashes)) != 1 {
+		t.Fatal("the hashes differ")
+	}
+	// The third is equal to the second, which arrives when the first has no slot yet, but itself meets that slot.
+	others := make([]uint64, 2*group)
+	for i := range others {
+		others[i] = uint64(i)
+	}
+	staggered := slices.Concat(crowd[:4], others, crowd[2:4])
+	for _, numbers := range []bool{false, true} {
+		s, m := newPair(t, 128, numbers)
+		m.add(t, s, nil, &Recent{}, staggered)
+		m.add(t, s, nil, &Recent{}, slices.Concat(crowd[:400], crowd[:400]), crowd)
+		m.add(t, s, nil, &Recent{}, crowd, crowd, crowd, crowd)
+		m.compare(t, s)
+	}
 }
 
 func TestScrambleIsABijection(t *testing.T) {

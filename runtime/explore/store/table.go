@@ -59,11 +59,11 @@ func (t *table) prefetch(hashes []uint64, from, count int, offset uint64) {
 	}
 }
 
-// candidates has the high bit set in each byte of tags that is empty or is tag. Above the first, a byte may be
-// set wrongly, but only if it is in use.
-func candidates(tags, tag uint64) uint64 {
+// matches has the high bit set in each byte of tags that is tag. Above the first, a byte may be set wrongly, but
+// only if it is in use.
+func matches(tags, tag uint64) uint64 {
 	x := tags ^ tag*lowBits
-	return ((x-lowBits)&^x | ^tags) & highBits
+	return (x - lowBits) &^ x & highBits
 }
 
 // slotAt is the address of the byte before a slot, so that one load of 4 or 8 bytes has the slot above a low byte.
@@ -78,7 +78,7 @@ func slotOffset(size uintptr, slot uint64) uintptr {
 	return size - width - uintptr(slot)*(width-1)
 }
 
-// lowest is the first slot that a mask from candidates has.
+// lowest is the first slot that a mask from matches has.
 func lowest(mask uint64) uint64 { return uint64(bits.TrailingZeros64(mask)) / 8 }
 
 func usedSlots(tags uint64) uint64 { return uint64(bits.Len64(tags)) / 8 }

@@ -7,13 +7,15 @@ import (
 
 const cacheLine = 64
 
+var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+
 // aligned is the first size bytes of buffer that start at a multiple of to.
 func aligned(buffer []byte, to, size int) []byte {
 	skip := int(-uintptr(start(buffer)) & uintptr(to-1))
 	return buffer[skip : skip+size : skip+size]
 }
 
-func start(buffer []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(buffer)) }
+func start[T any](buffer []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(buffer)) }
 
 // The loads and stores below compile to one instruction, with no bounds check, at any alignment.
 

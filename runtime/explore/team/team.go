@@ -1,8 +1,11 @@
 // Package team runs the short parallel phases of a search.
 //
 // A phase lasts tens of microseconds, which is about what it costs to wake a thread. Helpers therefore spin for a
-// while between phases before they sleep. The caller works too, and tasks go to whoever asks first, so a phase
-// never waits for a helper that is asleep or has no core.
+// while between phases before they sleep. The caller works too.
+//
+// Each member has its own stretch of a phase's tasks, the same whenever their number is, so that a task finds its
+// memory in that member's cache. A member that has finished takes from the others, so a phase never waits for a
+// helper that is asleep or has no core.
 package team
 
 import (
@@ -11,7 +14,7 @@ import (
 	"time"
 )
 
-// Task does one part of a phase. Members count from 0, which is the caller. Each takes its tasks in rising order.
+// Task does one part of a phase. Members count from 0, which is the caller.
 type Task func(member, task int)
 
 const patience = 200 * time.Microsecond
@@ -29,11 +32,23 @@ type member struct {
 }
 
 type phase struct {
-	task       Task // nil tells the helpers to leave
-	count      int64
-	next, done atomic.Int64
-	panicked   atomic.Pointer[any]
+	task     Task // nil tells the helpers to leave
+	count    int64
+	shares   []share
+	panicked atomic.Pointer[any]
+	_        [apart]byte
+	done     atomic.Int64
 }
+
+// share is the tasks that one member has left.
+type share struct {
+	next atomic.Int64
+	end  int64
+	_    [apart - 16]byte
+}
+
+// apart is the size of the two cache lines that a processor fetches together.
+const apart = 128
 
 // New starts size-1 helpers. Close stops them.
 func New(size int) *Team {
@@ -58,13 +73,17 @@ func (t *Team) Size() int {
 
 // Run calls task for each number below count, and returns when all are done. A task's panic is raised here.
 func (t *Team) Run(count int, task Task) {
-	if t == nil || count == 1 {
+	if t == nil || count <= 1 {
 		for i := range count {
 			task(0, i)
 		}
 		return
 	}
-	p := &phase{task: task, count: int64(count)}
+	p := &phase{task: task, count: int64(count), shares: make([]share, min(count, len(t.members)))}
+	for i := range p.shares {
+		p.shares[i].next.Store(int64(i * count / len(p.shares)))
+		p.shares[i].end = int64((i + 1) * count / len(p.shares))
+	}
 	t.begin(p, count)
 	t.work(p, 0)
 	t.members[0].await(func() bool { return p.done.Load() == p.count })
@@ -99,11 +118,19 @@ func (t *Team) help(member int) {
 }
 
 func (t *Team) work(p *phase, member int) {
-	for task := p.next.Add(1) - 1; task < p.count; task = p.next.Add(1) - 1 {
-		p.do(member, int(task))
-		if p.done.Add(1) == p.count {
-			t.members[0].rouse()
+	if member >= len(p.shares) {
+		return
+	}
+	var done int64
+	for i := range p.shares {
+		share := &p.shares[(member+i)%len(p.shares)]
+		for task := share.next.Add(1) - 1; task < share.end; task = share.next.Add(1) - 1 {
+			p.do(member, int(task))
+			done++
 		}
+	}
+	if done > 0 && p.done.Add(done) == p.count {
+		t.members[0].rouse()
 	}
 }
 

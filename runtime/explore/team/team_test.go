@@ -2,11 +2,12 @@ package team
 
 import (
 	"slices"
+	"sync"
 	"testing"
 	"time"
 )
 
-func TestEachTaskRunsOnceAndInOrder(t *testing.T) {
+func TestEachTaskRunsOnce(t *testing.T) {
 	const size = 4
 	crew := New(size)
 	defer crew.Close()
@@ -20,10 +21,25 @@ func TestEachTaskRunsOnceAndInOrder(t *testing.T) {
 		if slices.Sort(all); len(all) != count || len(slices.Compact(all)) != count {
 			t.Fatalf("%d tasks ran as %v", count, taken)
 		}
-		for _, tasks := range taken {
-			if !slices.IsSorted(tasks) {
-				t.Fatalf("a member took %v", tasks)
-			}
+	}
+}
+
+func TestMembersBeginWithTheirOwnShares(t *testing.T) {
+	const size, each = 3, 4
+	crew := New(size)
+	defer crew.Close()
+	var taken [size][]int
+	var begun sync.WaitGroup
+	begun.Add(size)
+	crew.Run(size*each, func(member, task int) {
+		if taken[member] = append(taken[member], task); len(taken[member]) == 1 {
+			begun.Done()
+			begun.Wait()
+		}
+	})
+	for member, tasks := range taken {
+		if tasks[0] != member*each {
+			t.Errorf("member %d took %v", member, tasks)
 		}
 	}
 }
