@@ -7,7 +7,7 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// Lists and bags. One that fits in a word is changed by shifts; a wider one cell by cell.
+// Lists and bags. One of a few words is changed by shifts; a wider one cell by cell.
 
 func lengthOf(s value) value {
 	return part(s, ir.Int(s.t.TagOffset()), machine.RangeOf(0, int64(s.t.Cap)))
@@ -71,7 +71,7 @@ func (l *lowering) resize(s value, by int) {
 
 // countCells counts the elements for which test holds. It may be shown an unused cell, and must only compare.
 func (l *lowering) countCells(s value, test func(value) *ir.Expr) *ir.Expr {
-	const unrolled = 8
+	const unrolled = 12
 	s = l.share(s)
 	if s.t.Cap > unrolled {
 		return l.accumulate(ir.Add, upTo(s.t.Cap), func(feed func(*ir.Expr)) {
@@ -79,6 +79,14 @@ func (l *lowering) countCells(s value, test func(value) *ir.Expr) *ir.Expr {
 		})
 	}
 	total := zero
+	if s.t.Counted && s.t.Cap > 3 && narrow(s.t.Elem) {
+		// Unused cells are zero, so it is cheaper to count them too and take them back.
+		for i := range s.t.Cap {
+			total = add(total, test(l.cell(s, ir.Int(i))))
+		}
+		unused := ir.Choose(test(l.zeroOf(s.t.Elem)), sub(ir.Int(s.t.Cap), l.length(s)), zero)
+		return sub(total, unused).Within(upTo(s.t.Cap))
+	}
 	for i := range s.t.Cap {
 		total = add(total, and(l.longerThan(s, ir.Int(i)), test(l.cell(s, ir.Int(i)))))
 	}
@@ -116,7 +124,7 @@ func (l *lowering) isFirst(s value, i *ir.Expr) *ir.Expr {
 		width, cells := s.t.CellWidth(), l.bind(l.code(s))
 		return ne(ir.Extract(xor(cells, shl(cells, ir.Int(width))), times(i, width), width), zero)
 	}
-	previous := ir.Choose(eq(i, zero), zero, sub(i, one))
+	previous := l.bind(ir.Choose(eq(i, zero), zero, sub(i, one)))
 	return or(eq(i, zero), ir.Not(l.equal(l.cell(s, previous), l.cell(s, i))))
 }
 
@@ -152,12 +160,9 @@ func (l *lowering) appendToRoom(s, x value) {
 		l.insertSorted(s, x)
 		return
 	}
-	i, width := l.bind(l.indexIn(s, x)), s.t.CellWidth()
-	if cellBits := s.t.Cap * width; cellBits <= 64 {
-		at, cells := l.bind(times(i.Within(upTo(s.t.Cap-1)), width)), l.bind(l.bits(s, zero, cellBits))
-		high := l.bind(shl(shr(cells, at), at))
-		moved := or(or(xor(cells, high), shl(high, ir.Int(width))), shl(l.cellCode(s.t, x), at))
-		l.setBits(s, zero, cellBits, moved.Within(ir.UpTo(machine.Ones(cellBits))))
+	i := l.bind(l.indexIn(s, x))
+	if stretches := stretchesOf(s.t); stretches != nil {
+		l.openGap(s, stretches, i.Within(upTo(s.t.Cap-1)), l.cellCode(s.t, x))
 	} else {
 		length := l.bind(l.length(s))
 		l.each(sub(length, i).Within(upTo(s.t.Cap-1)), func(k *ir.Expr) {
@@ -175,11 +180,8 @@ func (l *lowering) removeAt(s value, i *ir.Expr) {
 		return
 	}
 	s, i = l.pin(s), l.bind(i.Within(upTo(s.t.Cap-1)))
-	width := s.t.CellWidth()
-	if cellBits := s.t.Cap * width; cellBits <= 64 {
-		at, cells := l.bind(times(i, width)), l.bind(l.bits(s, zero, cellBits))
-		moved := or(and(cells, sub(shl(one, at), one)), shl(shr(shr(cells, ir.Int(width)), at), at))
-		l.setBits(s, zero, cellBits, moved.Within(ir.UpTo(machine.Ones(cellBits))))
+	if stretches := stretchesOf(s.t); stretches != nil {
+		l.closeGap(s, stretches, i)
 	} else {
 		last := l.bind(sub(l.length(s), one).Within(upTo(s.t.Cap - 1)))
 		l.count(i, last, func(k *ir.Expr, _ *ir.Label) { l.setCell(s, k, l.cell(s, add(k, one))) })
