@@ -83,7 +83,7 @@ func (w *worker) poll() {
 	}
 	if len(w.Out) > b.covered {
 		// A slice that grows leaves garbage of several times its size.
-		const perWord = 3 * 8
+		const perWord = 4 * 8
 		more := len(w.Out) + len(w.Out)/4 - b.covered
 		bytes := int64(more*perWord + more/w.search.Words*store.Scratch)
 		w.search.reserve(bytes)

@@ -15,6 +15,7 @@ type Batch struct {
 
 	kept     []uint32 // for each state given, its index among those that Sift kept
 	unsorted []uint64
+	leaving  []uint64 // the new states, on their way to the queue
 	place    []uint32 // for each state, its index in the slices below, which are grouped by shard
 
 	bounds  []int
@@ -71,6 +72,7 @@ func (s *Store) Sift(b *Batch, recent *Recent) {
 	} else {
 		b.unsorted = hashes
 		b.hashes = room(b.hashes, len(hashes))
+		reclaim(b.hashes)
 		if len(s.shards) <= 4 && len(hashes) < 1<<16 {
 			b.scatterFew(uint64(len(s.shards)))
 		} else {
@@ -155,5 +157,18 @@ func (s *Store) enqueue(b *Batch) {
 			number += uint32(isNew[i])
 		}
 	}
-	s.write(b.First, b.Added, s.loops.compact(b.States, isNew, s.words))
+	// Other threads have read the states, so to move them in place would wait for each cache line.
+	b.leaving = room(b.leaving, len(b.States))
+	s.write(b.First, b.Added, s.loops.compact(b.leaving, b.States, isNew, s.words))
+	if s.indexed && len(s.shards) > 1 {
+		reclaim(b.States)
+	}
+}
+
+// reclaim takes back cache lines that other threads have read, and spoils their content. A store to each has many
+// lines on their way at once, where filling them in order would have few.
+func reclaim[T uint32 | uint64](buffer []T) {
+	for i := 0; i < len(buffer); i += cacheLine / int(unsafe.Sizeof(buffer[0])) {
+		buffer[i] = 0
+	}
 }

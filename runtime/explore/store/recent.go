@@ -35,7 +35,7 @@ func (r *Recent) Drop(states []uint64, words int) []uint64 {
 	r.keep = room(r.keep, len(states)/words)
 	loops := loopsFor(words)
 	loops.swap(r.cache, r.shift, states, r.keep, words)
-	return loops.compact(states, r.keep, words)
+	return loops.compact(states, states, r.keep, words)
 }
 
 // merge hashes a batch's states, and removes in place most of those that repeat an earlier one of the batch.

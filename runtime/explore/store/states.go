@@ -20,7 +20,7 @@ type width interface {
 type loops struct {
 	hash    func(hashes, states []uint64, words int)
 	swap    func(cache []uint64, shift uint, states []uint64, changed []uint8, words int)
-	compact func(states []uint64, keep []uint8, words int) []uint64
+	compact func(out, states []uint64, keep []uint8, words int) []uint64
 	pack    func(packed unsafe.Pointer, size int, states []uint64, words int)
 	unpack  func(states []uint64, packed unsafe.Pointer, size int, lastMask uint64, words int)
 	confirm func(pairs []pair, lastMask uint64, words int) (equal int)
@@ -101,11 +101,11 @@ func exchange(place *uint64, value uint64) (difference uint64) {
 	return difference
 }
 
-// compactStates keeps, in place, the states whose flag is 1.
-func compactStates[W width](states []uint64, keep []uint8, words int) []uint64 {
+// compactStates returns the states whose flag is 1. out may be states, and is as long.
+func compactStates[W width](out, states []uint64, keep []uint8, words int) []uint64 {
 	bytes, kept := bytesOf(unsafe.Sizeof(*new(W)), words), 0
 	for i, flag := range keep {
-		from, to := unsafe.Add(start(states), i*bytes), unsafe.Add(start(states), kept*bytes)
+		from, to := unsafe.Add(start(states), i*bytes), unsafe.Add(start(out), kept*bytes)
 		*word(to, 0) = *word(from, 0)
 		for at := 8; at < bytes-8; at += 8 {
 			*word(to, at) = *word(from, at)
@@ -115,7 +115,7 @@ func compactStates[W width](states []uint64, keep []uint8, words int) []uint64 {
 		}
 		kept += int(flag)
 	}
-	return states[:kept*words]
+	return out[:kept*words]
 }
 
 // packStates writes states size bytes apart. The last word of each runs over into what follows.
