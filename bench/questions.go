@@ -105,7 +105,7 @@ func (l *lab) raceCompiled(runs int, entrants ...entrant) ([]figure, error) {
 func (l *lab) twoThreads() (string, error) {
 	var answers []string
 	for _, m := range []model{twophase, leasequeue, outbox} {
-		f, err := l.raceCompiled(l.runs, entrant{m, "--threads=1"}, entrant{m, "--threads=2"})
+		f, err := l.raceCompiled(3*l.runs, entrant{m, "--threads=1"}, entrant{m, "--threads=2"})
 		if err != nil {
 			return "", err
 		}
