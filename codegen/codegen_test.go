@@ -19,7 +19,6 @@ import (
 
 	"github.com/fgc/fgc/codegen"
 	"github.com/fgc/fgc/internal/irtest"
-	"github.com/fgc/fgc/internal/optimise"
 	"github.com/fgc/fgc/ir"
 )
 
@@ -29,7 +28,7 @@ var compiled = flag.Uint64("compiled", 40, "how many random programs to compile"
 func generate(t *testing.T, prefix string, p *ir.Program) []byte {
 	t.Helper()
 	file := codegen.NewFile(codegen.Options{Package: "main", Prefix: prefix})
-	constructor := file.Machine("", optimise.Program(p))
+	constructor := file.Machine("", p)
 	file.Func().Id("init").Params().Block(jen.Id("machines").Index(jen.Lit(prefix)).Op("=").Id(constructor).Call())
 	source, err := file.Source()
 	if err != nil {

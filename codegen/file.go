@@ -63,7 +63,7 @@ func (f *File) Source() ([]byte, error) {
 
 // Machine declares a function that returns the program's *machine.Machine, and returns that function's name.
 // A variant, which may be empty, tells the declarations of several programs in one file apart.
-// The program should have been through optimise.Program.
+// It optimises the program itself.
 func (f *File) Machine(variant string, program *ir.Program) string {
 	program = optimise.ForCompiler(program)
 	schema := program.Schema

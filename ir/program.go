@@ -63,8 +63,8 @@ const (
 	Break               // leaves the Block, Loop or For with Label
 	Call                // Func, on the same state
 	Explore             // Choices[ID].Reset, then Body, with a Poll, for as long as Choices[ID].Next
-	Resume              // the one-word Var becomes Choices[ID].Resume()
-	Keep                // Choices[ID].Keep(X, Y)
+	Resume              // the one-word Var becomes Choices[ID].Resume(), which is below Width unless that is 0
+	Keep                // Choices[ID].Keep(X, Y), for the last Resume above it; X is not below what that gave, if Y is 1
 	Emit                // appends Var to Out, if X is 1
 	Tag                 // appends X to Tags
 	Cover               // sets Cover[ID+Y], if X is 1

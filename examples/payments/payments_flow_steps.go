@@ -70,24 +70,6 @@ func (w paymentsSteps) expand(states []uint64) {
 	for at := range states {
 		w.At = at
 		state := states[at]
-		var run uint64
-		var goesOn uint64
-		var run3 uint64
-		var goesOn2 uint64
-		var run4 uint64
-		var goesOn3 uint64
-		var next10 uint64
-		var run5 uint64
-		var goesOn4 uint64
-		var run7 uint64
-		var goesOn5 uint64
-		var run8 uint64
-		var goesOn6 uint64
-		var next27 uint64
-		var run9 uint64
-		var goesOn7 uint64
-		var run10 uint64
-		var goesOn8 uint64
 		reg[0] += machine.Bit(state>>9&0x3ff == 0)
 		reg[2] = 0
 		if state>>5&1 != 0 {
@@ -108,547 +90,527 @@ func (w paymentsSteps) expand(states []uint64) {
 			reg[2] |= 1
 		}
 		if reg[2]&1 == 0 {
-			for i := uint64(0); i < 2; i++ {
-				if state>>13&15 == 0 {
-					w.Choices[0].Reset()
-					for more := true; more; more = w.Choices[0].Next() {
-						w.Poll()
-						next := state
-					done:
-						switch {
-						default:
-							run = 0
-							goesOn = 0
-							if state>>8&1 == 0 {
-								candidate := w.Choices[0].Resume()
-								w.Choices[0].Keep(candidate, candidate == 0)
-								if candidate != 0 {
-									next2 := state | 0x100
-									next = next2
-									break done
-								}
-							}
-							cover[0] = 1
-							run = i
-							goesOn = 1
-						}
-						if goesOn != 0 {
-							t := run + 1
-							t2 := t * 17
-							t3 := next>>9&255 | 136 - t2&119
-							t4 := uint64(bits.Len64((t3 ^ (t3^t2^136)&(next>>9&255^t2) ^ 136) & ((next>>9&255&119 + 119 | next>>9&255) & 136)))
-							t5 := next >> 9 & 255 >> (t4 & 63) << (t4 & 63)
-							next3 := next&^0x1fe00 | (next>>9&255^t5|t5<<4|t<<(t4&63))<<9
-							next = next3
-						}
-						reg[1]++
-						w.Out = append(w.Out, next)
-					}
+			if state>>13&15 == 0 {
+				t := state &^ 0x1fe00
+				t2 := state>>9&255 | 136
+				t3 := t2 - 17
+				t4 := (state>>9&255&119 + 119 | state>>9&255) & 136
+				t5 := uint64(bits.Len64((t3 ^ (t3^153)&(state>>9&255^17) ^ 136) & t4))
+				t6 := state >> 9 & 255 >> (t5 & 63) << (t5 & 63)
+				next := t | (state>>9&255^t6|t6<<4|uint64(1)<<(t5&63))<<9
+				reg2 := reg[1]
+				reg[1] = reg2 + 1
+				w.Out = append(w.Out, next)
+				if state>>8&1 == 0 {
+					reg[1] = reg2 + 2
+					w.Out = append(w.Out, state|0x100)
+				}
+				cover[0] = 1
+				t7 := t2 - 34
+				t8 := uint64(bits.Len64((t7 ^ (t7^170)&(state>>9&255^34) ^ 136) & t4))
+				t9 := state >> 9 & 255 >> (t8 & 63) << (t8 & 63)
+				next2 := t | (state>>9&255^t9|t9<<4|uint64(2)<<(t8&63))<<9
+				reg3 := reg[1]
+				reg[1] = reg3 + 1
+				w.Out = append(w.Out, next2)
+				if state>>8&1 == 0 {
+					reg[1] = reg3 + 2
+					w.Out = append(w.Out, state|0x100)
 				}
 			}
 			if state>>9&255 != 0 {
+				if cap(w.Out)-len(w.Out) < 39 {
+					w.Grow(39)
+				}
+				out, n := (*[39]uint64)(w.Out[len(w.Out):len(w.Out)+39]), uint64(0)
 				if state>>9&15 != 0 {
 					reg[4] = 0
-					run2 := state>>9&15 - 1
-					t6 := run2 >> 1
-					if t6 < 2 {
-						if t6 == 0 {
-							w.Choices[0].Reset()
-							for more := true; more; more = w.Choices[0].Next() {
-								w.Poll()
-								next4 := state
-							done2:
-								switch {
-								default:
-									run3 = 0
-									goesOn2 = 0
-									cover[1] = 1
-									if state>>8&1 == 0 {
-										candidate2 := w.Choices[0].Resume()
-										w.Choices[0].Keep(candidate2, candidate2 == 0)
-										if candidate2 != 0 {
-											next5 := state | 0x100
-											next4 = next5
-											break done2
-										}
-									}
-									t7 := run2 & 1
-									run3 = t7 | 2
-									goesOn2 = 1
-								}
-								next6 := next4
-								t8 := next6 &^ 0x1fe00
-								next4 = t8 | next6>>13&15<<9
-								if goesOn2 != 0 {
-									t9 := run3 + 1
-									t10 := t9 * 17
-									t11 := next6>>13&15 | 136 - t10&119
-									t12 := uint64(bits.Len64((t11 ^ (t11^t10^136)&(next6>>13&15^t10) ^ 136) & ((next6>>13&15&119 + 119 | next6>>13&15) & 136)))
-									t13 := next6 >> 13 & 15 >> (t12 & 63) << (t12 & 63)
-									next7 := t8 | (next6>>13&15^t13|t13<<4|t9<<(t12&63))<<9
-									next4 = next7
-								}
-								reg[1]++
-								w.Out = append(w.Out, next4)
+					t10 := state>>9&15 - 1
+					t11 := t10 >> 1
+					if t11 < 2 {
+						if t11 == 0 {
+							cover[1] = 1
+							t12 := state &^ 0x1fe00
+							t13 := state>>13&15 | 136
+							key := t10 & 1
+							t14 := key | 2 + 1
+							t15 := t14 * 17
+							t16 := t13 - t15&119
+							t17 := (state>>13&15&119 + 119 | state>>13&15) & 136
+							t18 := uint64(bits.Len64((t16 ^ (t16^t15^136)&(state>>13&15^t15) ^ 136) & t17))
+							t19 := state >> 13 & 15 >> (t18 & 63) << (t18 & 63)
+							next3 := t12 | (state>>13&15^t19|t19<<4|t14<<(t18&63))<<9
+							reg4 := reg[1]
+							reg[1] = reg4 + 1
+							out[n&31] = next3
+							n += 1
+							if state>>8&1 == 0 {
+								cover[1] = 1
+								reg[1] = reg4 + 2
+								t20 := state >> 13 & 15 << 9
+								next4 := t12 | t20
+								out[n&31] = next4 | 0x100
+								n += 1
 							}
 						} else {
-							w.Choices[0].Reset()
-							for more := true; more; more = w.Choices[0].Next() {
-								w.Poll()
-							done3:
-								switch {
-								default:
-									run4 = 0
-									goesOn3 = 0
-									cover[3] = 1
-									t14 := run2 & 1
-									t15 := t14 << 1
-									t16 := state >> (t15 & 63) & 3
-									t17 := machine.Bit(t16 != 0)
-									cover[4] |= uint8(t17)
-									claim := machine.Bit(t16 == 0)
-									cover[5] |= uint8(claim)
-									next8 := state &^ (uint64(3) << (t15 & 63))
-									next9 := machine.Select(t17 != 0, state, next8|uint64(1)<<(t15&63))
-									next10 = next9
-									if state>>8&1 == 0 {
-										candidate3 := w.Choices[0].Resume()
-										w.Choices[0].Keep(candidate3, candidate3 == 0)
-										if candidate3 != 0 {
-											next10 = next9 | 0x100
-											break done3
-										}
-									}
-									cover[2] |= uint8(claim)
-									run4 = machine.Select(claim != 0, t14|4, 0)
-									goesOn3 = claim
-								}
-								next11 := next10
-								t18 := next11 &^ 0x1fe00
-								next10 = t18 | next11>>13&15<<9
-								if goesOn3 != 0 {
-									t19 := run4 + 1
-									t20 := t19 * 17
-									t21 := next11>>13&15 | 136 - t20&119
-									t22 := uint64(bits.Len64((t21 ^ (t21^t20^136)&(next11>>13&15^t20) ^ 136) & ((next11>>13&15&119 + 119 | next11>>13&15) & 136)))
-									t23 := next11 >> 13 & 15 >> (t22 & 63) << (t22 & 63)
-									next12 := t18 | (next11>>13&15^t23|t23<<4|t19<<(t22&63))<<9
-									next10 = next12
-								}
-								reg[1]++
-								w.Out = append(w.Out, next10)
+							cover[3] = 1
+							key2 := t10 & 1
+							t21 := key2 << 1
+							t22 := state >> (t21 & 63) & 3
+							t23 := machine.Bit(t22 != 0)
+							cover[4] |= uint8(t23)
+							claim := machine.Bit(t22 == 0)
+							cover[5] |= uint8(claim)
+							cover[2] |= uint8(claim)
+							next5 := state &^ (uint64(3) << (t21 & 63))
+							t24 := machine.Select(t23 != 0, state, next5|uint64(1)<<(t21&63)) &^ 0x1fe00
+							t25 := state >> 13 & 15 << 9
+							next6 := t24 | t25
+							next7 := next6
+							if claim != 0 {
+								t26 := state>>13&15 | 136
+								t27 := machine.Select(claim != 0, key2|4, 0) + 1
+								t28 := t27 * 17
+								t29 := t26 - t28&119
+								t30 := (state>>13&15&119 + 119 | state>>13&15) & 136
+								t31 := uint64(bits.Len64((t29 ^ (t29^t28^136)&(state>>13&15^t28) ^ 136) & t30))
+								t32 := state >> 13 & 15 >> (t31 & 63) << (t31 & 63)
+								next8 := t24 | (state>>13&15^t32|t32<<4|t27<<(t31&63))<<9
+								next7 = next8
 							}
-						}
-					} else if t6 < 3 {
-						w.Choices[0].Reset()
-						for more := true; more; more = w.Choices[0].Next() {
-							w.Poll()
-							next13 := state
-						raised:
-							switch {
-							default:
-							done4:
-								switch {
-								default:
-									run5 = 0
-									goesOn4 = 0
-								catch:
-									switch {
-									default:
-										cover[6] = 1
-										failure := uint64(0)
-										candidate4 := w.Choices[0].Resume()
-										w.Choices[0].Keep(candidate4, candidate4 != 3)
-										if candidate4 >= 2 {
-											if candidate4 != 3 {
-												cover[8] = 1
-												failure = 2
-											} else {
-												t24 := run2 & 1
-												t25 := t24 << 1
-												t26 := t25 + 4
-												t27 := state >> (t26 & 63) & 3
-												t28 := machine.Bit(t27 == 2)
-												if t28 != 0 {
-													w.Raise(1) // fault Charge
-													break raised
-												}
-												t29 := state&^(uint64(3)<<(t26&63)) | (t27+1)<<(t26&63)
-												next13 = t29
-												cover[9] = 1
-												cover[8] = 1
-												failure = 2
-											}
-										} else if candidate4 != 0 {
-											cover[7] = 1
-											failure = 1
-										} else {
-											t30 := run2 & 1
-											t31 := t30 << 1
-											t32 := t31 + 4
-											t33 := state >> (t32 & 63) & 3
-											t34 := machine.Bit(t33 == 2)
-											if t34 != 0 {
-												w.Raise(0) // fault Charge
-												break raised
-											}
-											t35 := state&^(uint64(3)<<(t32&63)) | (t33+1)<<(t32&63)
-											next13 = t35
-										}
-										if next13>>8&1 == 0 {
-											candidate5 := w.Choices[0].Resume()
-											w.Choices[0].Keep(candidate5, candidate5 == 0)
-											if candidate5 != 0 {
-												next13 |= 0x100
-												break done4
-											}
-										}
-										if failure != 1 {
-											if failure == 2 {
-												break catch
-											}
-											t36 := run2 & 1
-											run5 = t36 | 6
-											goesOn4 = 1
-											break done4
-										}
-										cover[11] = 1
-										t37 := run2 & 1
-										run5 = t37 | 8
-										goesOn4 = 1
-										break done4
-									}
-									cover[13] = 1
-								}
-								next14 := next13
-								t38 := next14 &^ 0x1fe00
-								next13 = t38 | next14>>13&15<<9
-								if goesOn4 != 0 {
-									t39 := run5 + 1
-									t40 := t39 * 17
-									t41 := next14>>13&15 | 136 - t40&119
-									t42 := uint64(bits.Len64((t41 ^ (t41^t40^136)&(next14>>13&15^t40) ^ 136) & ((next14>>13&15&119 + 119 | next14>>13&15) & 136)))
-									t43 := next14 >> 13 & 15 >> (t42 & 63) << (t42 & 63)
-									next15 := t38 | (next14>>13&15^t43|t43<<4|t39<<(t42&63))<<9
-									next13 = next15
-								}
-								reg[1]++
-								w.Out = append(w.Out, next13)
-							}
-						}
-					} else if t6 != 4 {
-						w.Choices[0].Reset()
-						for more := true; more; more = w.Choices[0].Next() {
-							w.Poll()
-							cover[10] = 1
-							t44 := run2 & 1
-							t45 := t44 << 1
-							next16 := state &^ (uint64(3) << (t45 & 63))
-							next17 := next16 | uint64(2)<<(t45&63)
-							next18 := next17
+							reg5 := reg[1]
+							reg[1] = reg5 + 1
+							out[n&31] = next7
+							n += 1
 							if state>>8&1 == 0 {
-								candidate6 := w.Choices[0].Resume()
-								w.Choices[0].Keep(candidate6, candidate6 == 0)
-								next18 = next17 | candidate6<<8
+								cover[3] = 1
+								cover[4] |= uint8(t23)
+								cover[5] |= uint8(claim)
+								t33 := t24 | 0x100
+								reg[1] = reg5 + 2
+								out[n&31] = t33 | t25
+								n += 1
 							}
-							reg[1]++
-							w.Out = append(w.Out, next18&^0x1fe00|next18>>13&15<<9)
 						}
+					} else if t11 < 3 {
+						open := uint64(2)
+						key3 := t10 & 1
+						t34 := key3 << 1
+						t35 := t34 + 4
+						t36 := state >> (t35 & 63) & 3
+						t37 := machine.Bit(t36 == 2)
+						if t37 != 0 {
+							w.Raise(0) // fault Charge
+						} else {
+							t38 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
+							open = machine.Select(t38>>8&1 == 0, 1, 2)
+							run := key3 | 6
+							t39 := run + 1
+							t40 := t39 * 17
+							t41 := t38>>13&15 | 136 - t40&119
+							t42 := uint64(bits.Len64((t41 ^ (t41^t40^136)&(t38>>13&15^t40) ^ 136) & ((t38>>13&15&119 + 119 | t38>>13&15) & 136)))
+							t43 := t38 >> 13 & 15 >> (t42 & 63) << (t42 & 63)
+							next9 := t38&^0x1fe00 | (t38>>13&15^t43|t43<<4|t39<<(t42&63))<<9
+							reg[1]++
+							out[n&31] = next9
+							n += 1
+						}
+						if open == 1 {
+							cover[6] = 1
+							if t37 != 0 {
+								w.Raise(0) // fault Charge
+							} else {
+								t44 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
+								t45 := t44&^0x1fe00 | machine.Bit(t44>>8&1 == 0)<<8
+								next10 := t45 | t44>>13&15<<9
+								if t44>>8&1 != 0 {
+									run2 := key3 | 6
+									t46 := machine.Select(t44>>8&1 == 0, 0, run2) + 1
+									t47 := t46 * 17
+									t48 := t44>>13&15 | 136 - t47&119
+									t49 := uint64(bits.Len64((t48 ^ (t48^t47^136)&(t44>>13&15^t47) ^ 136) & ((t44>>13&15&119 + 119 | t44>>13&15) & 136)))
+									t50 := t44 >> 13 & 15 >> (t49 & 63) << (t49 & 63)
+									next11 := t45 | (t44>>13&15^t50|t50<<4|t46<<(t49&63))<<9
+									next10 = next11
+								}
+								reg[1]++
+								out[n&31] = next10
+								n += 1
+							}
+						}
+						cover[7] = 1
+						cover[11] = 1
+						t51 := state &^ 0x1fe00
+						t52 := state>>13&15 | 136
+						t53 := key3 | 8 + 1
+						t54 := t53 * 17
+						t55 := t52 - t54&119
+						t56 := (state>>13&15&119 + 119 | state>>13&15) & 136
+						t57 := uint64(bits.Len64((t55 ^ (t55^t54^136)&(state>>13&15^t54) ^ 136) & t56))
+						t58 := state >> 13 & 15 >> (t57 & 63) << (t57 & 63)
+						next12 := t51 | (state>>13&15^t58|t58<<4|t53<<(t57&63))<<9
+						reg6 := reg[1]
+						reg[1] = reg6 + 1
+						out[n&31] = next12
+						n += 1
+						if state>>8&1 == 0 {
+							cover[6] = 1
+							cover[7] = 1
+							reg[1] = reg6 + 2
+							t59 := state >> 13 & 15 << 9
+							next13 := t51 | t59
+							out[n&31] = next13 | 0x100
+							n += 1
+						}
+						cover[13] = 1
+						t60 := state >> 13 & 15 << 9
+						next14 := t51 | t60
+						out[n&31] = next14
+						n += 1
+						cover[8] = 1
+						out[n&31] = next14 | 0x100
+						n += machine.Bit(state>>8&1 == 0)
+						t61 := reg[1] + machine.Bit(state>>8&1 == 0)
+						reg[1] = t61 + 1
+						open = 2
+						cover[6] = 1
+						if t37 != 0 {
+							w.Raise(1) // fault Charge
+						} else {
+							t62 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
+							cover[9] = 1
+							cover[8] = 1
+							open = machine.Select(t62>>8&1 == 0, 1, 2)
+							cover[13] = 1
+							reg[1] = t61 + 2
+							out[n&31] = t62&^0x1fe00 | t62>>13&15<<9
+							n += 1
+						}
+						if open == 1 {
+							cover[6] = 1
+							if t37 != 0 {
+								w.Raise(1) // fault Charge
+							} else {
+								t63 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
+								cover[9] = 1
+								cover[8] = 1
+								cover[13] |= uint8(t63 >> 8 & 1)
+								reg[1]++
+								out[n&31] = t63&^0x1fe00 | machine.Bit(t63>>8&1 == 0)<<8 | t63>>13&15<<9
+								n += 1
+							}
+						}
+					} else if t11 != 4 {
+						key4 := t10 & 1
+						t64 := key4 << 1
+						next15 := state &^ (uint64(3) << (t64 & 63))
+						t65 := next15 &^ 0x1fe00
+						t66 := state >> 13 & 15 << 9
+						next16 := t65 | uint64(2)<<(t64&63) | t66
+						out[n&31] = next16
+						n += 1
+						cover[10] = 1
+						out[n&31] = next16 | 0x100
+						n += machine.Bit(state>>8&1 == 0)
+						reg[1] = reg[1] + machine.Bit(state>>8&1 == 0) + 1
 					} else {
-						w.Choices[0].Reset()
-						for more := true; more; more = w.Choices[0].Next() {
-							w.Poll()
-							cover[12] = 1
-							t46 := run2 & 1
-							t47 := t46 << 1
-							next19 := state &^ (uint64(3) << (t47 & 63))
-							next20 := next19
-							if state>>8&1 == 0 {
-								candidate7 := w.Choices[0].Resume()
-								w.Choices[0].Keep(candidate7, candidate7 == 0)
-								next20 = next19 | candidate7<<8
-							}
-							reg[1]++
-							w.Out = append(w.Out, next20&^0x1fe00|next20>>13&15<<9)
-						}
+						key5 := t10 & 1
+						t67 := key5 << 1
+						next17 := state &^ (uint64(3) << (t67 & 63))
+						t68 := next17 &^ 0x1fe00
+						t69 := state >> 13 & 15 << 9
+						next18 := t68 | t69
+						out[n&31] = next18
+						n += 1
+						cover[12] = 1
+						out[n&31] = next18 | 0x100
+						n += machine.Bit(state>>8&1 == 0)
+						reg[1] = reg[1] + machine.Bit(state>>8&1 == 0) + 1
 					}
 				}
+				w.Commit(n)
 				if state>>13&15 != 0 {
 					if (state>>9&255^state>>9&255<<4)>>4&15 != 0 {
 						reg[4] = 1
-						run6 := state>>13&15 - 1
-						t48 := run6 >> 1
-						if t48 < 2 {
-							if t48 == 0 {
-								w.Choices[0].Reset()
-								for more := true; more; more = w.Choices[0].Next() {
-									w.Poll()
-									next21 := state
-								done5:
-									switch {
-									default:
-										run7 = 0
-										goesOn5 = 0
-										cover[1] = 1
-										if state>>8&1 == 0 {
-											candidate8 := w.Choices[0].Resume()
-											w.Choices[0].Keep(candidate8, candidate8 == 0)
-											if candidate8 != 0 {
-												next22 := state | 0x100
-												next21 = next22
-												break done5
-											}
-										}
-										t49 := run6 & 1
-										run7 = t49 | 2
-										goesOn5 = 1
-									}
-									next23 := next21
-									t50 := next23 &^ 0x1fe00
-									next21 = t50 | next23>>9&15<<9
-									if goesOn5 != 0 {
-										t51 := run7 + 1
-										t52 := t51 * 17
-										t53 := next23>>9&15 | 136 - t52&119
-										t54 := uint64(bits.Len64((t53 ^ (t53^t52^136)&(next23>>9&15^t52) ^ 136) & ((next23>>9&15&119 + 119 | next23>>9&15) & 136)))
-										t55 := next23 >> 9 & 15 >> (t54 & 63) << (t54 & 63)
-										next24 := t50 | (next23>>9&15^t55|t55<<4|t51<<(t54&63))<<9
-										next21 = next24
-									}
-									reg[1]++
-									w.Out = append(w.Out, next21)
-								}
+						t70 := state>>13&15 - 1
+						t71 := t70 >> 1
+						if t71 < 2 {
+							if t71 == 0 {
+								w.expandPayAtScreen(state)
 							} else {
-								w.Choices[0].Reset()
-								for more := true; more; more = w.Choices[0].Next() {
-									w.Poll()
-								done6:
-									switch {
-									default:
-										run8 = 0
-										goesOn6 = 0
-										cover[3] = 1
-										t56 := run6 & 1
-										t57 := t56 << 1
-										t58 := state >> (t57 & 63) & 3
-										t59 := machine.Bit(t58 != 0)
-										cover[4] |= uint8(t59)
-										claim2 := machine.Bit(t58 == 0)
-										cover[5] |= uint8(claim2)
-										next25 := state &^ (uint64(3) << (t57 & 63))
-										next26 := machine.Select(t59 != 0, state, next25|uint64(1)<<(t57&63))
-										next27 = next26
-										if state>>8&1 == 0 {
-											candidate9 := w.Choices[0].Resume()
-											w.Choices[0].Keep(candidate9, candidate9 == 0)
-											if candidate9 != 0 {
-												next27 = next26 | 0x100
-												break done6
-											}
-										}
-										cover[2] |= uint8(claim2)
-										run8 = machine.Select(claim2 != 0, t56|4, 0)
-										goesOn6 = claim2
-									}
-									next28 := next27
-									t60 := next28 &^ 0x1fe00
-									next27 = t60 | next28>>9&15<<9
-									if goesOn6 != 0 {
-										t61 := run8 + 1
-										t62 := t61 * 17
-										t63 := next28>>9&15 | 136 - t62&119
-										t64 := uint64(bits.Len64((t63 ^ (t63^t62^136)&(next28>>9&15^t62) ^ 136) & ((next28>>9&15&119 + 119 | next28>>9&15) & 136)))
-										t65 := next28 >> 9 & 15 >> (t64 & 63) << (t64 & 63)
-										next29 := t60 | (next28>>9&15^t65|t65<<4|t61<<(t64&63))<<9
-										next27 = next29
-									}
-									reg[1]++
-									w.Out = append(w.Out, next27)
-								}
+								w.expandPayAtClaim(state)
 							}
-						} else if t48 < 3 {
-							w.Choices[0].Reset()
-							for more := true; more; more = w.Choices[0].Next() {
-								w.Poll()
-								next30 := state
-							raised2:
-								switch {
-								default:
-								done7:
-									switch {
-									default:
-										run9 = 0
-										goesOn7 = 0
-									catch2:
-										switch {
-										default:
-											cover[6] = 1
-											failure2 := uint64(0)
-											candidate10 := w.Choices[0].Resume()
-											w.Choices[0].Keep(candidate10, candidate10 != 3)
-											if candidate10 >= 2 {
-												if candidate10 != 3 {
-													cover[8] = 1
-													failure2 = 2
-												} else {
-													t66 := run6 & 1
-													t67 := t66 << 1
-													t68 := t67 + 4
-													t69 := state >> (t68 & 63) & 3
-													t70 := machine.Bit(t69 == 2)
-													if t70 != 0 {
-														w.Raise(1) // fault Charge
-														break raised2
-													}
-													t71 := state&^(uint64(3)<<(t68&63)) | (t69+1)<<(t68&63)
-													next30 = t71
-													cover[9] = 1
-													cover[8] = 1
-													failure2 = 2
-												}
-											} else if candidate10 != 0 {
-												cover[7] = 1
-												failure2 = 1
-											} else {
-												t72 := run6 & 1
-												t73 := t72 << 1
-												t74 := t73 + 4
-												t75 := state >> (t74 & 63) & 3
-												t76 := machine.Bit(t75 == 2)
-												if t76 != 0 {
-													w.Raise(0) // fault Charge
-													break raised2
-												}
-												t77 := state&^(uint64(3)<<(t74&63)) | (t75+1)<<(t74&63)
-												next30 = t77
-											}
-											if next30>>8&1 == 0 {
-												candidate11 := w.Choices[0].Resume()
-												w.Choices[0].Keep(candidate11, candidate11 == 0)
-												if candidate11 != 0 {
-													next30 |= 0x100
-													break done7
-												}
-											}
-											if failure2 != 1 {
-												if failure2 == 2 {
-													break catch2
-												}
-												t78 := run6 & 1
-												run9 = t78 | 6
-												goesOn7 = 1
-												break done7
-											}
-											cover[11] = 1
-											t79 := run6 & 1
-											run9 = t79 | 8
-											goesOn7 = 1
-											break done7
-										}
-										cover[13] = 1
-									}
-									next31 := next30
-									t80 := next31 &^ 0x1fe00
-									next30 = t80 | next31>>9&15<<9
-									if goesOn7 != 0 {
-										t81 := run9 + 1
-										t82 := t81 * 17
-										t83 := next31>>9&15 | 136 - t82&119
-										t84 := uint64(bits.Len64((t83 ^ (t83^t82^136)&(next31>>9&15^t82) ^ 136) & ((next31>>9&15&119 + 119 | next31>>9&15) & 136)))
-										t85 := next31 >> 9 & 15 >> (t84 & 63) << (t84 & 63)
-										next32 := t80 | (next31>>9&15^t85|t85<<4|t81<<(t84&63))<<9
-										next30 = next32
-									}
-									reg[1]++
-									w.Out = append(w.Out, next30)
-								}
+						} else if t71 < 3 {
+							w.expandPayAtCharge(state)
+						} else if t71 != 4 {
+							t72 := t70 & 1 << 1
+							next19 := state&^(uint64(3)<<(t72&63))&^0x1fe00 | uint64(2)<<(t72&63) | state>>9&15<<9
+							if cap(w.Out)-len(w.Out) < 11 {
+								w.Grow(11)
 							}
-						} else if t48 != 4 {
-							w.Choices[0].Reset()
-							for more := true; more; more = w.Choices[0].Next() {
-								w.Poll()
-								cover[10] = 1
-								t86 := run6 & 1
-								t87 := t86 << 1
-								next33 := state &^ (uint64(3) << (t87 & 63))
-								next34 := next33 | uint64(2)<<(t87&63)
-								next35 := next34
-								if state>>8&1 == 0 {
-									candidate12 := w.Choices[0].Resume()
-									w.Choices[0].Keep(candidate12, candidate12 == 0)
-									next35 = next34 | candidate12<<8
-								}
-								reg[1]++
-								w.Out = append(w.Out, next35&^0x1fe00|next35>>9&15<<9)
-							}
+							out2, n2 := (*[11]uint64)(w.Out[len(w.Out):len(w.Out)+11]), uint64(0)
+							out2[n2&3] = next19
+							n2 += 1
+							cover[10] = 1
+							out2[n2&3] = next19 | 0x100
+							n2 += machine.Bit(state>>8&1 == 0)
+							w.Commit(n2)
+							reg[1] = reg[1] + machine.Bit(state>>8&1 == 0) + 1
 						} else {
-							w.Choices[0].Reset()
-							for more := true; more; more = w.Choices[0].Next() {
-								w.Poll()
-								cover[12] = 1
-								t88 := run6 & 1
-								t89 := t88 << 1
-								next36 := state &^ (uint64(3) << (t89 & 63))
-								next37 := next36
-								if state>>8&1 == 0 {
-									candidate13 := w.Choices[0].Resume()
-									w.Choices[0].Keep(candidate13, candidate13 == 0)
-									next37 = next36 | candidate13<<8
-								}
-								reg[1]++
-								w.Out = append(w.Out, next37&^0x1fe00|next37>>9&15<<9)
-							}
+							w.expandPayAtRelease(state)
 						}
 					}
 				}
 			}
-			for i2 := uint64(0); i2 < 2; i2++ {
-				if state>>17&3 == 0 {
-					w.Choices[0].Reset()
-					for more := true; more; more = w.Choices[0].Next() {
-						w.Poll()
-						next38 := state
-					done8:
-						switch {
-						default:
-							run10 = 0
-							goesOn8 = 0
-							if state>>8&1 == 0 {
-								candidate14 := w.Choices[0].Resume()
-								w.Choices[0].Keep(candidate14, candidate14 == 0)
-								if candidate14 != 0 {
-									next39 := state | 0x100
-									next38 = next39
-									break done8
-								}
-							}
-							cover[14] = 1
-							run10 = i2
-							goesOn8 = 1
-						}
-						reg[1]++
-						w.Out = append(w.Out, machine.Select(goesOn8 != 0, next38&^0x60000|(run10+1)<<17, next38))
-					}
-				}
-			}
+			w.expandAsk(state)
 			if state>>17&3 != 0 {
 				reg[4] = 0
-				w.Choices[0].Reset()
-				for more := true; more; more = w.Choices[0].Next() {
-					w.Poll()
-					next40 := state
-					cover[15] = 1
-					if state>>8&1 == 0 {
-						candidate15 := w.Choices[0].Resume()
-						w.Choices[0].Keep(candidate15, candidate15 == 0)
-						next40 = state | candidate15<<8
-					}
-					reg[1]++
-					w.Out = append(w.Out, next40&^0x60000)
-				}
+				w.expandAskAtLookup(state)
 			}
 		}
 	}
+}
+
+func (w paymentsSteps) expandPayAtScreen(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[17]uint8)(w.Cover)
+	cover[1] = 1
+	t := reg[4] << 2
+	t2 := state>>9&255&(uint64(1)<<(t&63)-1) | state>>13&15>>(t&63)<<(t&63)
+	t3 := (state>>((t+9)&63)&15-1)&1 | 2 + 1
+	t4 := t3 * 17
+	t5 := t2 | 136 - t4&119
+	t6 := uint64(bits.Len64((t5 ^ (t5^t4^136)&(t2^t4) ^ 136) & ((t2&119 + 119 | t2) & 136)))
+	t7 := state &^ 0x1fe00
+	t8 := t2 >> (t6 & 63) << (t6 & 63)
+	next := t7 | (t2^t8|t8<<4|t3<<(t6&63))<<9
+	reg2 := reg[1]
+	reg[1] = reg2 + 1
+	w.Out = append(w.Out, next)
+	if state>>8&1 == 0 {
+		cover[1] = 1
+		reg[1] = reg2 + 2
+		w.Out = append(w.Out, t7|t2<<9|0x100)
+	}
+}
+
+func (w paymentsSteps) expandPayAtClaim(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[17]uint8)(w.Cover)
+	cover[3] = 1
+	t := reg[4] << 2
+	key := (state>>((t+9)&63)&15 - 1) & 1
+	t2 := key << 1
+	t3 := state >> (t2 & 63) & 3
+	t4 := machine.Bit(t3 != 0)
+	cover[4] |= uint8(t4)
+	claim := machine.Bit(t3 == 0)
+	cover[5] |= uint8(claim)
+	cover[2] |= uint8(claim)
+	next := machine.Select(t4 != 0, state, state&^(uint64(3)<<(t2&63))|uint64(1)<<(t2&63))
+	t5 := next &^ 0x1fe00
+	t6 := uint64(1)<<(t&63) - 1
+	t7 := state>>9&255&t6 | state>>13&15>>(t&63)<<(t&63)
+	next2 := t5 | t7<<9
+	next3 := next2
+	if claim != 0 {
+		t8 := machine.Select(claim != 0, key|4, 0) + 1
+		t9 := t8 * 17
+		t10 := t7 | 136 - t9&119
+		t11 := uint64(bits.Len64((t10 ^ (t10^t9^136)&(t7^t9) ^ 136) & ((t7&119 + 119 | t7) & 136)))
+		t12 := t7 >> (t11 & 63) << (t11 & 63)
+		next4 := t5 | (t7^t12|t12<<4|t8<<(t11&63))<<9
+		next3 = next4
+	}
+	reg2 := reg[1]
+	reg[1] = reg2 + 1
+	w.Out = append(w.Out, next3)
+	if state>>8&1 == 0 {
+		cover[3] = 1
+		cover[4] |= uint8(t4)
+		cover[5] |= uint8(claim)
+		next5 := next | 0x100
+		reg[1] = reg2 + 2
+		w.Out = append(w.Out, next5&^0x1fe00|(next5>>9&255&t6|next5>>13&15>>(t&63)<<(t&63))<<9)
+	}
+}
+
+func (w paymentsSteps) expandPayAtCharge(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[17]uint8)(w.Cover)
+	open := uint64(2)
+	t := reg[4] << 2
+	key := (state>>((t+9)&63)&15 - 1) & 1
+	t2 := key<<1 + 4
+	t3 := state >> (t2 & 63) & 3
+	t4 := machine.Bit(t3 == 2)
+	if cap(w.Out)-len(w.Out) < 23 {
+		w.Grow(23)
+	}
+	out, n := (*[23]uint64)(w.Out[len(w.Out):len(w.Out)+23]), uint64(0)
+	if t4 != 0 {
+		w.Raise(0) // fault Charge
+	} else {
+		t5 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
+		open = machine.Select(t5>>8&1 == 0, 1, 2)
+		t6 := uint64(1)<<(t&63) - 1
+		t7 := t5>>9&255&t6 | t5>>13&15>>(t&63)<<(t&63)
+		run := key | 6
+		t8 := run + 1
+		t9 := t8 * 17
+		t10 := t7 | 136 - t9&119
+		t11 := uint64(bits.Len64((t10 ^ (t10^t9^136)&(t7^t9) ^ 136) & ((t7&119 + 119 | t7) & 136)))
+		t12 := t7 >> (t11 & 63) << (t11 & 63)
+		next := t5&^0x1fe00 | (t7^t12|t12<<4|t8<<(t11&63))<<9
+		reg[1]++
+		out[n&15] = next
+		n += 1
+	}
+	if open == 1 {
+		cover[6] = 1
+		if t4 != 0 {
+			w.Raise(0) // fault Charge
+		} else {
+			t13 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
+			t14 := t13&^0x1fe00 | machine.Bit(t13>>8&1 == 0)<<8
+			t15 := uint64(1)<<(t&63) - 1
+			t16 := t13>>9&255&t15 | t13>>13&15>>(t&63)<<(t&63)
+			next2 := t14 | t16<<9
+			if t13>>8&1 != 0 {
+				run2 := key | 6
+				t17 := machine.Select(t13>>8&1 == 0, 0, run2) + 1
+				t18 := t17 * 17
+				t19 := t16 | 136 - t18&119
+				t20 := uint64(bits.Len64((t19 ^ (t19^t18^136)&(t16^t18) ^ 136) & ((t16&119 + 119 | t16) & 136)))
+				t21 := t16 >> (t20 & 63) << (t20 & 63)
+				next3 := t14 | (t16^t21|t21<<4|t17<<(t20&63))<<9
+				next2 = next3
+			}
+			reg[1]++
+			out[n&15] = next2
+			n += 1
+		}
+	}
+	cover[7] = 1
+	cover[11] = 1
+	t22 := uint64(1)<<(t&63) - 1
+	t23 := state>>9&255&t22 | state>>13&15>>(t&63)<<(t&63)
+	t24 := key | 8 + 1
+	t25 := t24 * 17
+	t26 := t23 | 136 - t25&119
+	t27 := uint64(bits.Len64((t26 ^ (t26^t25^136)&(t23^t25) ^ 136) & ((t23&119 + 119 | t23) & 136)))
+	t28 := state &^ 0x1fe00
+	t29 := t23 >> (t27 & 63) << (t27 & 63)
+	next4 := t28 | (t23^t29|t29<<4|t24<<(t27&63))<<9
+	reg2 := reg[1]
+	reg[1] = reg2 + 1
+	out[n&15] = next4
+	n += 1
+	if state>>8&1 == 0 {
+		cover[6] = 1
+		cover[7] = 1
+		reg[1] = reg2 + 2
+		next5 := t28 | t23<<9
+		out[n&15] = next5 | 0x100
+		n += 1
+	}
+	cover[13] = 1
+	next6 := t28 | t23<<9
+	out[n&15] = next6
+	n += 1
+	cover[8] = 1
+	out[n&15] = next6 | 0x100
+	n += machine.Bit(state>>8&1 == 0)
+	t30 := reg[1] + machine.Bit(state>>8&1 == 0)
+	reg[1] = t30 + 1
+	open = 2
+	cover[6] = 1
+	if t4 != 0 {
+		w.Raise(1) // fault Charge
+	} else {
+		t31 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
+		cover[9] = 1
+		cover[8] = 1
+		open = machine.Select(t31>>8&1 == 0, 1, 2)
+		cover[13] = 1
+		reg[1] = t30 + 2
+		out[n&15] = t31&^0x1fe00 | (t31>>9&255&t22|t31>>13&15>>(t&63)<<(t&63))<<9
+		n += 1
+	}
+	if open == 1 {
+		cover[6] = 1
+		if t4 != 0 {
+			w.Raise(1) // fault Charge
+		} else {
+			t32 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
+			cover[9] = 1
+			cover[8] = 1
+			cover[13] |= uint8(t32 >> 8 & 1)
+			reg[1]++
+			out[n&15] = t32&^0x1fe00 | machine.Bit(t32>>8&1 == 0)<<8 | (t32>>9&255&t22|t32>>13&15>>(t&63)<<(t&63))<<9
+			n += 1
+		}
+	}
+	w.Commit(n)
+}
+
+func (w paymentsSteps) expandPayAtRelease(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[17]uint8)(w.Cover)
+	t := reg[4] << 2
+	t2 := state&^(uint64(3)<<((state>>((t+9)&63)&15-1)&1<<1&63))&^0x1fe00 | (state>>9&255&(uint64(1)<<(t&63)-1)|state>>13&15>>(t&63)<<(t&63))<<9
+	if cap(w.Out)-len(w.Out) < 11 {
+		w.Grow(11)
+	}
+	out, n := (*[11]uint64)(w.Out[len(w.Out):len(w.Out)+11]), uint64(0)
+	out[n&3] = t2
+	n += 1
+	cover[12] = 1
+	out[n&3] = t2 | 0x100
+	n += machine.Bit(state>>8&1 == 0)
+	w.Commit(n)
+	reg[1] = reg[1] + machine.Bit(state>>8&1 == 0) + 1
+}
+
+func (w paymentsSteps) expandAsk(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[17]uint8)(w.Cover)
+	if cap(w.Out)-len(w.Out) < 15 {
+		w.Grow(15)
+	}
+	out, n := (*[15]uint64)(w.Out[len(w.Out):len(w.Out)+15]), uint64(0)
+	if state>>17&3 == 0 {
+		t := state &^ 0x60000
+		out[n&7] = t | 0x20000
+		n += 1
+		next := state | 0x100
+		out[n&7] = next
+		n += machine.Bit(state>>8&1 == 0)
+		cover[14] = 1
+		out[n&7] = t | 0x40000
+		n += 1
+		out[n&7] = next
+		n += machine.Bit(state>>8&1 == 0)
+		reg[1] = reg[1] + machine.Bit(state>>8&1 == 0) + machine.Bit(state>>8&1 == 0) + 2
+	}
+	w.Commit(n)
+}
+
+func (w paymentsSteps) expandAskAtLookup(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[17]uint8)(w.Cover)
+	next := state &^ 0x60000
+	if cap(w.Out)-len(w.Out) < 11 {
+		w.Grow(11)
+	}
+	out, n := (*[11]uint64)(w.Out[len(w.Out):len(w.Out)+11]), uint64(0)
+	out[n&3] = next
+	n += 1
+	cover[15] = 1
+	out[n&3] = next | 0x100
+	n += machine.Bit(state>>8&1 == 0)
+	w.Commit(n)
+	reg[1] = reg[1] + machine.Bit(state>>8&1 == 0) + 1
 }
 
 func (w paymentsSteps) sign(states []uint64) {

@@ -77,8 +77,6 @@ func (w paymentsScenarioRetrySteps) expand(states []uint64) {
 	for at := range states {
 		w.At = at
 		state := states[at]
-		var run uint64
-		var goesOn uint64
 		reg[0] += machine.Bit(state>>10&15 == 0)
 		reg[2] = 0
 		if state>>5&1 != 0 {
@@ -111,8 +109,9 @@ func (w paymentsScenarioRetrySteps) expand(states []uint64) {
 					if t2 == 0 {
 						cover[1] = 1
 						reg[1]++
+						next := state &^ 0x3c00
 						key := t & 1
-						w.Out = append(w.Out, state&^0x3c00|(key|2+1)<<10)
+						w.Out = append(w.Out, next|(key|2+1)<<10)
 					} else {
 						cover[3] = 1
 						key2 := t & 1
@@ -124,103 +123,59 @@ func (w paymentsScenarioRetrySteps) expand(states []uint64) {
 						cover[5] |= uint8(claim)
 						cover[2] |= uint8(claim)
 						t6 := state &^ (uint64(3) << (t3 & 63))
-						next := machine.Select(t5 != 0, state, t6|uint64(1)<<(t3&63)) &^ 0x3c00
-						next2 := next | (machine.Select(claim != 0, key2|4, 0)+1)<<10
+						next2 := machine.Select(t5 != 0, state, t6|uint64(1)<<(t3&63)) &^ 0x3c00
+						next3 := next2 | (machine.Select(claim != 0, key2|4, 0)+1)<<10
 						reg[1]++
-						w.Out = append(w.Out, machine.Select(claim != 0, next2, next))
+						w.Out = append(w.Out, machine.Select(claim != 0, next3, next2))
 					}
 				} else if t2 < 3 {
-					w.Choices[0].Reset()
-					for more := true; more; more = w.Choices[0].Next() {
-						w.Poll()
-						next3 := state
-					raised:
-						switch {
-						default:
-						done:
-							switch {
-							default:
-								run = 0
-								goesOn = 0
-							catch:
-								switch {
-								default:
-									cover[6] = 1
-									failure := uint64(0)
-									candidate := w.Choices[0].Resume()
-									w.Choices[0].Keep(candidate, candidate != 3)
-									if candidate >= 2 {
-										if candidate != 3 {
-											cover[8] = 1
-											failure = 2
-										} else {
-											key3 := t & 1
-											t7 := key3 << 1
-											t8 := t7 + 4
-											t9 := state >> (t8 & 63) & 3
-											t10 := machine.Bit(t9 == 2)
-											if t10 != 0 {
-												w.Raise(1) // fault Charge
-												break raised
-											}
-											t11 := state&^(uint64(3)<<(t8&63)) | (t9+1)<<(t8&63)
-											next3 = t11
-											cover[9] = 1
-											cover[8] = 1
-											failure = 2
-										}
-									} else if candidate != 0 {
-										cover[7] = 1
-										failure = 1
-									} else {
-										key4 := t & 1
-										t12 := key4 << 1
-										t13 := t12 + 4
-										t14 := state >> (t13 & 63) & 3
-										t15 := machine.Bit(t14 == 2)
-										if t15 != 0 {
-											w.Raise(0) // fault Charge
-											break raised
-										}
-										t16 := state&^(uint64(3)<<(t13&63)) | (t14+1)<<(t13&63)
-										next3 = t16
-									}
-									if failure != 1 {
-										if failure == 2 {
-											break catch
-										}
-										key5 := t & 1
-										run = key5 | 6
-										goesOn = 1
-										break done
-									}
-									cover[11] = 1
-									key6 := t & 1
-									run = key6 | 8
-									goesOn = 1
-									break done
-								}
-								cover[13] = 1
-							}
-							reg[1]++
-							w.Out = append(w.Out, next3&^0x3c00|machine.Select(goesOn != 0, (run+1)<<10, 0))
-						}
+					key3 := t & 1
+					t7 := key3 << 1
+					t8 := t7 + 4
+					t9 := state >> (t8 & 63) & 3
+					t10 := machine.Bit(t9 == 2)
+					if t10 != 0 {
+						w.Raise(0) // fault Charge
+					} else {
+						t11 := state&^(uint64(3)<<(t8&63)) | (t9+1)<<(t8&63)
+						reg[1]++
+						w.Out = append(w.Out, t11&^0x3c00|(key3|6+1)<<10)
+					}
+					cover[7] = 1
+					cover[11] = 1
+					reg2 := reg[1]
+					next4 := state &^ 0x3c00
+					w.Out = append(w.Out, next4|(key3|8+1)<<10)
+					cover[8] = 1
+					cover[13] = 1
+					reg[1] = reg2 + 2
+					w.Out = append(w.Out, next4)
+					cover[6] = 1
+					if t10 != 0 {
+						w.Raise(1) // fault Charge
+					} else {
+						t12 := state&^(uint64(3)<<(t8&63)) | (t9+1)<<(t8&63)
+						cover[9] = 1
+						cover[8] = 1
+						cover[13] = 1
+						reg[1] = reg2 + 3
+						w.Out = append(w.Out, t12&^0x3c00)
 					}
 				} else if t2 != 4 {
 					cover[10] = 1
 					reg[1]++
-					key7 := t & 1
-					t17 := key7 << 1
-					t18 := state &^ (uint64(3) << (t17 & 63))
-					next4 := t18 &^ 0x3c00
-					w.Out = append(w.Out, next4|uint64(2)<<(t17&63))
+					key4 := t & 1
+					t13 := key4 << 1
+					t14 := state &^ (uint64(3) << (t13 & 63))
+					next5 := t14 &^ 0x3c00
+					w.Out = append(w.Out, next5|uint64(2)<<(t13&63))
 				} else {
 					cover[12] = 1
 					reg[1]++
-					key8 := t & 1
-					t19 := key8 << 1
-					t20 := state &^ (uint64(3) << (t19 & 63))
-					w.Out = append(w.Out, t20&^0x3c00)
+					key5 := t & 1
+					t15 := key5 << 1
+					t16 := state &^ (uint64(3) << (t15 & 63))
+					w.Out = append(w.Out, t16&^0x3c00)
 				}
 			}
 			if state>>10&15 == 0 {
@@ -228,14 +183,14 @@ func (w paymentsScenarioRetrySteps) expand(states []uint64) {
 					reg[4] = reg[4] &^ 1
 					cover[0] = 1
 					reg[1]++
-					t21 := state &^ 0x3f00
-					w.Out = append(w.Out, t21|0x500)
+					t17 := state &^ 0x3f00
+					w.Out = append(w.Out, t17|0x500)
 				} else if state>>9&1 == 0 {
 					reg[4] = reg[4] &^ 1
 					cover[0] = 1
 					reg[1]++
-					t22 := state &^ 0x3f00
-					w.Out = append(w.Out, t22|0x600)
+					t18 := state &^ 0x3f00
+					w.Out = append(w.Out, t18|0x600)
 				}
 			}
 		}

@@ -18,7 +18,7 @@ import (
 // ErrNoToolchain says that there is no go command to build with.
 var ErrNoToolchain = errors.New("the compiled engine needs Go, and there is no go command on the PATH")
 
-// Model is what an explorer is built from. Its programs should have been through optimise.Program.
+// Model is what an explorer is built from. Its programs are not yet optimised.
 type Model struct {
 	Program *ir.Program
 	// Fallback lowers the model without symmetry. It is called only to build a Program whose symmetry is Fragile.

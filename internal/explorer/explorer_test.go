@@ -14,7 +14,6 @@ import (
 
 	"github.com/fgc/fgc/internal/load"
 	"github.com/fgc/fgc/internal/lower"
-	"github.com/fgc/fgc/internal/optimise"
 	"github.com/fgc/fgc/ir"
 	"github.com/fgc/fgc/typecheck"
 )
@@ -36,7 +35,7 @@ func lowered(t testing.TB, path, source string, options lower.Options) Model {
 		t.Fatal(problems.Err())
 	}
 	program.Schema.Hash = load.Hash(checked)
-	return Model{Program: optimise.Program(program)}
+	return Model{Program: program}
 }
 
 // emptyCache returns the folder of explorers in a new cache.

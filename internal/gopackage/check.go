@@ -17,7 +17,7 @@ type explorer struct {
 }
 
 func (g *generator) explorer(f *codegen.File, variant string, model *verify.Model) explorer {
-	e := explorer{machine: f.Machine(variant, model.Program())}
+	e := explorer{machine: f.Machine(variant, model.Lowered)}
 	var fields []jen.Code
 	if dir := path.Dir(g.source); dir != "." {
 		fields = append(fields, jen.Id("Dir").Op(":").Lit(dir))

@@ -112,7 +112,7 @@ func (g *generator) explore(depth int) []*ir.Stmt {
 	for range 1 + g.IntN(2) {
 		candidate := pick(g, g.locals[1:4]...)
 		body = append(body,
-			&ir.Stmt{Kind: ir.Resume, ID: level, Var: candidate},
+			&ir.Stmt{Kind: ir.Resume, ID: level, Var: candidate, Width: 4 * g.IntN(3)},
 			&ir.Stmt{Kind: ir.Keep, ID: level, X: word(candidate), Y: ir.Binary(ir.Lt, word(candidate), g.small(0))})
 		body = append(body, g.body(depth)...)
 	}

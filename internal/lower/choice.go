@@ -31,7 +31,7 @@ type choices struct {
 func (l *lowering) resume(candidates int64) *ir.Expr {
 	first := newWord("candidate")
 	l.fixed[first] = true
-	l.emit(&ir.Stmt{Kind: ir.Resume, ID: l.choices.level, Var: first})
+	l.emit(&ir.Stmt{Kind: ir.Resume, ID: l.choices.level, Var: first, Width: int(candidates)})
 	return word(first).Within(upTo(int(max(candidates-1, 0))))
 }
 

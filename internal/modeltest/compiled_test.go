@@ -14,7 +14,6 @@ import (
 
 	"github.com/fgc/fgc/codegen"
 	"github.com/fgc/fgc/internal/eval"
-	"github.com/fgc/fgc/internal/optimise"
 	"github.com/fgc/fgc/ir"
 )
 
@@ -52,7 +51,7 @@ func TestGeneratedCodeAgreesWithTheInterpreter(t *testing.T) {
 			if p := program(t, seed); p != nil {
 				heading := fmt.Sprintf("seed %d\n", seed)
 				want = append(want, heading+Digest(eval.New(p), 1))
-				constructor := file.Machine(fmt.Sprint("seed", seed), optimise.Program(p))
+				constructor := file.Machine(fmt.Sprint("seed", seed), p)
 				digest := jen.Qual(thisPackage, "Digest").Call(jen.Id(constructor).Call(), jen.Lit(2))
 				prints = append(prints, jen.Qual("fmt", "Print").Call(jen.Lit(heading), digest, jen.Lit("\f")))
 			}

@@ -136,7 +136,7 @@ func compareModel(model *typecheck.Model, story string, most int, seen tally) er
 		return err
 	}
 	digest, optimised := Digest(plain, 1), optimise.Program(program)
-	for i, variant := range []*ir.Program{optimised, optimise.ForCompiler(optimised)} {
+	for i, variant := range []*ir.Program{optimised, optimise.ForCompiler(program)} {
 		if got := Digest(eval.New(variant), 2+i); got != digest {
 			return mismatchf(fmt.Sprint("optimised ", i), "%s\nbut plain, on one thread:\n%s", got, digest)
 		}

@@ -57,13 +57,17 @@ func TestWhatIsLeftOfExpand(t *testing.T) {
 			"state { m: map[1..6]0..3 }\naction Set(k: 1..6) when m[k] == 0 { m[k] = 2 }",
 			map[ir.Kind]int{ir.For: 0, ir.If: 0, ir.Call: 0, ir.Cover: 1, ir.Emit: 6},
 		},
+		"a small choice needs no stack": {
+			"state { n: 0..3, b: bool }\naction Step() { either { b = !b } or when n < 3 { n += 1 } }",
+			map[ir.Kind]int{ir.Explore: 0, ir.Resume: 0, ir.For: 0, ir.Emit: 2},
+		},
 		"a large loop stays": {
 			"state { s: set[1..500] }\naction Add(k: 1..500) { s.add(k) }",
 			map[ir.Kind]int{ir.For: 1, ir.Emit: 1},
 		},
 	} {
 		program := lowered(t, "m.flow", func(string) ([]byte, error) { return []byte(c.source), nil })
-		got := census(optimise.ForCompiler(optimise.Program(program)).Routines[machine.Expand], map[ir.Kind]int{})
+		got := census(optimise.ForCompiler(program).Routines[machine.Expand], map[ir.Kind]int{})
 		for kind, want := range c.want {
 			if got[kind] != want {
 				t.Errorf("%s: %d statements of kind %d, want %d", name, got[kind], kind, want)
@@ -96,7 +100,7 @@ func TestManyTestsOfOneWordAreSkippedTogether(t *testing.T) {
 		action Take(k: 1..20) when m[k] == 0 && busy < 2 { m[k] = 5; busy += 1 }
 		action Free(k: 1..20) when m[k] == 5 { m[k] = 0; busy -= 1 }`
 	plain := lowered(t, "m.flow", func(string) ([]byte, error) { return []byte(source), nil })
-	for _, p := range []*ir.Program{plain, optimise.Program(plain), optimise.ForCompiler(optimise.Program(plain))} {
+	for _, p := range []*ir.Program{plain, optimise.Program(plain), optimise.ForCompiler(plain)} {
 		if result := explore.Run(t.Context(), eval.New(p), explore.Options{}); result.States != 1+20+190 || result.Transitions != 2*(20+2*190) {
 			t.Errorf("got %d states and %d transitions", result.States, result.Transitions)
 		}

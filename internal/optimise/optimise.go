@@ -18,10 +18,11 @@ func Program(p *ir.Program) *ir.Program {
 	return apply(p, &pass{unrollBudget: programGrowth}, nil)
 }
 
-// ForCompiler prepares a program for a machine-code compiler, where a mispredicted branch costs more than a few
+// ForCompiler prepares a lowered program for a machine-code compiler, where a mispredicted branch costs more than a few
 // needless operations. In its result every label is used, every statement can be reached, every store to a local may
 // be read, and a store at a constant offset is of a whole word.
 func ForCompiler(p *ir.Program) *ir.Program {
+	p = apply(p, &pass{unrollBudget: programGrowth, countsChoices: true}, nil)
 	p = apply(p, &pass{}, &pass{})
 	return apply(p, &pass{branchFree: true}, &pass{})
 }
@@ -38,10 +39,11 @@ const (
 
 // pass rewrites each Func once, however many routines call it.
 type pass struct {
-	unrollBudget int
-	branchFree   bool // inline calls, and turn short branches into arithmetic
-	constants    map[uint64]*ir.Expr
-	done         map[*ir.Func]*ir.Func
+	unrollBudget  int
+	branchFree    bool // inline calls, and turn short branches into arithmetic
+	countsChoices bool // which an interpreter does not gain from
+	constants     map[uint64]*ir.Expr
+	done          map[*ir.Func]*ir.Func
 }
 
 func apply(p *ir.Program, hot, cold *pass) *ir.Program {
@@ -63,8 +65,11 @@ func (p *pass) function(f *ir.Func) *ir.Func {
 		p.done, p.constants = map[*ir.Func]*ir.Func{}, map[uint64]*ir.Expr{}
 	}
 	if p.done[f] == nil {
-		e := newEvaluator(p)
-		e.body(f.Body)
+		e, body := newEvaluator(p), f.Body
+		if p.countsChoices {
+			body = countChoices(body)
+		}
+		e.body(body)
 		p.done[f] = &ir.Func{Name: f.Name, Body: e.coalesce(e.schedule(e.prune(e.out)))}
 	}
 	return p.done[f]

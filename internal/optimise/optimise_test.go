@@ -15,5 +15,5 @@ func TestProgramKeepsBehaviour(t *testing.T) {
 }
 
 func TestForCompilerKeepsBehaviour(t *testing.T) {
-	irtest.Agree(t, func(p *ir.Program) *machine.Machine { return eval.New(optimise.ForCompiler(optimise.Program(p))) })
+	irtest.Agree(t, func(p *ir.Program) *machine.Machine { return eval.New(optimise.ForCompiler(p)) })
 }

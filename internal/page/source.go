@@ -57,7 +57,7 @@ func newSource(m *verify.Model, r *report.Report) *source {
 		missed[i] = gaps[report.Gap{Kind: p.Kind, Name: p.Name, Message: p.Message, Place: report.Place(p.Pos)}] || p.Under >= 0 && missed[p.Under]
 	}
 	got := map[diag.Span]bool{}
-	for _, statement := range m.Program().Statements {
+	for _, statement := range m.Lowered.Statements {
 		s.written[statement.Span] = true
 		got[statement.Span] = got[statement.Span] || statement.Under < 0 || !missed[statement.Under]
 	}

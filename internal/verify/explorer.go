@@ -8,7 +8,7 @@ import (
 )
 
 func (m *Model) buildable() explorer.Model {
-	return explorer.Model{Program: m.Program(), Fallback: func() (*ir.Program, error) { return m.Fallback(), nil }}
+	return explorer.Model{Program: m.Lowered, Fallback: func() (*ir.Program, error) { return m.Fallback(), nil }}
 }
 
 // WriteExplorer builds the model's standalone explorer at path.

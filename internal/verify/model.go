@@ -37,12 +37,11 @@ type Model struct {
 	Source  Source
 	Checked *typecheck.Model
 	Schema  *machine.Schema
-	// Program optimises the model when it is first called.
+	Lowered *ir.Program
+	// Program optimises the model for the interpreter, when it is first called.
 	Program func() *ir.Program
-	// Fallback is the program without symmetry, for a search that must be repeated. It returns nil if none can be.
+	// Fallback is Lowered without symmetry, for a search that must be repeated. It returns nil if none can be.
 	Fallback func() *ir.Program
-	// lowered is the program before it is optimised.
-	lowered *ir.Program
 }
 
 // BadModel is the error of a model that cannot be used.
@@ -66,7 +65,7 @@ func Lower(source Source, checked *typecheck.Model, problems diag.List) (*Model,
 		return nil, problems
 	}
 	program.Schema.Hash = load.Hash(checked)
-	m := &Model{Source: source, Checked: checked, Schema: program.Schema, lowered: program}
+	m := &Model{Source: source, Checked: checked, Schema: program.Schema, Lowered: program}
 	m.Program = sync.OnceValue(func() *ir.Program { return optimise.Program(program) })
 	m.Fallback = sync.OnceValue(func() *ir.Program {
 		if m.Schema.Symmetry == nil || !m.Schema.Symmetry.Fragile {
@@ -76,7 +75,7 @@ func Lower(source Source, checked *typecheck.Model, problems diag.List) (*Model,
 		plain, _ := lower.Lower(checked, lower.Options{NoSymmetry: true})
 		plain.Schema.Hash = m.Schema.Hash
 		plain.Schema.NoSymmetry = "whether something faults depends on the order of identities"
-		return optimise.Program(plain)
+		return plain
 	})
 	return m, problems
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fgc/fgc/internal/eval"
 	"github.com/fgc/fgc/internal/explorer"
+	"github.com/fgc/fgc/internal/optimise"
 	"github.com/fgc/fgc/runtime/explore"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
@@ -78,7 +79,7 @@ func (m *Model) glance(ctx context.Context, options Options) *report.Report {
 		return nil
 	}
 	options.MaxStates, options.MaxTime, options.Progress = glanceStates, glanceTime, nil
-	if r, err := m.search(ctx, eval.New(m.lowered), options); err == nil && (r.Stopped == "" || r.Stopped == report.StoppedAtFirst) {
+	if r, err := m.search(ctx, eval.New(m.Lowered), options); err == nil && (r.Stopped == "" || r.Stopped == report.StoppedAtFirst) {
 		return r
 	}
 	return nil
@@ -87,7 +88,7 @@ func (m *Model) glance(ctx context.Context, options Options) *report.Report {
 func (m *Model) search(ctx context.Context, stepped *machine.Machine, options Options) (*report.Report, error) {
 	return standalone.Search{
 		Options: options.Options, Machine: stepped, Engine: string(Interpreted), Progress: options.Progress,
-		Fallback: func() *machine.Machine { return eval.New(m.Fallback()) },
+		Fallback: func() *machine.Machine { return eval.New(optimise.Program(m.Fallback())) },
 	}.Run(ctx)
 }
 
