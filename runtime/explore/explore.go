@@ -32,6 +32,7 @@ func run(ctx context.Context, m *machine.Machine, options Options, tune tuning) 
 	s := &search{Machine: m, options: options, tuning: tune, budget: store.NewBudget(options.MaxMemory)}
 	defer s.budget.Close()
 	s.store = store.New(s.budget, m.Bits, m.Graph)
+	s.store.Watch(gaugesOf(m.Schema), tune.forgetFrom)
 	if m.Graph {
 		s.graph = &liveness.Graph{Read: s.store.Read}
 	}

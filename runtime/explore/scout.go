@@ -108,6 +108,7 @@ func (c *scout) explore(w *worker, t *trail) {
 	c.cover, t.ends, t.lost = append(c.cover[:0], w.Cover...), t.ends[:0], false
 	words, expand := c.Words, c.Routines[machine.Expand]
 	t.divisible = true
+	store.Reclaim(t.States)
 	w.fill(&t.batch, func() {
 		for level, raised := t.start, 0; ; {
 			before := len(w.Out)

@@ -43,8 +43,9 @@ func ladder(seed uint64, bits int, backEvery, rarity uint64) world {
 	}
 }
 
-// watched covers a point for each state of a ladder, and counts the states that it expands.
+// watched names the rung of a ladder, covers a point for each of its states, and counts the states that it expands.
 func watched(m *machine.Machine, expanded *atomic.Int64) *machine.Machine {
+	m.Fields = []machine.Field{{Name: "rung", Type: machine.RangeOf(0, 4095), Offset: 4}}
 	m.Points = make([]machine.Point, 1<<16)
 	expand := m.Routines[machine.Expand]
 	m.Routines[machine.Expand] = func(w *machine.Worker, states []uint64) {
@@ -57,14 +58,14 @@ func watched(m *machine.Machine, expanded *atomic.Int64) *machine.Machine {
 	return m
 }
 
-func TestScoutChangesNoResult(t *testing.T) {
-	rounds := tuning{batchWords: eager.batchWords, batchesEach: 1}
+func TestScoutingAndForgettingChangeNoResult(t *testing.T) {
+	rounds := tuning{batchWords: eager.batchWords, batchesEach: 1, forgetFrom: never}
 	widths := []int{100, 20, 64, 300}
 	if testing.Short() {
 		widths = widths[:1]
 	}
 	for seed, bits := range widths {
-		for _, backEvery := range []uint64{7, 600} {
+		for _, backEvery := range []uint64{7, 600, 30_000} {
 			d := ladder(uint64(seed), bits, backEvery, 9000)
 			for name, options := range map[string]Options{"whole": {}, "first": {First: true}, "cap": {MaxStates: 40_000}} {
 				t.Run(fmt.Sprint(bits, backEvery, name), func(t *testing.T) {

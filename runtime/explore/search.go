@@ -29,12 +29,13 @@ type tuning struct {
 	timedFrom      int           // a round of fewer states is not worth a look at the clock
 	trailWords     int           // of successors, after which a scout ends a trail
 	narrowLevel    int           // the most states in a level that a scout starts from
+	forgetFrom     int           // states in the tables
 	scoutAt        int           // no scout starts before this state
 }
 
 var defaultTuning = tuning{
 	batchWords: 16384, batchesEach: 8, parallelAfter: time.Millisecond, parallelRounds: 40 * time.Microsecond, timedFrom: 32,
-	trailWords: 8192, narrowLevel: 512, scoutAt: 1 << 14,
+	trailWords: 8192, narrowLevel: 512, scoutAt: 1 << 14, forgetFrom: 100_000,
 }
 
 const (

@@ -180,7 +180,7 @@ func (d world) textbook() textbook {
 }
 
 // eager shares even the smallest round between threads, and scouts from the start.
-var eager = tuning{batchWords: 1024, batchesEach: 3, trailWords: 200, narrowLevel: 40}
+var eager = tuning{batchWords: 1024, batchesEach: 3, trailWords: 200, narrowLevel: 40, forgetFrom: 500}
 
 func (d world) search(t *testing.T, options Options) *Result {
 	t.Helper()

@@ -13,6 +13,7 @@ type Batch struct {
 	// New has, after Add, 1 for each state that Sift kept and that was new, and 0 for each other.
 	New []uint8
 
+	behind   bool     // it may have a state that the tables have forgotten
 	kept     []uint32 // for each state given, its index among those that Sift kept
 	unsorted []uint64
 	leaving  []uint64 // the new states, on their way to the queue
@@ -47,19 +48,29 @@ func room[T any](slice []T, size int) []T {
 // Sift hashes a batch and groups it by shard, ready for Add. Batches may be sifted at the same time, but those
 // that share a Recent must be sifted in the order in which they are added. A store that numbers needs one.
 func (s *Store) Sift(b *Batch, recent *Recent) {
-	if recent != nil && !s.numbers {
-		b.States = recent.Drop(b.States, s.words)
-	}
-	var hashes []uint64
 	switch {
 	case s.numbers:
-		hashes = recent.merge(b, s.words)
-	case s.indexed:
-		hashes = b.hashWide(s.words)
+		s.group(b, recent.merge(b, s.words))
+	case recent != nil:
+		b.States = recent.Drop(b.States, s.words)
+		fallthrough
 	default:
-		hashes = room(b.unsorted, len(b.States))
-		scrambleAll(hashes, b.States, s.unused)
+		s.group(b, s.hash(b))
 	}
+	b.behind = s.fallsBehind(b.States)
+}
+
+func (s *Store) hash(b *Batch) []uint64 {
+	if s.indexed {
+		return b.hashWide(s.words)
+	}
+	hashes := room(b.unsorted, len(b.States))
+	scrambleAll(hashes, b.States, s.unused)
+	return hashes
+}
+
+// group sorts a batch's hashes by shard.
+func (s *Store) group(b *Batch, hashes []uint64) {
 	if s.indexed {
 		b.numbers, b.given = room(b.numbers, len(hashes)), room(b.given, len(hashes))
 	}
@@ -72,7 +83,7 @@ func (s *Store) Sift(b *Batch, recent *Recent) {
 	} else {
 		b.unsorted = hashes
 		b.hashes = room(b.hashes, len(hashes))
-		reclaim(b.hashes)
+		Reclaim(b.hashes)
 		if len(s.shards) <= 4 && len(hashes) < 1<<16 {
 			b.scatterFew(uint64(len(s.shards)))
 		} else {
@@ -161,14 +172,14 @@ func (s *Store) enqueue(b *Batch) {
 	b.leaving = room(b.leaving, len(b.States))
 	s.write(b.First, b.Added, s.loops.compact(b.leaving, b.States, isNew, s.words))
 	if s.indexed && len(s.shards) > 1 {
-		reclaim(b.States)
+		Reclaim(b.States)
 	}
 }
 
-// reclaim takes back cache lines that other threads have read, and spoils their content. A store to each has many
+// Reclaim takes back cache lines that other threads have read, and spoils their content. A store to each has many
 // lines on their way at once, where filling them in order would have few.
-func reclaim[T uint32 | uint64](buffer []T) {
-	for i := 0; i < len(buffer); i += cacheLine / int(unsafe.Sizeof(buffer[0])) {
+func Reclaim(buffer []uint64) {
+	for i := 0; i < len(buffer); i += cacheLine / 8 {
 		buffer[i] = 0
 	}
 }

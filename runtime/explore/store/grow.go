@@ -31,7 +31,7 @@ func (s *Store) makeRoom(crew *team.Team) bool {
 
 // Expect lets a team do the growing that so many more states may need, ahead of an Add that has no team.
 func (s *Store) Expect(states int, crew *team.Team) {
-	s.growFor((s.len+states)/len(s.shards)*33/32, crew)
+	s.growFor((s.len-s.forgotten+states)/len(s.shards)*33/32, crew)
 }
 
 // growFor makes each shard large enough for so many states.
@@ -60,7 +60,7 @@ func (s *Store) growFor(fullest int, crew *team.Team) bool {
 func (s *Store) Split(shards int, crew *team.Team) {
 	if len(s.shards) == 1 && shards > 1 {
 		// The margin is for an uneven split.
-		s.rebuild(shards, max(minBuckets, s.shards[0].buckets/uint64(shards), 2*bucketsFor(s.len/shards)), crew)
+		s.rebuild(shards, max(minBuckets, s.shards[0].buckets/uint64(shards), 2*bucketsFor((s.len-s.forgotten)/shards)), crew)
 	}
 }
 

@@ -204,19 +204,25 @@ func (s *shard) takeNumbers(old *shard, release bool) {
 	for from := range old.buckets {
 		source := old.bucket(from)
 		for at, tags := uint64(0), load64(source); tags != 0; at, tags = at+1, tags>>8 {
-			stored := load64(slotAt(source, fullBucket, at)) &^ 0xff
-			index := s.home((uint64(uint32(stored))>>8<<tagBits | tags&0x7f) << hashDrop)
-			if index >= s.buckets {
-				continue
-			}
-			for probe := uint64(1); int64(load64(s.bucket(index))) < 0; probe++ {
-				index = s.step(index, stride(probe))
-			}
-			fill(s.bucket(index), tags&0xff, stored)
-			s.count++
+			stored := load64(slotAt(source, fullBucket, at))
+			s.placeNumber((uint64(uint32(stored))>>8<<tagBits|tags&0x7f)<<hashDrop, stored>>32)
 		}
 		if release {
 			old.block.drop(int(from) * fullBucket)
 		}
 	}
+}
+
+// placeNumber adds a state that is known to be new, if it belongs here.
+func (s *shard) placeNumber(hash, number uint64) {
+	index := s.home(hash)
+	if index >= s.buckets {
+		return
+	}
+	for probe := uint64(1); int64(load64(s.bucket(index))) < 0; probe++ {
+		index = s.step(index, stride(probe))
+	}
+	tag, rest := split(hash)
+	fill(s.bucket(index), tag, number<<32|uint64(rest))
+	s.count++
 }

@@ -14,6 +14,7 @@ package store
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/fgc/fgc/runtime/explore/team"
 )
@@ -24,6 +25,7 @@ const MaxNumbered = math.MaxInt32
 // Store is a queue of distinct states.
 type Store struct {
 	Queue
+	horizon
 	indexed bool // slots hold numbers, and not remainders
 	numbers bool
 	unused  uint // bits of a one-word state
@@ -67,7 +69,7 @@ func (s *Store) Shards() int { return len(s.shards) }
 // is as it was, but nothing more may be added. The team may be nil.
 func (s *Store) Add(batches []*Batch, crew *team.Team) bool {
 	s.batches, s.settled = batches, s.len
-	if !s.makeRoom(crew) {
+	if slices.ContainsFunc(batches, func(b *Batch) bool { return b.behind }) && !s.remember() || !s.makeRoom(crew) {
 		return false
 	}
 	s.added = room(s.added, len(s.shards)*len(batches))
@@ -89,6 +91,7 @@ func (s *Store) Add(batches []*Batch, crew *team.Team) bool {
 	} else if s.indexed {
 		crew.Run(len(s.shards), s.settleTask)
 	}
+	s.forget()
 	return true
 }
 
