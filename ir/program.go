@@ -14,6 +14,8 @@ type Program struct {
 	Routines [machine.RoutineCount]*Func
 	// Statements are those of the model that no constant switches off, once for each time that they are written out.
 	Statements []Statement
+	// Scripted says that a search only follows a scenario's inputs, and so is short.
+	Scripted bool
 }
 
 // Statement is a statement of the source. A search gets to it if it covers the point Under, or -1 for none.

@@ -73,127 +73,240 @@ func (w paymentsScenarioRetrySteps) init(states []uint64) {
 
 func (w paymentsScenarioRetrySteps) expand(states []uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[16]uint8)(w.Cover)
 	for at := range states {
 		w.At = at
 		state := states[at]
 		reg[0] += machine.Bit(state>>10&15 == 0)
 		reg[2] = 0
-		if state>>5&1 != 0 {
-			w.Raise(2) // invariant ChargedOnce
-			reg[2] = 1
-		}
-		if state>>7&1 != 0 {
-			w.Raise(2) // invariant ChargedOnce
-			reg[2] |= 1
-		}
-		if machine.Bit(state&3 != 2)|machine.Bit(state>>4&3 == 1) == 0 {
-			w.Raise(3) // invariant PaidIsCharged
-			reg[2] |= 1
-		}
-		cover[14] |= uint8(machine.Bit(state&3 == 2) | machine.Bit(state>>2&3 == 2))
-		if machine.Bit(state>>2&3 != 2)|machine.Bit(state>>6&3 == 1) == 0 {
-			w.Raise(3) // invariant PaidIsCharged
-			reg[2] |= 1
-		}
+		w.expandChargedOnce(state)
+		w.expandPaidIsCharged(state)
 		if reg[2]&1 == 0 {
-			cover[15] |= uint8(machine.Bit(state&0x3f03 == 0x202))
-			if state&0x3f20 == 0x220 {
+			w.expandExpectations(state)
+			w.expandRunsOfPay(state)
+			w.expandInput(state)
+		}
+	}
+}
+
+func (w paymentsScenarioRetrySteps) expandChargedOnce(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	for i := uint64(0); i < 2; i++ {
+		if state>>((i<<1+4)&63)&3 == 2 {
+			w.Raise(2) // invariant ChargedOnce
+			reg[2] |= 1
+		}
+	}
+}
+
+func (w paymentsScenarioRetrySteps) expandPaidIsCharged(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[16]uint8)(w.Cover)
+	for i := uint64(0); i < 2; i++ {
+		t := i << 1
+		t2 := state >> (t & 63) & 3
+		cover[14] |= uint8(machine.Bit(t2 == 2))
+		if machine.Bit(t2 != 2)|machine.Bit(state>>((t+4)&63)&3 == 1) == 0 {
+			w.Raise(3) // invariant PaidIsCharged
+			reg[2] |= 1
+		}
+	}
+}
+
+func (w paymentsScenarioRetrySteps) expandExpectations(state uint64) {
+	cover := (*[16]uint8)(w.Cover)
+	if state>>10&15 == 0 {
+		if state>>8&3 == 2 {
+			cover[15] |= uint8(machine.Bit(state&3 == 2))
+			if state>>5&1 != 0 {
 				w.Raise(6) // expect Retry
 			}
-			if state>>10&15 != 0 {
-				reg[4] = 0
-				t := state>>10&15 - 1
-				t2 := t >> 1
-				if t2 < 2 {
-					if t2 == 0 {
-						cover[1] = 1
-						reg[1]++
-						next := state &^ 0x3c00
-						key := t & 1
-						w.Out = append(w.Out, next|(key|2+1)<<10)
-					} else {
-						cover[3] = 1
-						key2 := t & 1
-						t3 := key2 << 1
-						t4 := state >> (t3 & 63) & 3
-						t5 := machine.Bit(t4 != 0)
-						cover[4] |= uint8(t5)
-						claim := machine.Bit(t4 == 0)
-						cover[5] |= uint8(claim)
-						cover[2] |= uint8(claim)
-						t6 := state &^ (uint64(3) << (t3 & 63))
-						next2 := machine.Select(t5 != 0, state, t6|uint64(1)<<(t3&63)) &^ 0x3c00
-						next3 := next2 | (machine.Select(claim != 0, key2|4, 0)+1)<<10
-						reg[1]++
-						w.Out = append(w.Out, machine.Select(claim != 0, next3, next2))
-					}
-				} else if t2 < 3 {
-					key3 := t & 1
-					t7 := key3 << 1
-					t8 := t7 + 4
-					t9 := state >> (t8 & 63) & 3
-					t10 := machine.Bit(t9 == 2)
-					if t10 != 0 {
-						w.Raise(0) // fault Charge
-					} else {
-						t11 := state&^(uint64(3)<<(t8&63)) | (t9+1)<<(t8&63)
-						reg[1]++
-						w.Out = append(w.Out, t11&^0x3c00|(key3|6+1)<<10)
-					}
-					cover[7] = 1
-					cover[11] = 1
-					reg2 := reg[1]
-					next4 := state &^ 0x3c00
-					w.Out = append(w.Out, next4|(key3|8+1)<<10)
-					cover[8] = 1
-					cover[13] = 1
-					reg[1] = reg2 + 2
-					w.Out = append(w.Out, next4)
-					cover[6] = 1
-					if t10 != 0 {
-						w.Raise(1) // fault Charge
-					} else {
-						t12 := state&^(uint64(3)<<(t8&63)) | (t9+1)<<(t8&63)
-						cover[9] = 1
-						cover[8] = 1
-						cover[13] = 1
-						reg[1] = reg2 + 3
-						w.Out = append(w.Out, t12&^0x3c00)
-					}
-				} else if t2 != 4 {
-					cover[10] = 1
-					reg[1]++
-					key4 := t & 1
-					t13 := key4 << 1
-					t14 := state &^ (uint64(3) << (t13 & 63))
-					next5 := t14 &^ 0x3c00
-					w.Out = append(w.Out, next5|uint64(2)<<(t13&63))
-				} else {
-					cover[12] = 1
-					reg[1]++
-					key5 := t & 1
-					t15 := key5 << 1
-					t16 := state &^ (uint64(3) << (t15 & 63))
-					w.Out = append(w.Out, t16&^0x3c00)
-				}
-			}
-			if state>>10&15 == 0 {
-				if state>>8&3 == 0 {
-					reg[4] = reg[4] &^ 1
-					cover[0] = 1
-					reg[1]++
-					t17 := state &^ 0x3f00
-					w.Out = append(w.Out, t17|0x500)
-				} else if state>>9&1 == 0 {
-					reg[4] = reg[4] &^ 1
-					cover[0] = 1
-					reg[1]++
-					t18 := state &^ 0x3f00
-					w.Out = append(w.Out, t18|0x600)
-				}
-			}
 		}
+	}
+}
+
+func (w paymentsScenarioRetrySteps) expandRunsOfPay(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	if state>>10&15 != 0 {
+		reg[4] = 0
+		t := (state>>10&15 - 1) >> 1
+		if t < 2 {
+			if t == 0 {
+				w.expandPayAtScreen(state)
+			} else {
+				w.expandPayAtClaim(state)
+			}
+		} else if t < 3 {
+			w.expandPayAtCharge(state)
+		} else if t != 4 {
+			w.expandPayAtSettle(state)
+		} else {
+			w.expandPayAtRelease(state)
+		}
+	}
+}
+
+func (w paymentsScenarioRetrySteps) expandInput(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	if state>>10&15 == 0 {
+		if state>>8&3 == 0 {
+			reg[4] = reg[4] &^ 1
+			w.expandPay(state)
+		} else if state>>9&1 == 0 {
+			reg[4] = reg[4] &^ 1
+			w.expandPay(state)
+		}
+	}
+}
+
+func (w paymentsScenarioRetrySteps) expandPayAtScreen(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[16]uint8)(w.Cover)
+	cover[1] = 1
+	reg[1]++
+	w.Out = append(w.Out, state&^0x3c00|((state>>10&15-1)&1|2+1)<<10)
+}
+
+func (w paymentsScenarioRetrySteps) expandPayAtClaim(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[16]uint8)(w.Cover)
+	next := state
+	run := uint64(0)
+	goesOn := uint64(0)
+	cover[3] = 1
+	claim := uint64(0)
+	key := (state>>10&15 - 1) & 1
+	t := key << 1
+	if state>>(t&63)&3 != 0 {
+		cover[4] = 1
+	} else {
+		cover[5] = 1
+		next = state&^(uint64(3)<<(t&63)) | uint64(1)<<(t&63)
+		claim = 1
+	}
+	if claim != 0 {
+		cover[2] = 1
+		run = key | 4
+		goesOn = 1
+	}
+	next2 := next &^ 0x3c00
+	next = next2
+	if goesOn != 0 {
+		next = next2 | (run+1)<<10
+	}
+	reg[1]++
+	w.Out = append(w.Out, next)
+}
+
+func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[16]uint8)(w.Cover)
+	var run uint64
+	var goesOn uint64
+	w.Choices[0].Reset()
+	for more := true; more; more = w.Choices[0].Next() {
+		w.Poll()
+		next := state
+	raised:
+		switch {
+		default:
+		done:
+			switch {
+			default:
+				run = 0
+				goesOn = 0
+			catch:
+				switch {
+				default:
+					cover[6] = 1
+					failure := uint64(0)
+					candidate := w.Choices[0].Resume()
+					w.Choices[0].Keep(candidate, candidate != 3)
+					if candidate >= 2 {
+						if candidate != 3 {
+							cover[8] = 1
+							failure = 2
+						} else {
+							key := (state>>10&15 - 1) & 1
+							t := key<<1 + 4
+							t2 := state >> (t & 63) & 3
+							t3 := machine.Bit(t2 == 2)
+							if t3 != 0 {
+								w.Raise(1) // fault Charge
+								break raised
+							}
+							t4 := state&^(uint64(3)<<(t&63)) | (t2+1)<<(t&63)
+							next = t4
+							cover[9] = 1
+							cover[8] = 1
+							failure = 2
+						}
+					} else if candidate != 0 {
+						cover[7] = 1
+						failure = 1
+					} else {
+						key2 := (state>>10&15 - 1) & 1
+						t5 := key2<<1 + 4
+						t6 := state >> (t5 & 63) & 3
+						t7 := machine.Bit(t6 == 2)
+						if t7 != 0 {
+							w.Raise(0) // fault Charge
+							break raised
+						}
+						t8 := state&^(uint64(3)<<(t5&63)) | (t6+1)<<(t5&63)
+						next = t8
+					}
+					if failure != 1 {
+						if failure == 2 {
+							break catch
+						}
+						key3 := (state>>10&15 - 1) & 1
+						run = key3 | 6
+						goesOn = 1
+						break done
+					}
+					cover[11] = 1
+					key4 := (state>>10&15 - 1) & 1
+					run = key4 | 8
+					goesOn = 1
+					break done
+				}
+				cover[13] = 1
+			}
+			next2 := next &^ 0x3c00
+			next = next2
+			if goesOn != 0 {
+				next = next2 | (run+1)<<10
+			}
+			reg[1]++
+			w.Out = append(w.Out, next)
+		}
+	}
+}
+
+func (w paymentsScenarioRetrySteps) expandPayAtSettle(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[16]uint8)(w.Cover)
+	cover[10] = 1
+	reg[1]++
+	t := (state>>10&15 - 1) & 1 << 1
+	w.Out = append(w.Out, state&^(uint64(3)<<(t&63))&^0x3c00|uint64(2)<<(t&63))
+}
+
+func (w paymentsScenarioRetrySteps) expandPayAtRelease(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[16]uint8)(w.Cover)
+	cover[12] = 1
+	reg[1]++
+	w.Out = append(w.Out, state&^(uint64(3)<<((state>>10&15-1)&1<<1&63))&^0x3c00)
+}
+
+func (w paymentsScenarioRetrySteps) expandPay(state uint64) {
+	reg := (*[6]uint64)(w.Reg)
+	cover := (*[16]uint8)(w.Cover)
+	if state>>10&15 == 0 {
+		cover[0] = 1
+		reg[1]++
+		w.Out = append(w.Out, state&^0x3f00|(state>>8&3+1)<<8|(reg[4]&1+1)<<10)
 	}
 }
 

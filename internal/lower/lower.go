@@ -126,7 +126,7 @@ func (l *lowering) program() *ir.Program {
 	}
 	l.layOutRuns()
 	l.decideGraph()
-	program := &ir.Program{Schema: l.schema, Routines: l.routines()}
+	program := &ir.Program{Scripted: len(l.inputs) > 0, Schema: l.schema, Routines: l.routines()}
 	l.describeGaps()
 	program.Statements = l.statements
 	return program

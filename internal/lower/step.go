@@ -95,7 +95,7 @@ func (l *lowering) yield(s step, crashed *ir.Expr) {
 	l.only(searching, func() {
 		l.countIn(machine.RegTransitions, one)
 		wanted := one
-		if !l.schema.Graph && !s.isFlow {
+		if !l.schema.Graph && !s.isFlow && !l.seemsToChange(s.Decl.Body) {
 			whole := 64 * l.schema.Words
 			wanted = ir.Not(l.equal(stateBits(l.next, whole), stateBits(l.state, whole)))
 		}

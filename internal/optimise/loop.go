@@ -73,7 +73,7 @@ func (e *evaluator) enter(loop *ir.Stmt) {
 func (e *evaluator) unroll(s *ir.Stmt, from, to *ir.Expr) bool {
 	turns, ok := turnsOf(from, to)
 	if ok && turns > 1 {
-		limit := min(e.unrollBudget, loopGrowth)
+		limit := min(e.unrollBudget, e.loopGrowth)
 		if e.unrollBudget != 0 {
 			limit = max(limit, tinyLoop)
 		}
@@ -86,7 +86,7 @@ func (e *evaluator) unroll(s *ir.Stmt, from, to *ir.Expr) bool {
 	}
 	if turns > 1 {
 		// Inner loops pay for themselves. The budget stops short of 0, which means no unrolling at all.
-		e.unrollBudget = max(1, e.unrollBudget-(turns-1)*size(s.Body, loopGrowth, false))
+		e.unrollBudget = max(1, e.unrollBudget-(turns-1)*size(s.Body, e.loopGrowth, false))
 	}
 	e.block(s.Label, func() {
 		for turn := 0; turn < turns && !e.closed; turn++ {

@@ -15,14 +15,17 @@ import (
 // Program speeds up the routines that a search calls for every state. It leaves the others alone, since a small model
 // would spend longer here than in them.
 func Program(p *ir.Program) *ir.Program {
-	return apply(p, &pass{unrollBudget: programGrowth}, nil)
+	return apply(p, &pass{unrollBudget: programGrowth, loopGrowth: loopGrowth}, nil)
 }
 
 // ForCompiler prepares a lowered program for a machine-code compiler, where a mispredicted branch costs more than a few
 // needless operations. In its result every label is used, every statement can be reached, every store to a local may
 // be read, and a store at a constant offset is of a whole word.
 func ForCompiler(p *ir.Program) *ir.Program {
-	p = apply(p, &pass{unrollBudget: programGrowth, countsChoices: true}, nil)
+	if p.Scripted {
+		return apply(apply(p, &pass{}, &pass{}), &pass{}, &pass{})
+	}
+	p = apply(p, &pass{unrollBudget: compilerGrowth * programGrowth, loopGrowth: compilerGrowth * loopGrowth, countsChoices: true}, nil)
 	p = apply(p, &pass{}, &pass{})
 	return apply(p, &pass{branchFree: true}, &pass{})
 }
@@ -32,14 +35,16 @@ func IsHot(id machine.RoutineID) bool { return id > machine.Init && id < machine
 
 // Limits on growth, in nodes of IR.
 const (
-	programGrowth = 20000 // of all unrolled loops together
-	loopGrowth    = 6000  // of one loop nest
-	tinyLoop      = 60    // a loop this small unrolls whatever has been spent
+	programGrowth  = 20000 // of all unrolled loops together
+	loopGrowth     = 6000  // of one loop nest
+	compilerGrowth = 3     // times those, since only a long search is compiled
+	tinyLoop       = 60    // a loop this small unrolls whatever has been spent
 )
 
 // pass rewrites each Func once, however many routines call it.
 type pass struct {
 	unrollBudget  int
+	loopGrowth    int
 	branchFree    bool // inline calls, and turn short branches into arithmetic
 	countsChoices bool // which an interpreter does not gain from
 	constants     map[uint64]*ir.Expr
