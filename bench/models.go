@@ -34,14 +34,14 @@ var (
 		{name: "dedupe", constants: "Clients=3 Requests=3 Capacity=5", states: 3_637_735, depth: 10_000},
 		{name: "backfill", constants: "Rows=60000 Batch=3 Lag=3", states: 4_799_816, depth: 200_000},
 		{name: "renewal", constants: "Domains=5 Renewals=2 Orders=4", states: 6_187_511, depth: 10_000},
-		{name: "gather", constants: "Shards=4 Rounds=2 Asks=3 Answers=4", states: 8_900_328, depth: 3_000_000},
-		{name: "allocator", constants: "Blocks=60000 Nodes=2 Size=3 Lag=2", states: 5_339_881, depth: 500_000},
+		{name: "gather", constants: "Shards=4 Rounds=2 Asks=3 Answers=4", states: 8_900_328, depth: 10_000},
+		{name: "allocator", constants: "Blocks=60000 Nodes=2 Size=3 Lag=2", states: 5_339_881, depth: 250_000},
 		{name: "pipeline", constants: "Chains=4 Stages=4 Runners=4", states: 7_340_929, depth: 10_000},
-		{name: "gossip", constants: "Nodes=4 Versions=3 Inbox=3", states: 4_822_433, depth: 2_000_000},
-		{name: "compaction", constants: "Entries=40000 Kept=6 Every=4", states: 10_918_788, depth: 1_000_000},
+		{name: "gossip", constants: "Nodes=4 Versions=3 Inbox=3", states: 4_822_433, depth: 10_000},
+		{name: "compaction", constants: "Entries=40000 Kept=6 Every=4", states: 10_918_788, depth: 130_000},
 		{name: "ingest", constants: "Stages=5 Depth=3 Records=40", states: 6_162_750, depth: 10_000, averaged: true},
-		{name: "dispatch", constants: "Zones=5 Cars=4 Riders=5", states: 5_985_252, depth: 6_500_000, averaged: true},
-		{name: "cron", constants: "Ticks=100000 Period=3 Term=4", states: 6_199_962, depth: 3_000_000, averaged: true},
+		{name: "dispatch", constants: "Zones=5 Cars=4 Riders=5", states: 5_985_252, depth: 3_700_000, averaged: true},
+		{name: "cron", constants: "Ticks=100000 Period=3 Term=4", states: 6_199_962, depth: 170_000, averaged: true},
 	}
 )
 
