@@ -1,7 +1,7 @@
 package explore
 
 // A narrow level is too little work to share, or to hide a cache miss behind. So a scout runs many levels ahead,
-// asking only its Recent whether a state is new, while another thread stores its last trail.
+// asking only a small cache whether a state is new, while another thread stores its last trail.
 //
 // The scout may take an old state for new, and expand it again. That state was expanded earlier in the same order, so
 // all that follows from it is old too, and the store leaves all of it out. The queue is therefore exactly what rounds
@@ -35,7 +35,7 @@ func (t *trail) lastLevel(words int) []uint64 {
 
 type scout struct {
 	*search
-	recent        store.Recent
+	recent        store.Sieve
 	cover         []uint8 // as it was before the trail ahead
 	ahead, behind *trail  // the one being made and the one being stored; either may be nil
 	spare         [2]trail
@@ -130,7 +130,7 @@ func (c *scout) explore(w *worker, t *trail) {
 	})
 	if t.lost = t.lost || t.flooded; t.lost {
 		copy(w.Cover, c.cover)
-		c.recent = store.Recent{}
+		c.recent = store.Sieve{}
 	}
 }
 

@@ -7,9 +7,10 @@ import (
 
 const (
 	recentWords = 1 << 16
+	sieveWords = 1 << 15
 	placeBits   = 12
-	// A search with fewer words of successors is not worth the cache's memory.
-	recentFrom = 8192
+	// A cache is worth its memory once it has met this part of its size.
+	fillAfter = 8
 )
 
 // Recent is one goroutine's cache of the states that it met lately. Breadth-first neighbours share most of
@@ -24,9 +25,21 @@ type Recent struct {
 
 // Drop removes, in place, most of the states that it has been given lately, and never the first of its kind.
 func (r *Recent) Drop(states []uint64, words int) []uint64 {
+	return r.drop(states, words, recentWords, oddA)
+}
+
+// Sieve is two small caches in a row, with different hashes. What one has lost, the other almost always has.
+type Sieve [2]Recent
+
+// Drop is that of a Recent.
+func (s *Sieve) Drop(states []uint64, words int) []uint64 {
+	return s[1].drop(s[0].drop(states, words, sieveWords, oddA), words, sieveWords, oddB)
+}
+
+func (r *Recent) drop(states []uint64, words, cacheWords int, factor uint64) []uint64 {
 	if r.cache == nil {
-		if r.met += len(states); r.met >= recentFrom {
-			entryBits := max(1, bits.Len(uint(recentWords/words))-1)
+		if r.met += len(states); r.met >= cacheWords/fillAfter {
+			entryBits := max(1, bits.Len(uint(cacheWords/words))-1)
 			r.cache, r.shift = slices.Repeat(states[:words], 1<<entryBits), uint(64-entryBits)
 		}
 		return states
@@ -34,7 +47,7 @@ func (r *Recent) Drop(states []uint64, words int) []uint64 {
 	// In one loop, each load from the cache would wait to learn the address of the store before it.
 	r.keep = room(r.keep, len(states)/words)
 	loops := loopsFor(words)
-	loops.swap(r.cache, r.shift, states, r.keep, words)
+	loops.swap(r.cache, factor, r.shift, states, r.keep, words)
 	return loops.compact(states, states, r.keep, words)
 }
 

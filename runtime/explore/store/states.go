@@ -19,7 +19,7 @@ type width interface {
 // loops is those for one width.
 type loops struct {
 	hash    func(hashes, states []uint64, words int)
-	swap    func(cache []uint64, shift uint, states []uint64, changed []uint8, words int)
+	swap    func(cache []uint64, factor uint64, shift uint, states []uint64, changed []uint8, words int)
 	compact func(out, states []uint64, keep []uint8, words int) []uint64
 	pack    func(packed unsafe.Pointer, size int, states []uint64, words int)
 	unpack  func(states []uint64, packed unsafe.Pointer, size int, lastMask uint64, words int)
@@ -71,17 +71,17 @@ func fold(hash, word uint64) uint64 {
 }
 
 // swapStates puts each state in its entry of a cache of 2^(64-shift) states, and flags those that were not there.
-func swapStates[W width](cache []uint64, shift uint, states []uint64, changed []uint8, words int) {
+func swapStates[W width](cache []uint64, factor uint64, shift uint, states []uint64, changed []uint8, words int) {
 	bytes := bytesOf(unsafe.Sizeof(*new(W)), words)
 	for i := range changed {
 		state := unsafe.Add(start(states), i*bytes)
 		first, last := *word(state, 0), *word(state, bytes-8)
-		hash := first * oddA
+		hash := first * factor
 		for at := 8; at < bytes-8; at += 8 {
-			hash = (bits.RotateLeft64(hash, 32) + *word(state, at)) * oddA
+			hash = (bits.RotateLeft64(hash, 32) + *word(state, at)) * factor
 		}
 		if bytes > 8 {
-			hash = (bits.RotateLeft64(hash, 32) + last) * oddA
+			hash = (bits.RotateLeft64(hash, 32) + last) * factor
 		}
 		entry := unsafe.Add(start(cache), int(hash>>(shift&63))*bytes)
 		difference := exchange(word(entry, 0), first)
