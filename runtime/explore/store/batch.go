@@ -132,18 +132,7 @@ func (b *Batch) scatter(shards uint64) {
 // scatterFew is scatter with the counters in one register, 16 bits each. In memory, so few would be read straight
 // after being written, again and again.
 func (b *Batch) scatterFew(shards uint64) {
-	var counts uint64
-	for _, hash := range b.unsorted {
-		counts += 1 << (16 * scale(hash, shards) & 63)
-	}
-	next := counts * 0x0001_0001_0001_0000
-	hashes, place := b.hashes, b.place[:len(b.unsorted)]
-	for i, hash := range b.unsorted {
-		shift := 16 * scale(hash, shards) & 63
-		at := uint16(next >> shift)
-		hashes[at], place[i] = hash, uint32(at)
-		next += 1 << shift
-	}
+	next := distribute(b.hashes, b.place, b.unsorted, shards, countByShard(b.unsorted, shards)*0x0001_0001_0001_0000)
 	b.bounds[0] = 0
 	for shard := range shards {
 		b.bounds[shard+1] = int(uint16(next >> (16 * shard)))
@@ -182,4 +171,26 @@ func Reclaim(buffer []uint64) {
 	for i := 0; i < len(buffer); i += cacheLine / 8 {
 		buffer[i] = 0
 	}
+}
+
+//go:noinline
+func countByShard(hashes []uint64, shards uint64) (counts uint64) {
+	for _, hash := range hashes {
+		counts += 1 << (16 * scale(hash, shards) & 63)
+	}
+	return counts
+}
+
+// distribute takes where each shard begins, and returns where each ends.
+//
+//go:noinline
+func distribute(sorted []uint64, place []uint32, hashes []uint64, shards, next uint64) uint64 {
+	place = place[:len(hashes)]
+	for i, hash := range hashes {
+		shift := 16 * scale(hash, shards) & 63
+		at := uint16(next >> shift)
+		*word(start(sorted), 8*int(at)), place[i] = hash, uint32(at)
+		next += 1 << shift
+	}
+	return next
 }
