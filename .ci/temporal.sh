@@ -16,8 +16,12 @@ fi
 port=$((20000 + $$ % 10000))
 log=$(mktemp)
 # By default the server looks for new tasks 20 times a second, which would slow the tests and hide any overhead.
-"$prefix/bin/temporal" server start-dev --headless --ip 127.0.0.1 --port "$port" --log-level error \
-  --dynamic-config-value history.transferProcessorMaxPollRPS=10000 >"$log" 2>&1 &
+settings=(--dynamic-config-value history.transferProcessorMaxPollRPS=10000)
+# With a task queue in several partitions, tasks stall for up to a tenth of a second at random, which would drown it.
+if [[ " $* " == *" -bench "* ]]; then
+  settings+=(--dynamic-config-value matching.numTaskqueueReadPartitions=1 --dynamic-config-value matching.numTaskqueueWritePartitions=1)
+fi
+"$prefix/bin/temporal" server start-dev --headless --ip 127.0.0.1 --port "$port" --log-level error "${settings[@]}" >"$log" 2>&1 &
 server=$!
 trap 'kill "$server" 2>/dev/null && wait "$server" || true; rm -f "$log"' EXIT
 

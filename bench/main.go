@@ -40,8 +40,9 @@ func bench(only string, runs int, withRumur bool) error {
 	case runs < 1:
 		return errors.New("-runs must be at least 1")
 	}
+	needsPeers := len(models) > 0 || slices.ContainsFunc(asked, func(q question) bool { return q.name != "temporal" })
 	for _, tool := range []string{"gcc", "spin", "rumur"} {
-		if _, err := exec.LookPath(tool); err != nil && (tool != "rumur" || withRumur) {
+		if _, err := exec.LookPath(tool); err != nil && needsPeers && (tool != "rumur" || withRumur) {
 			return fmt.Errorf("%s is not installed; on Debian: apt install gcc spin rumur", tool)
 		}
 	}

@@ -22,6 +22,7 @@ var questions = []question{
 	{"graph", (*lab).graphProperties},
 	{"symmetry", (*lab).symmetry},
 	{"huge", (*lab).hugeModel},
+	{"temporal", (*lab).temporalOverhead},
 }
 
 func (l *lab) smallModel() (string, error) {

@@ -64,7 +64,7 @@ func (a *app) log() *cobra.Command {
 func (a *app) verify() *cobra.Command {
 	var head string
 	cmd := &cobra.Command{Use: "verify [INSTANCE]", Short: "Verify an instance's audit log, or every log of the task queue", Args: cobra.MaximumNArgs(1)}
-	cmd.Flags().Func("head", "a `HASH` that was printed for the instance, which the log must have", flagvalue.Name(&head))
+	cmd.Flags().Func("head", "a `HASH` that was printed for the instance, which the log must have", flagvalue.Head(&head))
 	return a.connected(cmd, func(ctx context.Context, args []string) (err error) {
 		logs := make([]temporal.Verified, 1)
 		if len(args) == 1 {
