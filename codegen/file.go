@@ -34,11 +34,12 @@ type File struct {
 	*jen.File
 	options Options
 	names   names
+	lists   map[string]list // the last of each field
 }
 
 // NewFile starts a file.
 func NewFile(options Options) *File {
-	f := &File{File: jen.NewFile(options.Package), options: options, names: newNames("init", "main")}
+	f := &File{File: jen.NewFile(options.Package), options: options, names: newNames("init", "main"), lists: map[string]list{}}
 	f.HeaderComment(Header)
 	f.ImportName(machinePath, "machine")
 	return f
@@ -87,7 +88,11 @@ func (f *File) Machine(variant string, program *ir.Program) string {
 			jen.Id("Routines").Op(":").Index(jen.Qual(machinePath, "RoutineCount")).Qual(machinePath, "Routine").Custom(onLines, routines...),
 		)),
 	).Line()
-	f.Add(Comment(append([]string{steps.receiver + " has the model's code."}, layout(schema)...)...))
+	described := []string{steps.receiver + " has the model's code."}
+	if !program.Scripted {
+		described = append(described, layout(schema)...)
+	}
+	f.Add(Comment(described...))
 	f.Type().Id(steps.receiver).Struct(jen.Op("*").Qual(machinePath, "Worker")).Line()
 	for _, method := range steps.written {
 		f.Add(method).Line()

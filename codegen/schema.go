@@ -41,9 +41,28 @@ type literals struct {
 	declarations []jen.Code
 }
 
+// list is a field of a schema that has been written out.
+type list struct {
+	schema  string
+	content any
+}
+
 func (f *File) declareSchema(name, variant string, schema *machine.Schema) {
 	l := &literals{file: f, variant: variant, types: map[*machine.Type]string{}, byContent: map[string]string{}}
-	f.Var().Id(name).Op("=").Op("&").Qual(machinePath, "Schema").Custom(onLines, l.fields(reflect.ValueOf(*schema))...).Line()
+	// A model's scenarios have most of their lists in common.
+	own, borrowed := *schema, []jen.Code{}
+	for field, value := range reflect.ValueOf(&own).Elem().Fields() {
+		if value.Kind() != reflect.Slice || value.Len() == 0 {
+			continue
+		}
+		if earlier := f.lists[field.Name]; reflect.DeepEqual(earlier.content, value.Interface()) {
+			borrowed = append(borrowed, jen.Id(field.Name).Op(":").Id(earlier.schema).Dot(field.Name))
+			value.SetZero()
+		} else {
+			f.lists[field.Name] = list{name, value.Interface()}
+		}
+	}
+	f.Var().Id(name).Op("=").Op("&").Qual(machinePath, "Schema").Custom(onLines, append(l.fields(reflect.ValueOf(own)), borrowed...)...).Line()
 	if len(l.declarations) > 0 {
 		f.Var().Defs(l.declarations...).Line()
 	}
@@ -88,7 +107,7 @@ func (l *literals) value(v reflect.Value) *jen.Statement {
 }
 
 func (l *literals) slice(v reflect.Value) *jen.Statement {
-	list, records := jen.Index().Add(goType(v.Type().Elem())), v.Type().Elem().Kind() == reflect.Struct
+	literal, records := jen.Index().Add(goType(v.Type().Elem())), v.Type().Elem().Kind() == reflect.Struct
 	var elements []jen.Code
 	for _, element := range v.Seq2() {
 		if records {
@@ -98,9 +117,9 @@ func (l *literals) slice(v reflect.Value) *jen.Statement {
 		}
 	}
 	if records {
-		return list.Custom(onLines, elements...)
+		return literal.Custom(onLines, elements...)
 	}
-	return list.Values(elements...)
+	return literal.Values(elements...)
 }
 
 func goType(t reflect.Type) *jen.Statement {

@@ -53,13 +53,6 @@ func paymentsScenarioRetryNewMachine() *machine.Machine {
 }
 
 // paymentsScenarioRetrySteps has the model's code.
-// A state has 14 bits, counted from the lowest of its first word:
-//
-//	offset  bits  field        type
-//	0       4     status       map[Order]Status
-//	4       4     charges      map[Order]0..2
-//	8       2     inputs       0..2
-//	10      4     runs of Pay  bag[, 1]
 type paymentsScenarioRetrySteps struct {
 	*machine.Worker
 }
