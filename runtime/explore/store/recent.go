@@ -7,7 +7,7 @@ import (
 
 const (
 	recentWords = 1 << 17
-	sieveWords = 1 << 15
+	sieveWords  = 1 << 15
 	placeBits   = 12
 	// A cache is worth its memory once it has met this part of its size.
 	fillAfter = 8
