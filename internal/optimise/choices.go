@@ -16,6 +16,8 @@ import (
 const (
 	mostChoices    = 3
 	mostCandidates = 8
+	// A step with more outcomes polls at each, as an Explore does.
+	unpolledOutcomes = 16
 )
 
 // countedChoice is the loop of one Resume.
@@ -42,6 +44,13 @@ func countChoices(body []*ir.Stmt) []*ir.Stmt {
 			}
 			return nil
 		})
+		outcomes := 1
+		for _, c := range choices {
+			outcomes *= c.count
+		}
+		if outcomes > unpolledOutcomes {
+			step = append([]*ir.Stmt{{Kind: ir.Poll}}, step...)
+		}
 		for _, c := range slices.Backward(choices) {
 			taken := &ir.Stmt{
 				Kind: ir.If, X: ir.Binary(ir.Eq, ir.LoadBits(c.open, ir.Int(0), 64), c.index()),

@@ -61,6 +61,10 @@ func TestWhatIsLeftOfExpand(t *testing.T) {
 			"state { n: 0..3, b: bool }\naction Step() { either { b = !b } or when n < 3 { n += 1 } }",
 			map[ir.Kind]int{ir.Explore: 0, ir.Resume: 0, ir.For: 0, ir.Emit: 2},
 		},
+		"many outcomes can be stopped": {
+			"state { n: 0..19 }\naction Step() {\n choose a in 0..4\n choose b in 0..3\n n = a * 4 + b\n}",
+			map[ir.Kind]int{ir.Explore: 0, ir.Poll: 20},
+		},
 		"a large loop stays": {
 			"state { s: set[1..500] }\naction Add(k: 1..500) { s.add(k) }",
 			map[ir.Kind]int{ir.For: 1, ir.Emit: 1},

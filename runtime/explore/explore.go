@@ -29,6 +29,11 @@ func run(ctx context.Context, m *machine.Machine, options Options, tune tuning) 
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
 	options.Threads = min(options.Threads, MaxThreads)
+	if options.MaxMemory > 0 {
+		// The batches take some hundreds of bytes for each of these words and each thread.
+		tune.batchWords = int(min(int64(tune.batchWords), max(1024, options.MaxMemory/int64(8192*options.Threads))))
+		tune.trailWords = min(tune.trailWords, tune.batchWords)
+	}
 	s := &search{Machine: m, options: options, tuning: tune, budget: store.NewBudget(options.MaxMemory)}
 	defer s.budget.Close()
 	s.store = store.New(s.budget, m.Bits, m.Graph)

@@ -138,6 +138,28 @@ func TestSuddenFanOutIsTakenInSmallerBatches(t *testing.T) {
 	}
 }
 
+func TestFanOutIsNoticedInARoutineThatNeverPolls(t *testing.T) {
+	const width, fanOut = 8000, 4000
+	m := world{bits: 16}.machine()
+	m.Routines[machine.Init] = func(w *machine.Worker, _ []uint64) {
+		for state := range uint64(width) {
+			w.Out = append(w.Out, state)
+		}
+	}
+	most := 0
+	m.Routines[machine.Expand] = func(w *machine.Worker, states []uint64) {
+		for _, state := range states {
+			for i := 0; state >= width-1000 && i < fanOut; i++ {
+				w.Out = append(w.Out, state)
+			}
+		}
+		most = max(most, len(w.Out))
+	}
+	if got := Run(t.Context(), m, Options{Threads: 1}); got.States != width || most > floodFactor*defaultTuning.batchWords+pollStates*fanOut {
+		t.Errorf("%d states, and %d successors at once", got.States, most)
+	}
+}
+
 func TestRoutineIsStoppedFromWithin(t *testing.T) {
 	endless := world{bits: 8, initial: [][]uint64{{0}}, steps: func(state []uint64, emit func([]uint64, int)) {
 		for {

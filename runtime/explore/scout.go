@@ -39,9 +39,10 @@ type scout struct {
 	cover         []uint8 // as it was before the trail ahead
 	ahead, behind *trail  // the one being made and the one being stored; either may be nil
 	spare         [2]trail
-	stored        batch    // behind, as the store has it
-	repeats       []uint64 // the old states of the level in hand
-	recount       batch
+	stored        batch // behind, as the store has it
+	isStored      bool
+	repeats       []uint64        // the old states of the level in hand
+	recounter     *machine.Worker // expands those once more, for their counts
 	task          team.Task
 }
 
@@ -58,7 +59,7 @@ func (s *search) farFromCap(unstored int) bool {
 // runScout takes whole levels for as long as that pays. It leaves a level that has just begun, or none.
 func (s *search) runScout() {
 	if s.scout == nil {
-		s.scout = &scout{search: s}
+		s.scout = &scout{search: s, recounter: s.NewWorker()}
 		s.scout.task = s.scout.work
 	}
 	c, began := s.scout, s.expanded
@@ -70,12 +71,14 @@ func (s *search) runScout() {
 			crew = s.muster()
 			s.store.Expect(c.behind.size(), crew)
 		}
-		crew.Run(2, c.task)
-		wasteful := c.behind != nil && c.commit(c.behind)
+		// A trail that was stored counts, even if the next is abandoned.
+		c.isStored = false
+		attempt(func() { crew.Run(2, c.task) })
+		wasteful := c.isStored && c.commit(c.behind)
 		if s.progressDue.Load() {
 			s.reportProgress(false)
 		}
-		if c.behind, c.ahead = c.ahead, nil; c.behind == nil || c.behind.lost {
+		if c.behind, c.ahead = c.ahead, nil; c.behind == nil || c.behind.lost || s.halted() {
 			break
 		}
 		last := c.behind.lastLevel(s.Words)
@@ -100,19 +103,20 @@ func (c *scout) work(member, task int) {
 		c.stored.States = append(c.stored.States[:0], c.behind.States...)
 		c.store.Sift(&c.stored.Batch, nil)
 		c.add([]*store.Batch{&c.stored.Batch}, nil)
+		c.isStored = true
 	}
 }
 
 // explore makes a trail. A new finding or a flood loses it, and leaves the worker as if it had not been tried.
 func (c *scout) explore(w *worker, t *trail) {
 	c.cover, t.ends, t.lost = append(c.cover[:0], w.Cover...), t.ends[:0], false
-	words, expand := c.Words, c.Routines[machine.Expand]
+	words := c.Words
 	t.divisible = true
 	store.Reclaim(t.States)
 	w.fill(&t.batch, func() {
 		for level, raised := t.start, 0; ; {
 			before := len(w.Out)
-			expand(w.Worker, level)
+			w.run(machine.Expand, level)
 			for ; raised < len(w.Raised); raised++ {
 				t.lost = t.lost || !c.raised[w.Raised[raised].Site]
 			}
@@ -146,8 +150,7 @@ func (c *scout) commit(t *trail) (wasteful bool) {
 	for _, end := range t.ends {
 		s.mark(checkpoint{s.expanded, s.levelEnd})
 		if len(c.repeats) > 0 {
-			s.workers[0].call(machine.Expand, c.repeats, &c.recount)
-			s.idle, s.transitions, c.repeats = s.idle-c.recount.idle, s.transitions-c.recount.transitions, c.repeats[:0]
+			c.takeBack()
 		}
 		added := end - from
 		for ; nextOld < end; added-- {
@@ -160,4 +163,13 @@ func (c *scout) commit(t *trail) (wasteful bool) {
 		s.depth += min(added, 1)
 	}
 	return c.stored.Added < t.size()-t.size()/8
+}
+
+// takeBack subtracts what the repeats added to the counts.
+func (c *scout) takeBack() {
+	w := c.recounter
+	w.Out, w.Reg[machine.RegIdle], w.Reg[machine.RegTransitions] = w.Out[:0], 0, 0
+	c.Routines[machine.Expand](w, c.repeats)
+	c.idle, c.transitions = c.idle-int64(w.Reg[machine.RegIdle]), c.transitions-int64(w.Reg[machine.RegTransitions])
+	c.repeats = c.repeats[:0]
 }

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"sync/atomic"
@@ -88,6 +89,26 @@ func TestScoutingAndForgettingChangeNoResult(t *testing.T) {
 					}
 				})
 			}
+		}
+	}
+}
+
+func TestStoppedScoutCountsAllThatItStored(t *testing.T) {
+	for _, threads := range []int{1, 2} {
+		ctx, cancel := context.WithCancel(t.Context())
+		m := counter(never).machine()
+		expand := m.Routines[machine.Expand]
+		m.Routines[machine.Expand] = func(w *machine.Worker, states []uint64) {
+			if expand(w, states); states[0] == 5050 {
+				cancel()
+				for {
+					w.Poll()
+				}
+			}
+		}
+		got := run(ctx, m, Options{Threads: threads}, eager)
+		if got.Stop != Cancelled || int64(got.Depth) != got.States-1 || got.Transitions != got.States-1 {
+			t.Errorf("%v after %d states, %d transitions and depth %d", got.Stop, got.States, got.Transitions, got.Depth)
 		}
 	}
 }

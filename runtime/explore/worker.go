@@ -40,9 +40,11 @@ type worker struct {
 	filling *batch
 	states  []uint64
 	recent  store.Recent
-	sifted  int            // where the last batch that recent saw began
-	canon   *canonicaliser // nil without symmetry
-	_       [padding]byte  // keeps the next worker off this one's cache lines
+	// The routine in hand began at the state first, and what it raises begins at Raised[unplaced].
+	first, unplaced int
+	sifted          int            // where the last batch that recent saw began
+	canon           *canonicaliser // nil without symmetry
+	_               [padding]byte  // keeps the next worker off this one's cache lines
 }
 
 func (s *search) newWorker() *worker {
@@ -93,7 +95,31 @@ func (w *worker) poll() {
 
 // call runs Init or Expand on states, and leaves the output in b.
 func (w *worker) call(routine machine.RoutineID, states []uint64, b *batch) {
-	w.fill(b, func() { w.search.Routines[routine](w.Worker, states) })
+	w.fill(b, func() { w.run(routine, states) })
+}
+
+// pollStates is how many states may pass with no poll. A routine polls only where one state is very much work.
+const pollStates = 32
+
+// run calls a routine on a few states at a time, and counts what it raises from the first of all.
+func (w *worker) run(routine machine.RoutineID, states []uint64) {
+	for first, most := 0, pollStates*w.search.Words; ; first += pollStates {
+		some := states[:min(most, len(states))]
+		w.first, w.unplaced = first, len(w.Raised)
+		w.search.Routines[routine](w.Worker, some)
+		if w.place(); len(some) == len(states) {
+			return
+		}
+		states = states[len(some):]
+		w.poll()
+	}
+}
+
+// place renumbers what the last call of a routine raised, even if it was abandoned.
+func (w *worker) place() {
+	for ; w.unplaced < len(w.Raised); w.unplaced++ {
+		w.Raised[w.unplaced].At += w.first
+	}
 }
 
 // fill leaves in b the output of the routines that run calls.
@@ -101,6 +127,7 @@ func (w *worker) fill(b *batch, run func()) {
 	w.Out, w.Tags, w.filling = b.States[:0], b.tags[:0], b
 	w.Reg[machine.RegIdle], w.Reg[machine.RegTransitions] = 0, 0
 	defer func() {
+		w.place()
 		b.raises = b.raises[:0]
 		for _, raised := range w.Raised {
 			b.raises = append(b.raises, raise{raised.Site, b.from + raised.At, w.search.depth})
