@@ -44,8 +44,7 @@ func (n lanes) less() *ir.Expr {
 func (l *lowering) insertSorted(s, x value) {
 	n := l.lanes(s, x)
 	at := l.bind(ir.Unary(ir.BitLen, n.less()).Within(upTo(s.t.Width - n.width)))
-	high := l.bind(shl(shr(n.cells, at), at))
-	l.store(s, coded(s.t, or(or(xor(n.cells, high), shl(high, ir.Int(n.width))), shl(l.cellCode(s.t, x), at))))
+	l.store(s, coded(s.t, l.withCellAt(n.cells, at, n.width, l.cellCode(s.t, x))))
 }
 
 // removeFirst takes out the first x, if there is one.

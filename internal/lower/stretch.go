@@ -47,13 +47,18 @@ func (l *lowering) openGap(s value, stretches []stretch, i, code *ir.Expr) {
 		if n > 0 {
 			entering = ir.Choose(lt(i, ir.Int(r.first)), l.bits(s, ir.Int((r.first-1)*r.width), r.width), code)
 		}
-		high, all := l.bind(shl(shr(cells, at), at)), machine.Ones(r.cells*r.width)
-		moved := or(or(xor(cells, high), shl(high, ir.Int(r.width))), shl(entering, at))
+		moved, all := l.withCellAt(cells, at, r.width, entering), machine.Ones(r.cells*r.width)
 		if n < len(stretches)-1 {
 			moved = and(moved, ir.Int(all))
 		}
 		l.setBits(s, ir.Int(r.first*r.width), r.cells*r.width, moved.Within(ir.UpTo(all)))
 	}
+}
+
+// withCellAt is a word of cells with code put in at a bit offset, and those from there on one cell higher.
+func (l *lowering) withCellAt(cells, at *ir.Expr, width int, code *ir.Expr) *ir.Expr {
+	high := l.bind(shl(shr(cells, at), at))
+	return or(or(xor(cells, high), shl(high, ir.Int(width))), shl(code, at))
 }
 
 // closeGap moves the cells after i down by one.

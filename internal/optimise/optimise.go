@@ -22,12 +22,11 @@ func Program(p *ir.Program) *ir.Program {
 // needless operations. In its result every label is used, every statement can be reached, every store to a local may
 // be read, and a store at a constant offset is of a whole word.
 func ForCompiler(p *ir.Program) *ir.Program {
-	if p.Scripted {
-		return apply(apply(p, &pass{}, &pass{}), &pass{}, &pass{})
+	if !p.Scripted {
+		p = apply(p, &pass{unrollBudget: compilerGrowth * programGrowth, loopGrowth: compilerGrowth * loopGrowth, countsChoices: true}, nil)
 	}
-	p = apply(p, &pass{unrollBudget: compilerGrowth * programGrowth, loopGrowth: compilerGrowth * loopGrowth, countsChoices: true}, nil)
 	p = apply(p, &pass{}, &pass{})
-	return apply(p, &pass{branchFree: true}, &pass{})
+	return apply(p, &pass{branchFree: !p.Scripted}, &pass{})
 }
 
 // IsHot reports whether a search calls the routine for state after state.

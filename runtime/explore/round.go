@@ -32,9 +32,11 @@ func (s *search) runRound(left int) {
 	}
 	crew.Run(count, s.expandTask)
 	if slices.ContainsFunc(s.batches[:count], func(b *batch) bool { return b.flooded }) {
-		// The round is taken again in smaller batches.
+		// The round is taken again in smaller batches. The workers must not think that they have seen its successors.
 		s.batchSize = max(1, size/floodFactor)
-		s.forgetRecent()
+		for _, w := range s.workers {
+			w.recent = store.Recent{}
+		}
 		return
 	}
 	s.add(s.round[:count], crew)
@@ -44,13 +46,6 @@ func (s *search) runRound(left int) {
 	}
 	if s.progressDue.Load() {
 		s.reportProgress(false)
-	}
-}
-
-// forgetRecent follows the dropping of successors that were sifted: the workers must not think that they are stored.
-func (s *search) forgetRecent() {
-	for _, w := range s.workers {
-		w.recent = store.Recent{}
 	}
 }
 

@@ -65,7 +65,7 @@ func (s *search) runScout() {
 	c, began := s.scout, s.expanded
 	c.repeats, c.behind, c.ahead = c.repeats[:0], nil, &c.spare[0]
 	c.ahead.start = s.store.Read(c.ahead.start[:0], s.expanded, s.levelEnd)
-	for turn := 1; c.ahead != nil || c.behind != nil; turn ^= 1 {
+	for turn := 1; ; turn ^= 1 {
 		var crew *team.Team
 		if c.behind != nil && s.options.Threads > 1 && c.ahead != nil {
 			crew = s.muster()

@@ -6,7 +6,7 @@ package explore
 //     machine and those options, which is why a search that they stop has the same result at any thread count.
 //   - A round is the part of a span whose successors are added to the store together. It is sized to stay in the
 //     processors' caches, and runs on all threads only if it is worth their while.
-//   - A batch is the part of a round that one call of Expand takes.
+//   - A batch is the part of a round that one thread expands at a time.
 //
 // Narrow levels are taken many at a time instead: see scout.go.
 

@@ -40,11 +40,9 @@ type worker struct {
 	filling *batch
 	states  []uint64
 	recent  store.Recent
-	// The routine in hand began at the state first, and what it raises begins at Raised[unplaced].
-	first, unplaced int
-	sifted          int            // where the last batch that recent saw began
-	canon           *canonicaliser // nil without symmetry
-	_               [padding]byte  // keeps the next worker off this one's cache lines
+	sifted  int            // where the last batch that recent saw began
+	canon   *canonicaliser // nil without symmetry
+	_       [padding]byte  // keeps the next worker off this one's cache lines
 }
 
 func (s *search) newWorker() *worker {
@@ -101,25 +99,26 @@ func (w *worker) call(routine machine.RoutineID, states []uint64, b *batch) {
 // pollStates is how many states may pass with no poll. A routine polls only where one state is very much work.
 const pollStates = 32
 
-// run calls a routine on a few states at a time, and counts what it raises from the first of all.
+// run calls a routine on a few states at a time.
 func (w *worker) run(routine machine.RoutineID, states []uint64) {
-	for first, most := 0, pollStates*w.search.Words; ; first += pollStates {
-		some := states[:min(most, len(states))]
-		w.first, w.unplaced = first, len(w.Raised)
-		w.search.Routines[routine](w.Worker, some)
-		if w.place(); len(some) == len(states) {
-			return
-		}
-		states = states[len(some):]
+	most := pollStates * w.search.Words
+	first := 0
+	for ; len(states) > most; first, states = first+pollStates, states[most:] {
+		w.runFrom(first, routine, states[:most])
 		w.poll()
 	}
+	w.runFrom(first, routine, states)
 }
 
-// place renumbers what the last call of a routine raised, even if it was abandoned.
-func (w *worker) place() {
-	for ; w.unplaced < len(w.Raised); w.unplaced++ {
-		w.Raised[w.unplaced].At += w.first
-	}
+// runFrom numbers what a routine raises as if so many states had come before, even if it is abandoned.
+func (w *worker) runFrom(first int, routine machine.RoutineID, states []uint64) {
+	earlier := len(w.Raised)
+	defer func() {
+		for i := earlier; i < len(w.Raised); i++ {
+			w.Raised[i].At += first
+		}
+	}()
+	w.search.Routines[routine](w.Worker, states)
 }
 
 // fill leaves in b the output of the routines that run calls.
@@ -127,7 +126,6 @@ func (w *worker) fill(b *batch, run func()) {
 	w.Out, w.Tags, w.filling = b.States[:0], b.tags[:0], b
 	w.Reg[machine.RegIdle], w.Reg[machine.RegTransitions] = 0, 0
 	defer func() {
-		w.place()
 		b.raises = b.raises[:0]
 		for _, raised := range w.Raised {
 			b.raises = append(b.raises, raise{raised.Site, b.from + raised.At, w.search.depth})

@@ -48,13 +48,12 @@ func room[T any](slice []T, size int) []T {
 // Sift hashes a batch and groups it by shard, ready for Add. Batches may be sifted at the same time, but those
 // that share a Recent must be sifted in the order in which they are added. A store that numbers needs one.
 func (s *Store) Sift(b *Batch, recent *Recent) {
-	switch {
-	case s.numbers:
+	if s.numbers {
 		s.group(b, recent.merge(b, s.words))
-	case recent != nil:
-		b.States = recent.Drop(b.States, s.words)
-		fallthrough
-	default:
+	} else {
+		if recent != nil {
+			b.States = recent.Drop(b.States, s.words)
+		}
 		s.group(b, s.hash(b))
 	}
 	b.behind = s.fallsBehind(b.States)

@@ -46,14 +46,13 @@ func (s *Store) addNumbers(sh *shard, batchIndex, from, to int) {
 	hashes := b.hashes[:to]
 	sh.late, sh.lateAt = sh.late[:0], sh.lateAt[:0]
 	sh.pairs, sh.pairsAt = room(sh.pairs, to-from)[:0], room(sh.pairsAt, to-from)[:0]
-	sh.arrivals = slices.Grow(sh.arrivals, to-from)
 	clear(b.fresh[from:to])
 	sh.prefetch(hashes, from, 2*group, 0)
 	for ; from < to; from += group {
 		sh.prefetch(hashes, from+2*group, group, 0)
 		some := hashes[from:min(from+group, to)]
-		likely, vacant := sh.glance(some, b.numbers[from:])
-		added := s.addVacant(sh, batchIndex, from, vacant)
+		likely, unmatched := sh.glance(some, b.numbers[from:])
+		added := s.addVacant(sh, batchIndex, from, unmatched)
 		s.pairUp(sh, b, from, likely)
 		sh.putOff(hashes, from, 1<<len(some)-1-likely-added)
 	}
@@ -94,25 +93,30 @@ func (s *Store) addVacant(sh *shard, batchIndex, from int, some uint) (added uin
 	b := s.batches[batchIndex]
 	for added = some; some != 0; some &= some - 1 {
 		i := from + bits.TrailingZeros(some)
-		tag, rest := split(b.hashes[i])
+		tag, _ := split(b.hashes[i])
 		bucket := unsafe.Add(sh.base, sh.home(b.hashes[i])*fullBucket)
-		if tags := load64(bucket); matches(tags, tag)|tags>>63 != 0 {
+		if tags := load64(bucket); matches(tags, tag)|tags>>63 == 0 {
+			s.promise(sh, bucket, batchIndex, i)
+		} else {
 			added -= some & -some
-			continue
 		}
-		count := len(sh.arrivals)
-		sh.arrivals = sh.arrivals[:count+1]
-		sh.arrivals[count] = arrival{fill(bucket, tag, uint64(s.settled+count)<<32|uint64(rest)), uint32(batchIndex), uint32(i)}
-		b.numbers[i], b.fresh[i] = uint32(s.settled+count), 1
 	}
 	return added
+}
+
+// promise adds the state with the i-th hash of a batch to a bucket that has room.
+func (s *Store) promise(sh *shard, bucket unsafe.Pointer, batchIndex, i int) {
+	b, number := s.batches[batchIndex], uint64(s.settled+len(sh.arrivals))
+	tag, rest := split(b.hashes[i])
+	sh.arrivals = append(sh.arrivals, arrival{fill(bucket, tag, number<<32|uint64(rest)), uint32(batchIndex), uint32(i)})
+	b.numbers[i], b.fresh[i] = uint32(number), 1
 }
 
 // fill writes the next slot of a full-size bucket that has room.
 func fill(bucket unsafe.Pointer, tag, content uint64) (slot unsafe.Pointer) {
 	tags := load64(bucket)
-	used := uintptr(bits.Len64(tags))
-	slot = unsafe.Add(bucket, fullBucket-8-used/8*7)
+	used := uint64(bits.Len64(tags))
+	slot = slotAt(bucket, fullBucket, used/8)
 	store64(slot, content)
 	store64(bucket, tags|tag<<(used&63))
 	return slot
@@ -158,9 +162,7 @@ func (s *Store) probe(sh *shard, batchIndex, i int) {
 			}
 		}
 		if int64(tags) >= 0 {
-			promise := uint64(s.settled + len(sh.arrivals))
-			sh.arrivals = append(sh.arrivals, arrival{fill(bucket, tag, promise<<32|uint64(rest)), uint32(batchIndex), uint32(i)})
-			b.numbers[i], b.fresh[i] = uint32(promise), 1
+			s.promise(sh, bucket, batchIndex, i)
 			return
 		}
 	}
