@@ -22,7 +22,7 @@ draw() { # NAME MODEL FLAGS...
   "$out/fgc" graph "$@" --format dot -o "$out/$name.dot"
   if [[ " $* " == *" --trace "* ]]; then "$out/fgc" graph "$@" --format sequence -o "$out/$name-sequence.mmd"; fi
 }
-awkward=internal/draw/testdata/awkward.flow
+awkward=internal/render/draw/testdata/awkward.flow
 cases=testdata/cases
 draw awkward-flow $awkward
 draw awkward-trace $awkward --trace
@@ -39,7 +39,7 @@ for file in "$out"/*.dot; do
   [ ! -s "$out/complaints" ] || { cat "$out/complaints"; exit 1; }
 done
 (
-  cd internal/draw/testdata/render
+  cd internal/render/draw/testdata/render
   npm ci --silent
   npm run --silent lint
   CHROMIUM=$(command -v chromium) node render.js "$out"/*.mmd

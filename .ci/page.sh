@@ -11,7 +11,7 @@ built=$(mktemp -d)
 trap 'rm -rf "$built"' EXIT
 go build -o "$built/fgc" ./cmd/fgc
 
-cd internal/page/browser
+cd internal/render/page/browser
 npm ci --silent
 npm run --silent lint
 FGC=$built/fgc CHROMIUM=$(command -v chromium) npm test --silent

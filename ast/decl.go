@@ -17,6 +17,8 @@ type File struct {
 type Comment struct{ diag.Span }
 
 // Decl is a top-level declaration. Its span leaves out its documentation.
+//
+//sumtype:decl
 type Decl interface {
 	Node
 	declNode()

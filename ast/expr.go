@@ -3,6 +3,8 @@ package ast
 import "github.com/fgc/fgc/diag"
 
 // Expr is an expression or, as in Go, a type: `Order` and `0..N` can be either.
+//
+//sumtype:decl
 type Expr interface {
 	Node
 	exprNode()

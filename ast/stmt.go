@@ -3,6 +3,8 @@ package ast
 import "github.com/fgc/fgc/diag"
 
 // Stmt is a statement.
+//
+//sumtype:decl
 type Stmt interface {
 	Node
 	stmtNode()

@@ -24,7 +24,7 @@ var (
 func pages(t *testing.T) map[string]string {
 	t.Helper()
 	texts := map[string]string{}
-	for _, pattern := range []string{"*.md", "../*.md", "../examples/*.md", "../internal/skill/*.md"} {
+	for _, pattern := range []string{"*.md", "../*.md", "../examples/*.md", "../internal/agents/skill/*.md"} {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
 			text, err := os.ReadFile(path)

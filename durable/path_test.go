@@ -9,8 +9,8 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/internal/flowtest"
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/verify"
 )
 
 // TestHistoriesStayOnExploredPaths drives every shared case and example at random, with all blocks made extern and

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/verify"
 )
 
 // gallery has each model's states as it stands, and its findings with the lengths of their traces.

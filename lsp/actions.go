@@ -7,8 +7,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/format"
-	"github.com/fgc/fgc/internal/refactor"
+	"github.com/fgc/fgc/grammar/format"
+	"github.com/fgc/fgc/internal/authoring/refactor"
 )
 
 func (s *server) codeActions(params *protocol.CodeActionParams) []protocol.CodeAction {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/load"
+	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/typecheck"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/refactor"
+	"github.com/fgc/fgc/internal/authoring/refactor"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
 )

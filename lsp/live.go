@@ -12,8 +12,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/typecheck"
+	"github.com/fgc/fgc/verify"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"github.com/fgc/fgc/internal/refactor"
+	"github.com/fgc/fgc/internal/authoring/refactor"
 )
 
 type handler func(s *server, params []byte) (any, error)

@@ -4,8 +4,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/fgc/fgc/ast"
-	"github.com/fgc/fgc/internal/load"
-	"github.com/fgc/fgc/internal/refactor"
+	"github.com/fgc/fgc/internal/authoring/refactor"
+	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/typecheck"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/fgc/fgc/internal/load"
+	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/runtime/standalone"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/grammar"
-	"github.com/fgc/fgc/internal/refactor"
+	"github.com/fgc/fgc/internal/authoring/refactor"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/load"
-	"github.com/fgc/fgc/internal/refactor"
+	"github.com/fgc/fgc/internal/authoring/refactor"
+	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/typecheck"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/fgc/fgc/internal/agent"
+	"github.com/fgc/fgc/internal/agents/agent"
 )
 
 type object = map[string]any

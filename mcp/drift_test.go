@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fgc/fgc/internal/agent"
-	"github.com/fgc/fgc/internal/edit"
-	"github.com/fgc/fgc/internal/templates"
+	"github.com/fgc/fgc/internal/agents/agent"
+	"github.com/fgc/fgc/internal/authoring/edit"
+	"github.com/fgc/fgc/internal/authoring/templates"
 )
 
 func matches(pattern, text string) (found []string) {
@@ -37,7 +37,7 @@ func readAll(t *testing.T, patterns ...string) (text string) {
 }
 
 func failureCodes(t *testing.T) []string {
-	return matches(`Code += "(\w+)"`, readAll(t, "../internal/agent/*.go", "../internal/workspace/*.go"))
+	return matches(`Code += "(\w+)"`, readAll(t, "../internal/agents/agent/*.go", "../internal/agents/workspace/*.go"))
 }
 
 func TestDescriptionsNameOnlyWhatExists(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/fgc/fgc/docs"
-	"github.com/fgc/fgc/internal/agent"
-	"github.com/fgc/fgc/internal/workspace"
+	"github.com/fgc/fgc/internal/agents/agent"
+	"github.com/fgc/fgc/internal/agents/workspace"
 )
 
 const referenceURI = "fgc://reference"

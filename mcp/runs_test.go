@@ -12,7 +12,7 @@ import (
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
 	"github.com/fgc/fgc/durable/steps/catalog"
-	"github.com/fgc/fgc/internal/agent"
+	"github.com/fgc/fgc/internal/agents/agent"
 )
 
 const twoCalls = `crashes 0

@@ -13,7 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/fgc/fgc/internal/agent"
+	"github.com/fgc/fgc/internal/agents/agent"
 )
 
 // Class says what a tool may do.

@@ -13,8 +13,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/fgc/fgc/internal/templates"
-	"github.com/fgc/fgc/internal/workspace"
+	"github.com/fgc/fgc/internal/agents/workspace"
+	"github.com/fgc/fgc/internal/authoring/templates"
 )
 
 func starter() map[string]string {

@@ -13,8 +13,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/internal/agent"
-	"github.com/fgc/fgc/internal/workspace"
+	"github.com/fgc/fgc/internal/agents/agent"
+	"github.com/fgc/fgc/internal/agents/workspace"
 	"github.com/fgc/fgc/runtime/explore"
 	"github.com/fgc/fgc/runtime/report"
 )

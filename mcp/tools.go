@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fgc/fgc/internal/agent"
-	"github.com/fgc/fgc/internal/edit"
-	"github.com/fgc/fgc/internal/learn"
-	"github.com/fgc/fgc/internal/templates"
-	"github.com/fgc/fgc/internal/workspace"
+	"github.com/fgc/fgc/internal/agents/agent"
+	"github.com/fgc/fgc/internal/agents/learn"
+	"github.com/fgc/fgc/internal/agents/workspace"
+	"github.com/fgc/fgc/internal/authoring/edit"
+	"github.com/fgc/fgc/internal/authoring/templates"
 )
 
 type service = agent.Service

@@ -24,7 +24,7 @@ import (
 	"github.com/fgc/fgc/durable/bind"
 	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/durable/engine"
-	"github.com/fgc/fgc/internal/verify"
+	"github.com/fgc/fgc/verify"
 )
 
 const serverVariable = "FGC_TEST_TEMPORAL"

@@ -2,8 +2,8 @@ package typecheck
 
 import (
 	"github.com/fgc/fgc/ast"
-	"github.com/fgc/fgc/internal/arith"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/typecheck/arith"
 )
 
 // target is what the context expects of an expression. Only `none`, literals and enum members depend on it.

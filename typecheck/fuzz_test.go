@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fgc/fgc/internal/lower"
+	"github.com/fgc/fgc/codegen"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -27,7 +27,7 @@ func checkAnything(t *testing.T, source string) {
 	}
 	if !problems.HasErrors() {
 		requireFullTables(t, model)
-		lower.Lower(model, lower.Options{})
+		codegen.Compile(model, codegen.Options{})
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/fgc/fgc/ast"
-	"github.com/fgc/fgc/internal/arith"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/typecheck/arith"
 )
 
 // coverage is the values that a match's arms have named so far.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/arith"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/typecheck/arith"
 )
 
 var (

@@ -5,8 +5,8 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/arith"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/typecheck/arith"
 )
 
 // maxTypeDepth keeps every walk over a type short, however many names it is built from.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/audit"
+	"github.com/fgc/fgc/internal/assess/audit"
 	"github.com/fgc/fgc/runtime/evidence"
 	"github.com/fgc/fgc/runtime/standalone"
 )

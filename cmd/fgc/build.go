@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/internal/gopackage"
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
+	"github.com/fgc/fgc/verify"
 )
 
 func init() { register(newBuild) }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/agent"
-	"github.com/fgc/fgc/internal/learn"
+	"github.com/fgc/fgc/internal/agents/agent"
+	"github.com/fgc/fgc/internal/agents/learn"
 )
 
 func init() {

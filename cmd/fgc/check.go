@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/verify"
 )
 
 func init() { register(newCheck) }

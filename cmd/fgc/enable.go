@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/agent"
+	"github.com/fgc/fgc/internal/agents/agent"
 	"github.com/fgc/fgc/internal/flagvalue"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/durable/steps"
-	service "github.com/fgc/fgc/internal/execute"
 	"github.com/fgc/fgc/internal/flagvalue"
+	service "github.com/fgc/fgc/internal/runs/execute"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
 )

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/explain"
+	"github.com/fgc/fgc/internal/authoring/explain"
 	"github.com/fgc/fgc/runtime/report"
 )
 

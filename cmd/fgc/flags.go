@@ -10,9 +10,9 @@ import (
 
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/internal/flagvalue"
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
+	"github.com/fgc/fgc/verify"
 )
 
 // modelFlags is what the commands that take a model share. Each binds the groups of flags that it has a use for.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/agent"
+	"github.com/fgc/fgc/internal/agents/agent"
+	"github.com/fgc/fgc/internal/agents/workspace"
 	"github.com/fgc/fgc/internal/flagvalue"
-	"github.com/fgc/fgc/internal/workspace"
 )
 
 func init() {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/grammar"
-	"github.com/fgc/fgc/internal/format"
-	"github.com/fgc/fgc/internal/load"
-	"github.com/fgc/fgc/internal/refactor"
+	"github.com/fgc/fgc/grammar/format"
+	"github.com/fgc/fgc/internal/authoring/refactor"
+	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/runtime/report"
 )
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/audit"
-	"github.com/fgc/fgc/internal/page"
-	"github.com/fgc/fgc/internal/verify"
+	"github.com/fgc/fgc/internal/assess/audit"
+	"github.com/fgc/fgc/internal/render/page"
 	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/verify"
 )
 
 // htmlFlag is --html, of the commands whose report can also be a page.

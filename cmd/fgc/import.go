@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/flowmind"
+	"github.com/fgc/fgc/load/flowmind"
 )
 
 func init() { register(newImport) }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/templates"
+	"github.com/fgc/fgc/internal/authoring/templates"
 	"github.com/fgc/fgc/runtime/report"
 )
 

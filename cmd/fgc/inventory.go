@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/inventory"
+	"github.com/fgc/fgc/internal/assess/inventory"
 	"github.com/fgc/fgc/runtime/standalone"
 )
 

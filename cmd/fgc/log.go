@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/adoption"
+	"github.com/fgc/fgc/internal/agents/adoption"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
 )

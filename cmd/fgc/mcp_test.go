@@ -18,8 +18,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/internal/agent"
-	"github.com/fgc/fgc/internal/workspace"
+	"github.com/fgc/fgc/internal/agents/agent"
+	"github.com/fgc/fgc/internal/agents/workspace"
 )
 
 type object = map[string]any

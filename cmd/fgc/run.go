@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/page"
+	"github.com/fgc/fgc/internal/render/page"
 	"github.com/fgc/fgc/runtime/standalone"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/skill"
+	"github.com/fgc/fgc/internal/agents/skill"
 )
 
 func init() { register(newSkill) }

@@ -16,11 +16,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/agent"
-	"github.com/fgc/fgc/internal/edit"
+	"github.com/fgc/fgc/internal/agents/agent"
+	"github.com/fgc/fgc/internal/agents/workspace"
+	"github.com/fgc/fgc/internal/authoring/edit"
 	"github.com/fgc/fgc/internal/flagvalue"
-	"github.com/fgc/fgc/internal/load"
-	"github.com/fgc/fgc/internal/workspace"
+	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
 )

@@ -5,14 +5,13 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/fgc/fgc/codegen"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/internal/eval"
-	"github.com/fgc/fgc/internal/load"
-	"github.com/fgc/fgc/internal/lower"
-	"github.com/fgc/fgc/internal/verify"
+	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
+	"github.com/fgc/fgc/verify"
 )
 
 // Settings override what a model says, as the flags of `fgc run` do.
@@ -65,12 +64,11 @@ func Read(path string, settings Settings, read func(path string) ([]byte, error)
 	}
 	facts, unobserved := factsOf(checked)
 	// The program is not optimised: a step's cost lies in its commit.
-	program, more := lower.Lower(checked, lower.Options{Execution: &lower.Execution{Unobserved: unobserved}})
+	program, more := codegen.CompileExecutable(checked, unobserved)
 	if more.HasErrors() {
 		return nil, &BadModel{Diagnostics: more}
 	}
-	program.Schema.Hash = load.Hash(checked)
-	return &Model{durable.NewProgram(eval.New(program), facts), source, checked, problems, facts}, nil
+	return &Model{durable.NewProgram(program.UnoptimisedMachine(), facts), source, checked, problems, facts}, nil
 }
 
 // Compile makes the model again, without reading a file.

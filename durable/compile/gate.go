@@ -8,10 +8,10 @@ import (
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
+	"github.com/fgc/fgc/verify"
 )
 
 // NotExecutable is the code of a model that can be checked and cannot be executed.

@@ -9,33 +9,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fgc/fgc/binding"
+	"github.com/fgc/fgc/binding/jinja"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
-	"github.com/fgc/fgc/durable/steps/catalog"
-	"github.com/fgc/fgc/internal/jinja"
 )
 
-// binding is a block that is bound to a step.
-type binding struct {
+// boundStep is a block that is bound to a step.
+type boundStep struct {
 	bind.Binding
 	dir         string
-	args        catalog.Arguments
+	args        binding.Arguments
 	connections connections
 	run         runner
 }
 
 // invocation is one call of a binding.
 type invocation struct {
-	*binding
+	*boundStep
 	call  *durable.Call
 	names *jinja.Dict // what templates and expressions see
 	state *jinja.Dict // the `state` parameter; empty if there is none
 }
 
-func (b *binding) arg(name string) catalog.Argument { return b.args[name][0] }
+func (b *boundStep) arg(name string) binding.Argument { return b.args[name][0] }
 
-func (b *binding) handle(ctx context.Context, call *durable.Call) (durable.Reply, error) {
-	in := &invocation{binding: b, call: call}
+func (b *boundStep) handle(ctx context.Context, call *durable.Call) (durable.Reply, error) {
+	in := &invocation{boundStep: b, call: call}
 	var result outcome
 	err := in.readNames()
 	if err == nil {
@@ -69,15 +69,15 @@ func (in *invocation) readNames() error {
 		}
 	}
 	in.names, in.state = given, &jinja.Dict{}
-	if state, _ := given.Get(catalog.State); state != nil && catalog.HasState(in.Block) {
+	if state, _ := given.Get(binding.State); state != nil && binding.HasState(in.Block) {
 		object, ok := state.(*jinja.Dict)
 		if !ok {
 			return refused(fmt.Errorf("the state is %s, not an object", jinja.TypeName(state)))
 		}
 		// Data cannot hide a parameter or a field, but a key that is itself called "state" is meant as the key.
 		in.names, in.state = jinja.Merge(object, given), object
-		if own, ok := object.Get(catalog.State); ok {
-			in.names.Set(catalog.State, own)
+		if own, ok := object.Get(binding.State); ok {
+			in.names.Set(binding.State, own)
 		}
 	}
 	return nil
@@ -117,7 +117,7 @@ func (in *invocation) eval(name string) (jinja.Value, error) {
 	return value, nil
 }
 
-func (in *invocation) render(argument catalog.Argument, escape jinja.Escaper) (string, error) {
+func (in *invocation) render(argument binding.Argument, escape jinja.Escaper) (string, error) {
 	text, err := argument.Template.Render(in.names, escape)
 	if err != nil {
 		return "", refused(err)

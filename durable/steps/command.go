@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fgc/fgc/binding"
+	"github.com/fgc/fgc/binding/jinja"
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/durable/steps/catalog"
-	"github.com/fgc/fgc/internal/jinja"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -49,12 +49,12 @@ func runCommand(ctx context.Context, in *invocation) (outcome, error) {
 	case status == 0:
 		return readReply(args[0], stdout.text)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return outcome{}, failed(fmt.Errorf("%s was killed after %v", args[0], timeout), catalog.TimeoutMark)
+		return outcome{}, failed(fmt.Errorf("%s was killed after %v", args[0], timeout), binding.TimeoutMark)
 	case status < 0 || ctx.Err() != nil:
 		return outcome{}, fmt.Errorf("%s: %w", args[0], err)
 	default:
 		err = fmt.Errorf("%s: %w%s", args[0], err, in.connections.excerpt(stderr.text))
-		return outcome{}, failed(err, fmt.Sprint("exit_", status), catalog.ErrorMark)
+		return outcome{}, failed(err, fmt.Sprint("exit_", status), binding.ErrorMark)
 	}
 }
 

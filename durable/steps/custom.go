@@ -7,11 +7,11 @@ import (
 	"fmt"
 
 	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/binding"
+	"github.com/fgc/fgc/binding/jinja"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
-	"github.com/fgc/fgc/durable/steps/catalog"
-	"github.com/fgc/fgc/internal/jinja"
 )
 
 // CustomFunc is a step of one's own for a FlowMind file. args is the node's `args` as a JSON object, and the state is
@@ -25,7 +25,7 @@ func Custom(step CustomFunc) bind.Binder {
 		run := func(ctx context.Context, in *invocation) (outcome, error) {
 			values, err := step(ctx, args, in.call)
 			if err != nil {
-				return outcome{}, failed(err, catalog.ErrorMark)
+				return outcome{}, failed(err, binding.ErrorMark)
 			}
 			text, encodeErr := json.Marshal(values)
 			value, decodeErr := jinja.FromJSON(text)
@@ -37,7 +37,7 @@ func Custom(step CustomFunc) bind.Binder {
 			}
 			return giving(in.state), nil
 		}
-		return (&binding{Binding: b, run: run}).handle, nil
+		return (&boundStep{Binding: b, run: run}).handle, nil
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fgc/fgc/durable/steps/catalog"
-	"github.com/fgc/fgc/internal/jinja"
+	"github.com/fgc/fgc/binding"
+	"github.com/fgc/fgc/binding/jinja"
 )
 
 // transport keeps no connections. When a kept one breaks, net/http sends a GET again by itself, and that would be a
@@ -34,9 +34,9 @@ func runHTTPGet(ctx context.Context, in *invocation) (outcome, error) {
 		return giving(value), nil
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		marks, err = []string{catalog.TimeoutMark}, fmt.Errorf("no answer within %v", timeout)
+		marks, err = []string{binding.TimeoutMark}, fmt.Errorf("no answer within %v", timeout)
 	}
-	return outcome{}, failed(fmt.Errorf("GET %s: %w", request.URL.Redacted(), err), append(marks, catalog.ErrorMark)...)
+	return outcome{}, failed(fmt.Errorf("GET %s: %w", request.URL.Redacted(), err), append(marks, binding.ErrorMark)...)
 }
 
 func (in *invocation) request(ctx context.Context) (*http.Request, error) {

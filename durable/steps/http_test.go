@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/durable/steps"
-	"github.com/fgc/fgc/durable/steps/catalog"
 )
 
 // server records each request's target, idempotency key and credentials.
@@ -170,7 +170,7 @@ func TestWhichAddressesAConnectionServes(t *testing.T) {
 		"[::1]:9 http://[::1]:9":                    true,
 	} {
 		host, address, _ := strings.Cut(pair, " ")
-		if u, _ := url.Parse(address); (catalog.Connection{Host: host}).Serves(u) != want {
+		if u, _ := url.Parse(address); (binding.Connection{Host: host}).Serves(u) != want {
 			t.Errorf("%s: want %v", pair, want)
 		}
 	}

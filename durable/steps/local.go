@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/fgc/fgc/internal/jinja"
+	"github.com/fgc/fgc/binding/jinja"
 	"github.com/fgc/fgc/runtime/machine"
 )
 

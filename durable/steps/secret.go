@@ -5,15 +5,15 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/fgc/fgc/binding"
+	"github.com/fgc/fgc/binding/jinja"
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/durable/steps/catalog"
-	"github.com/fgc/fgc/internal/jinja"
 	"github.com/fgc/fgc/typecheck"
 )
 
 // connection is a declared connection with its secret, if it has one.
 type connection struct {
-	catalog.Connection
+	binding.Connection
 	value string
 }
 
@@ -22,7 +22,7 @@ type connections []connection
 func connect(block *typecheck.Behaviour, getenv func(string) string) (all connections, problems diag.List) {
 	for _, declared := range block.Using {
 		var c connection
-		if c.Connection, _ = catalog.ReadConnection(declared); c.Secret != "" {
+		if c.Connection, _ = binding.ReadConnection(declared); c.Secret != "" {
 			if c.value = strings.TrimSpace(getenv(c.Secret)); c.value == "" {
 				problems = append(problems, diag.Errorf(typecheck.BadBinding, declared.Ident.Span,
 					"connection %s is missing its secret: the environment variable %s is not set", c.Name, c.Secret))

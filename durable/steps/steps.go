@@ -9,11 +9,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/fgc/fgc/binding"
+	"github.com/fgc/fgc/binding/jinja"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
-	"github.com/fgc/fgc/durable/steps/catalog"
-	"github.com/fgc/fgc/internal/jinja"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -35,14 +35,14 @@ func Registry(opts Options) bind.Registry {
 		"expr": computing("value"), "python": computing("expr"), "http_get": runHTTPGet, "command": runCommand,
 	}
 	registry := bind.Registry{}
-	for _, step := range catalog.Steps() {
+	for _, step := range binding.Signatures() {
 		registry[step.Name] = func(b bind.Binding) (durable.Handler, diag.List) {
 			args, problems := step.Read(b.Model, b.Block)
 			if problems.HasErrors() {
 				return nil, problems
 			}
 			connections, problems := connect(b.Block, opts.Getenv)
-			return (&binding{Binding: b, dir: opts.Dir, args: args, connections: connections, run: runners[step.Name]}).handle, problems
+			return (&boundStep{Binding: b, dir: opts.Dir, args: args, connections: connections, run: runners[step.Name]}).handle, problems
 		}
 	}
 	return registry
@@ -88,7 +88,7 @@ func (f *failure) Unwrap() error { return f.error }
 func failed(err error, marks ...string) error { return &failure{err, marks} }
 
 // refused is a failure before the step has had any effect.
-func refused(err error) error { return failed(notMade{err}, catalog.ErrorMark) }
+func refused(err error) error { return failed(notMade{err}, binding.ErrorMark) }
 
 // notMade is durable.NotMade with the cause's own message.
 type notMade struct{ error }

@@ -10,11 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
 	"github.com/fgc/fgc/durable/steps"
 	"github.com/fgc/fgc/durable/steps/catalog"
-	"github.com/fgc/fgc/internal/load"
+	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -107,7 +108,7 @@ func TestCustomStep(t *testing.T) {
 }
 
 func TestBadBindings(t *testing.T) {
-	for binding, want := range map[string]string{
+	for via, want := range map[string]string{
 		`via prnit(msg: "x")`:                             "1:32: no handler is called prnit",
 		`via print()`:                                     "1:32: print needs the argument `msg`",
 		`via print(msg: "x", mgs: "y")`:                   "1:48: print has no argument `mgs`",
@@ -127,17 +128,17 @@ func TestBadBindings(t *testing.T) {
 		`via command(args: ["{{ x }}"])`:                  "the program must be named in plain text",
 		`via noop() using Hostless`:                       "noop uses no connection",
 	} {
-		model := check(t, "extern block Step(x: data) "+binding+` {}
+		model := check(t, "extern block Step(x: data) "+via+` {}
 			flow Main(x: data) { Step(x) }
 			state { w: bool world }
 			connection Hostless { secret: "UNSET" }
 			connection Pasted { host: "example.com", secret: "sk-12.34" }`)
 		problems := steps.Validate(model)
 		if len(problems) != 1 || !strings.Contains(problems[0].String(), want) {
-			t.Errorf("%s: got %v, want %s", binding, problems, want)
+			t.Errorf("%s: got %v, want %s", via, problems, want)
 		}
-		if unknown := strings.Contains(want, "no handler"); unknown != (len(catalog.Check(model)) == 0) {
-			t.Errorf("%s: Check gives %v", binding, catalog.Check(model))
+		if unknown := strings.Contains(want, "no handler"); unknown != (len(binding.Check(model)) == 0) {
+			t.Errorf("%s: Check gives %v", via, binding.Check(model))
 		}
 	}
 }
@@ -171,11 +172,18 @@ func TestCatalogIsTrue(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if described, known := len(catalog.Steps()), len(binding.Signatures()); described != known {
+		t.Errorf("the catalog describes %d of the %d steps", described, known)
+	}
 	for _, step := range catalog.Steps() {
 		if problems := steps.Validate(check(t, step.Example)); len(problems) > 0 || !strings.Contains(step.Example, "via "+step.Name+"(") {
 			t.Errorf("the example of %s: %v", step.Name, problems)
 		}
-		for _, name := range append(step.ParamNames(), step.Name) {
+		signature, _ := binding.Lookup(step.Name)
+		if signature.Gives != (step.Output != "") || signature.CanFail != (len(step.Fails) > 0) {
+			t.Errorf("the description of %s does not fit its signature", step.Name)
+		}
+		for _, name := range append(signature.ParamNames(), step.Name) {
 			if !bytes.Contains(manual, []byte("`"+name+"`")) {
 				t.Errorf("docs/steps.md lacks `%s`", name)
 			}

@@ -15,9 +15,9 @@ import (
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/durable/engine"
-	"github.com/fgc/fgc/internal/execute"
-	"github.com/fgc/fgc/internal/verify"
+	"github.com/fgc/fgc/internal/runs/execute"
 	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/verify"
 )
 
 func TestEveryFlowIsProvedWithoutGaps(t *testing.T) {

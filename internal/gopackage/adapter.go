@@ -8,6 +8,7 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen"
+	"github.com/fgc/fgc/codegen/gofile"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
@@ -26,7 +27,7 @@ func (g *generator) calledBlocks() (blocks []*typecheck.Behaviour) {
 
 // signature is a method's parameters and results. It takes some of its own before the behaviour's.
 func (g *generator) signature(b *typecheck.Behaviour, typeOf func(*machine.Type) *jen.Statement, own ...jen.Code) *jen.Statement {
-	scope := codegen.NewScope("ctx", "call")
+	scope := gofile.NewScope("ctx", "call")
 	for _, param := range b.Params {
 		own = append(own, jen.Id(scope.Name(param.Name, "arg", false)).Add(typeOf(param.Type)))
 	}
@@ -50,7 +51,7 @@ func about(method string, b *typecheck.Behaviour) *jen.Statement {
 }
 
 func (g *generator) declareAdapter(f *codegen.File, newMachine string) {
-	a, scope, call := g.api, codegen.NewScope("Reset", "Project", "Crash"), jen.Id("call").Qual(conformPath, "Call")
+	a, scope, call := g.api, gofile.NewScope("Reset", "Project", "Crash"), jen.Id("call").Qual(conformPath, "Call")
 	methods := []jen.Code{
 		comment("Reset ends every run and puts the code in an initial state.", "").Id("Reset").Params(jen.Id("initial").Id(a.state)).Error(),
 		comment("Project reads the code's real state. It may leave out the fields in conform.Options.Hidden.", "").

@@ -6,8 +6,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fgc/fgc/codegen"
-	"github.com/fgc/fgc/internal/verify"
+	"github.com/fgc/fgc/codegen/gofile"
 	"github.com/fgc/fgc/runtime/typed"
+	"github.com/fgc/fgc/verify"
 )
 
 // explorer is a machine's constructor, and the literal of its typed.Explorer.
@@ -17,7 +18,7 @@ type explorer struct {
 }
 
 func (g *generator) explorer(f *codegen.File, variant string, model *verify.Model) explorer {
-	e := explorer{machine: f.Machine(variant, model.Lowered)}
+	e := explorer{machine: f.Machine(variant, model.Program)}
 	var fields []jen.Code
 	if dir := path.Dir(g.source); dir != "." {
 		fields = append(fields, jen.Id("Dir").Op(":").Lit(dir))
@@ -31,7 +32,7 @@ func (g *generator) explorer(f *codegen.File, variant string, model *verify.Mode
 }
 
 func (g *generator) explorerName() string {
-	return codegen.NewScope().Name(g.privatePrefix()+" explorer", "", false)
+	return gofile.NewScope().Name(g.privatePrefix()+" explorer", "", false)
 }
 
 func (g *generator) declareCheck(f *codegen.File, e explorer) {

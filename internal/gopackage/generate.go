@@ -12,15 +12,16 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fgc/fgc/codegen"
-	"github.com/fgc/fgc/internal/verify"
+	"github.com/fgc/fgc/codegen/gofile"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/verify"
 )
 
 const (
-	machinePath   = codegen.RuntimePath + "/machine"
-	reportPath    = codegen.RuntimePath + "/report"
-	typedPath     = codegen.RuntimePath + "/typed"
-	conformPath   = codegen.RuntimePath + "/conform"
+	machinePath   = gofile.RuntimePath + "/machine"
+	reportPath    = gofile.RuntimePath + "/report"
+	typedPath     = gofile.RuntimePath + "/typed"
+	conformPath   = gofile.RuntimePath + "/conform"
 	durablePath   = "github.com/fgc/fgc/durable"
 	typedcallPath = durablePath + "/typedcall"
 	bindPath      = durablePath + "/bind"
@@ -50,7 +51,7 @@ type generator struct {
 	model   *verify.Model
 	options Options
 	prefix  string
-	scope   codegen.Scope
+	scope   gofile.Scope
 	// source is the model's file, seen from the package's folder.
 	source     string
 	usersNames []string
@@ -64,7 +65,7 @@ type generator struct {
 // Generate returns a model's files. It touches nothing.
 func Generate(model *verify.Model, options Options) ([]File, error) {
 	g := &generator{
-		Schema: model.Schema, model: model, options: options, prefix: model.Schema.Model, scope: codegen.NewScope(),
+		Schema: model.Schema, model: model, options: options, prefix: model.Schema.Model, scope: gofile.NewScope(),
 		typeNames: map[string]string{}, codecs: map[string]string{}, usersNames: usersNames(options),
 	}
 	if options.Prefix != nil {
@@ -123,7 +124,7 @@ func groupImports(source []byte) []byte {
 }
 
 func (g *generator) newFile() *codegen.File {
-	f := codegen.NewFile(codegen.Options{Package: g.options.Package, Prefix: g.privatePrefix()})
+	f := codegen.NewFile(gofile.Options{Package: g.options.Package, Prefix: g.privatePrefix()})
 	for _, imported := range imports {
 		// A package may have a func report of its own.
 		if name := path.Base(imported); slices.Contains(g.usersNames, name) {
@@ -178,7 +179,7 @@ func comment(ours, doc string) *jen.Statement {
 	if doc = strings.TrimSpace(doc); doc != "" {
 		lines = append(append(lines, ""), strings.Split(doc, "\n")...)
 	}
-	return codegen.Comment(lines...).Line()
+	return gofile.Comment(lines...).Line()
 }
 
 var onLines = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}

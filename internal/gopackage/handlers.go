@@ -5,20 +5,21 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/codegen"
+	"github.com/fgc/fgc/codegen/gofile"
 	"github.com/fgc/fgc/durable/bind"
-	"github.com/fgc/fgc/durable/steps/catalog"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
 // declareHandlers writes the typed form of the handlers of the extern blocks that are bound to no built-in step.
 func (g *generator) declareHandlers(f *codegen.File) {
-	scope := codegen.NewScope()
+	scope := gofile.NewScope()
 	var methods, registrations []jen.Code
 	for _, b := range g.calledBlocks() {
 		handler := bind.Binding{Model: g.model.Checked, Block: b}.Handler()
-		if _, builtIn := catalog.Lookup(handler); !b.Decl.Extern || builtIn && b.Via != nil {
+		if _, builtIn := binding.Lookup(handler); !b.Decl.Extern || builtIn && b.Via != nil {
 			continue
 		}
 		name, callType := scope.Name(avoidStandardMethod(b), "block", true), g.exported(b.Name+" Call", "type")

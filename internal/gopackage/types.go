@@ -9,6 +9,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fgc/fgc/codegen"
+	"github.com/fgc/fgc/codegen/gofile"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
@@ -90,7 +91,7 @@ func (g *generator) declareConstants(f *codegen.File) {
 		case machine.Bool:
 			value = jen.Lit(c.Value != 0)
 		case machine.Enum:
-			value = g.goType(c.Type).Call(value).Add(codegen.Comment(c.Type.Members[c.Value]))
+			value = g.goType(c.Type).Call(value).Add(gofile.Comment(c.Type.Members[c.Value]))
 		}
 		constants = append(constants, jen.Id(g.exported(c.Name, "const")).Op("=").Add(value))
 	}
@@ -106,7 +107,7 @@ func (g *generator) declareConstants(f *codegen.File) {
 }
 
 func fieldNames(fields []machine.Field) []string {
-	scope, names := codegen.NewScope(), make([]string, len(fields))
+	scope, names := gofile.NewScope(), make([]string, len(fields))
 	for i, field := range fields {
 		names[i] = scope.Name(field.Name, "field", true)
 	}
@@ -117,11 +118,11 @@ func structOf(fields []machine.Field, docs []string, typeOf func(*machine.Type) 
 	var lines []jen.Code
 	for i, name := range fieldNames(fields) {
 		if docs != nil && docs[i] != "" {
-			lines = append(lines, codegen.Comment(strings.Split(strings.TrimSpace(docs[i]), "\n")...))
+			lines = append(lines, gofile.Comment(strings.Split(strings.TrimSpace(docs[i]), "\n")...))
 		}
 		line := jen.Id(name).Add(typeOf(fields[i].Type)).Tag(map[string]string{"json": fields[i].Name})
 		if t := fields[i].Type; t.Name == "" && t.Kind != machine.Bool {
-			line.Add(codegen.Comment(t.String()))
+			line.Add(gofile.Comment(t.String()))
 		}
 		lines = append(lines, line)
 	}

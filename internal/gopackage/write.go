@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fgc/fgc/codegen"
+	"github.com/fgc/fgc/codegen/gofile"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
@@ -38,7 +38,7 @@ func Stale(files []File, options Options) (stale []File, err error) {
 }
 
 func isGenerated(source []byte) bool {
-	return strings.HasPrefix(machine.PlainText(string(source)), codegen.Header+"\n")
+	return strings.HasPrefix(machine.PlainText(string(source)), gofile.Header+"\n")
 }
 
 // Write drafts every file before it replaces any, so that a full disk leaves the package as it was.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/runtime/conform"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/typed"
+	"github.com/fgc/fgc/verify"
 )
 
 const bankModel = `

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/runtime/conform"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/verify"
 )
 
 const (

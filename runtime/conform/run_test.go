@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fgc/fgc/internal/verify"
 	"github.com/fgc/fgc/runtime/conform"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/typed"
+	"github.com/fgc/fgc/verify"
 )
 
 func mustRun(t testing.TB, system *conform.System, options conform.Options) *conform.Result {

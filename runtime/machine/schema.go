@@ -1,5 +1,7 @@
 package machine
 
+import "strings"
+
 // Schema describes a machine to all that read its states and notes. It is plain data.
 type Schema struct {
 	Model string
@@ -182,3 +184,6 @@ type Scenario struct {
 	Review     []string
 	Limitation []string
 }
+
+// IsUnreached reports whether a kind of gap is about code that never runs.
+func IsUnreached(kind string) bool { return strings.HasPrefix(kind, "unreached_") }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/engine"
-	"github.com/fgc/fgc/internal/execute"
+	"github.com/fgc/fgc/internal/runs/execute"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/temporal"
 )

@@ -1,0 +1,90 @@
+package difftest
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/runtime/explore"
+	"github.com/fgc/fgc/runtime/machine"
+)
+
+func (f finding) kind() string {
+	kind, _, _ := strings.Cut(string(f), ":")
+	return kind
+}
+
+func nameOf(f *explore.Finding) finding {
+	if f.Kind == machine.KindExpect {
+		return unmet
+	}
+	return findingOf(f.Kind, f.Name)
+}
+
+// moot says that a property faults somewhere, so that the language does not say whether it also fails.
+func (o *oracle) moot(f finding) bool {
+	kind, name, _ := strings.Cut(string(f), ":")
+	if f == unmet {
+		name = o.story
+	}
+	_, faulty := o.findings[findingOf(machine.KindFault, name)]
+	return faulty && slices.Contains([]string{machine.KindGoal, machine.KindEventually, machine.KindExpect}, kind)
+}
+
+func (o *oracle) agrees(m *machine.Machine, result *explore.Result, seen tally) error {
+	if result.Err != nil || result.Stop != explore.Exhausted {
+		return mismatchf("unfinished", "%v, %v", result.Stop, result.Err)
+	}
+	reported := map[finding]bool{}
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		name := nameOf(f)
+		lengths, expected := o.findings[name]
+		if reported[name] = true; o.moot(name) {
+			continue
+		}
+		if !expected {
+			return mismatchf("extra "+f.Kind, "%s is not in %v", name, o.findings)
+		}
+		if lengths[0] != noTrace && (f.Trace == nil || len(f.Trace.Steps) < lengths[0] || len(f.Trace.Steps) > lengths[1]) {
+			return mismatchf("length "+f.Kind, "%s needs %v steps:\n%s", name, lengths, Digest(m, 1))
+		}
+		if err := o.replay(m, f, seen); err != nil {
+			return mismatchf("trace "+f.Kind, "%s: %v\n%s", name, err, Digest(m, 1))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.findings)) {
+		if !reported[name] && !o.moot(name) {
+			return mismatchf("missed "+name.kind(), "%s, at %v, is not in %v", name, o.findings[name], reported)
+		}
+	}
+	if m.Symmetry == nil && result.IdleStates != o.idle {
+		return mismatchf("idle states", "got %d, want %d", result.IdleStates, o.idle)
+	}
+	for i, point := range m.Points {
+		reached := o.reached[point.Kind+" "+point.Name]
+		if point.Kind == "unreached_branch" {
+			reached = o.enteredAt(point.Gap)
+		}
+		if point.Kind != "" && point.Kind != "vacuous_premise" && result.Covered[i] != reached {
+			return mismatchf("gap "+point.Kind, "%v is covered: %v", point.Gap, result.Covered[i])
+		}
+	}
+	if result.Cut != o.cut {
+		return mismatchf("cut", "got %v", result.Cut)
+	}
+	return nil
+}
+
+func (o *oracle) enteredAt(gap machine.Gap) bool {
+	for n := range o.entered {
+		// An either starts where its first branch does, and only the message tells which is meant.
+		_, isEither := n.(*ast.Either)
+		line, column := n.Where().File.Position(n.Where().Start)
+		if line == gap.Pos.Line && column == gap.Pos.Column && (!isEither || strings.Contains(gap.Message, "every path leaves")) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,230 @@
+package difftest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/typecheck"
+)
+
+type nodeSet = map[*node]bool
+
+// distances searches from some nodes, forwards or backwards, over the steps that pass the test.
+func distances(from []*node, backwards bool, follow func(from *node, s *step) bool) map[*node]int {
+	distance := map[*node]int{}
+	for _, n := range from {
+		distance[n] = 0
+	}
+	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
+		visit := func(next, from *node, s *step) {
+			if _, seen := distance[next]; !seen && next != nil && follow(from, s) {
+				distance[next] = distance[n] + 1
+				queue = append(queue, next)
+			}
+		}
+		if backwards {
+			for _, a := range n.into {
+				visit(a.from, a.from, a.step)
+			}
+		} else {
+			for _, s := range n.steps {
+				visit(s.to, n, s)
+			}
+		}
+	}
+	return distance
+}
+
+// components splits nodes into the sets whose members all reach each other, in quadratic time.
+func components(nodes []*node, follow func(*step) bool) (all [][]*node) {
+	left := nodeSet{}
+	for _, n := range nodes {
+		left[n] = true
+	}
+	for _, n := range slices.Backward(nodes) {
+		if !left[n] {
+			continue
+		}
+		ahead := distances([]*node{n}, false, func(_ *node, s *step) bool { return left[s.to] && follow(s) })
+		var members []*node
+		for member := range distances([]*node{n}, true, func(from *node, s *step) bool { _, ok := ahead[from]; return ok && follow(s) }) {
+			members = append(members, member)
+			delete(left, member)
+		}
+		all = append(all, members)
+	}
+	return all
+}
+
+func every[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
+}
+
+func (o *oracle) judgeRest() {
+	resting := map[finding][]*node{}
+	for _, set := range components(o.nodes, (*step).owed) {
+		if every(set, func(n *node) bool {
+			return !n.cut && every(n.steps, func(s *step) bool { return !s.owed() || slices.Contains(set, s.to) })
+		}) {
+			o.judgeRestingSet(set, func(f finding, nodes ...*node) { resting[f] = append(resting[f], nodes...) })
+		}
+	}
+	shape := func(n *node) string {
+		return n.describe(func(r *run) string { return r.where + spell(r.callArgs) })
+	}
+	for f, nodes := range resting {
+		shapes := map[string]bool{}
+		for _, n := range nodes {
+			o.show(n, f)
+			shapes[shape(n)] = true
+		}
+		for _, n := range o.nodes {
+			if shapes[shape(n)] {
+				n.shows[f] = true
+				o.findings[f] = [2]int{min(n.depth, o.findings[f][0]), o.findings[f][1]}
+			}
+		}
+	}
+}
+
+func (o *oracle) judgeRestingSet(set []*node, found func(finding, ...*node)) {
+	for _, flow := range o.Behaviours {
+		waits := func(r *run) bool { return r.flow == flow && (!r.block.Patient || len(o.inputs) > 0) }
+		if every(set, func(n *node) bool { return slices.ContainsFunc(n.runs, waits) }) {
+			found(findingOf(machine.KindStuck, flow.Name), set...)
+		}
+	}
+	for _, p := range o.Properties {
+		if p.Decl.Keyword != machine.KindSettled || len(o.inputs) > 0 {
+			continue
+		}
+		for _, args := range instances(p) {
+			for _, n := range set {
+				if t := o.evaluate(n, p.Decl.Cond, p.Params, args); t == faults {
+					found(findingOf(machine.KindFault, p.Name), n)
+				} else if t == isFalse {
+					found(findingOf(machine.KindSettled, p.Name), n)
+				}
+			}
+		}
+	}
+}
+
+func (o *oracle) judgeProperty(p *typecheck.Property) {
+	kind := p.Decl.Keyword
+	if kind == machine.KindInvariant || kind == machine.KindSettled {
+		return
+	}
+	f := findingOf(kind, p.Name)
+	for _, args := range instances(p) {
+		var premises, targets, others []*node
+		for _, n := range o.sound() {
+			premise := kind != machine.KindEventually || n.depth == 0
+			if p.Decl.Premise != nil {
+				premise = o.ask(n, p, p.Decl.Premise, args) == isTrue
+			}
+			if premise {
+				premises = append(premises, n)
+			}
+			if o.ask(n, p, p.Decl.Cond, args) == isTrue {
+				targets = append(targets, n)
+			} else {
+				others = append(others, n)
+			}
+		}
+		switch {
+		case kind == machine.KindStable:
+			o.judgeStable(p, args, targets)
+		case o.cut:
+		case kind == machine.KindReachable && len(targets) == 0:
+			o.report(f, noTrace)
+		case kind == machine.KindGoal:
+			needs := distances(targets, true, func(_ *node, s *step) bool { return s.crash == machine.NoCrash })
+			for _, n := range premises {
+				if steps, ok := needs[n]; !ok || p.Within >= 0 && steps > p.Within {
+					o.show(n, f)
+				}
+			}
+		case kind == machine.KindEventually:
+			doomed := o.canAvoidAllBut(others)
+			for _, n := range premises {
+				if _, ok := doomed[n]; ok {
+					o.show(n, f)
+				}
+			}
+		}
+	}
+}
+
+func (o *oracle) judgeStable(p *typecheck.Property, args []value, holding []*node) {
+	f := findingOf(machine.KindStable, p.Name)
+	for _, n := range holding {
+		for _, s := range n.steps {
+			if s.to != nil && o.evaluate(s.to, p.Decl.Cond, p.Params, args) == isFalse {
+				s.to.shows[f] = true
+				o.report(f, n.depth+1)
+			}
+		}
+	}
+}
+
+// canAvoidAllBut finds the nodes from which some fair path keeps to the given ones.
+func (o *oracle) canAvoidAllBut(nodes []*node) map[*node]int {
+	allowed, ends := nodeSet{}, o.onFairCycles(nodes)
+	for _, n := range nodes {
+		if allowed[n] = true; !slices.ContainsFunc(n.steps, (*step).owed) {
+			ends = append(ends, n)
+		}
+	}
+	return distances(ends, true, func(from *node, _ *step) bool { return allowed[from] })
+}
+
+// duties names what a step discharges: its debtor's weak duty, and a strong one for each fair mark.
+func (o *oracle) duties(s *step) (names []string) {
+	if !s.owed() {
+		return nil
+	}
+	source := s.call
+	if source == "" {
+		source = s.mover
+	}
+	for _, mark := range o.Marks {
+		if mark.Fair && slices.Contains(s.marks, mark.Name) {
+			names = append(names, "mark "+mark.Name+" by "+source)
+		}
+	}
+	return append(names, "step "+s.debtor)
+}
+
+// onFairCycles keeps the nodes of each component that neglects no duty, and otherwise drops those that owe one.
+func (o *oracle) onFairCycles(nodes []*node) (fair []*node) {
+	for _, set := range components(nodes, func(*step) bool { return true }) {
+		owing, paid, inside := map[string]nodeSet{}, map[string]bool{}, nodeSet{}
+		for _, n := range set {
+			inside[n] = true
+		}
+		for _, n := range set {
+			for _, s := range n.steps {
+				for _, duty := range o.duties(s) {
+					if owing[duty] == nil {
+						owing[duty] = nodeSet{}
+					}
+					owing[duty][n], paid[duty] = true, paid[duty] || inside[s.to]
+				}
+			}
+		}
+		rest := slices.Clone(set)
+		for duty, debtors := range owing {
+			if !paid[duty] && (strings.HasPrefix(duty, "mark ") || len(debtors) == len(set)) {
+				rest = slices.DeleteFunc(rest, func(n *node) bool { return debtors[n] })
+			}
+		}
+		if len(rest) < len(set) {
+			rest = o.onFairCycles(rest)
+		}
+		fair = append(fair, rest...)
+	}
+	return fair
+}

@@ -1,0 +1,129 @@
+package difftest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/fgc/fgc/runtime/explore"
+	"github.com/fgc/fgc/runtime/machine"
+)
+
+// A wrong step may change no finding of a random model, so the steps themselves are compared too.
+
+func spellStep(from string, s *step, to string) string {
+	if s.raises != "" {
+		return fmt.Sprint(from, " -> ", s.call, " ", s.crash, " raises ", s.raises)
+	}
+	return fmt.Sprint(from, " -> ", s.mover, " ", s.call, " ", s.crash, s.marks, " -> ", to)
+}
+
+func (o *oracle) transitions() map[string]bool {
+	spellState := func(s *state) string {
+		var runs []string
+		for _, r := range s.runs {
+			runs = append(runs, r.flow.Name+" at "+r.block.Name)
+		}
+		slices.Sort(runs)
+		return fmt.Sprint(spell(s.fields), runs)
+	}
+	all := map[string]bool{}
+	for _, n := range o.nodes {
+		from := spellState(n.state)
+		for _, s := range n.steps {
+			to := ""
+			if s.next != nil {
+				to = spellState(s.next)
+			}
+			all[spellStep(from, s, to)] = true
+		}
+	}
+	return all
+}
+
+func spellPacked(m *machine.Machine, state []uint64) string {
+	var runs []string
+	for mover := range m.Movers {
+		for i := range m.Runs(state, mover).Len() {
+			position := m.PositionOf(mover, m.Runs(state, mover).At(i))
+			runs = append(runs, m.Movers[mover].Name+" at "+m.Blocks[m.Positions[position].Block].Name)
+		}
+	}
+	slices.Sort(runs)
+	return fmt.Sprint(fieldsOf(m, state), runs)
+}
+
+func (o *oracle) stepsAgree(m *machine.Machine, result *explore.Result) (err error) {
+	got := map[string]bool{}
+	var states, transitions int64
+	Walk(m, func(stepper *machine.Stepper, state []uint64, outcomes []machine.Outcome) {
+		states++
+		from := spellPacked(m, state)
+		for i := range outcomes {
+			s := label(m, &outcomes[i])
+			for _, raise := range outcomes[i].Raises {
+				if site := m.Sites[raise.Site]; site.Cuts {
+					s.raises = findingOf(site.Kind, site.Name)
+				}
+			}
+			transitions += int64(machine.Bit(s.raises == ""))
+			if s.raises.kind() != machine.KindExpect {
+				got[spellStep(from, s, spellPacked(m, outcomes[i].Next))] = true
+			}
+		}
+		if err == nil && len(o.inputs) == 0 && (states < 10 || states%16 == 0) {
+			err = singleStepsAgree(stepper, state, outcomes)
+		}
+	})
+	if states != result.States || transitions != result.Transitions {
+		return mismatchf("counts", "Steps gives %d states and %d transitions, and Expand %d and %d",
+			states, transitions, result.States, result.Transitions)
+	}
+	want := o.transitions()
+	for _, text := range slices.Sorted(maps.Keys(want)) {
+		if !got[text] {
+			return mismatchf("missed step", "%s", text)
+		}
+	}
+	for _, text := range slices.Sorted(maps.Keys(got)) {
+		if !want[text] {
+			return mismatchf("extra step", "%s", text)
+		}
+	}
+	return err
+}
+
+// singleStepsAgree checks that Start and Advance, which execution uses, give their share of the outcomes of Steps.
+func singleStepsAgree(stepper *machine.Stepper, state []uint64, outcomes []machine.Outcome) error {
+	got, want := map[string]bool{}, map[string]bool{}
+	record := func(into map[string]bool, outcomes []machine.Outcome) {
+		for _, outcome := range outcomes {
+			if !outcome.Cut {
+				into[fmt.Sprint(outcome.Mover, outcome.Args, outcome.Position, outcome.Marks, outcome.Crash, outcome.Next)] = true
+			}
+		}
+	}
+	record(want, outcomes)
+	for mover := range stepper.Movers {
+		for i := range stepper.Runs(state, mover).Len() {
+			record(got, stepper.Advance(state, mover, i))
+		}
+	}
+	for i, outcome := range outcomes {
+		repeated := i > 0 && outcomes[i-1].Position < 0 && outcomes[i-1].Mover == outcome.Mover && outcomes[i-1].Args.Equal(outcome.Args)
+		if outcome.Position < 0 && !repeated {
+			record(got, stepper.Start(state, outcome.Mover, outcome.Args))
+		}
+	}
+	for mover := range stepper.Movers {
+		if params := stepper.Movers[mover].Params; params.Keyable && params.Count <= 16 && len(outcomes) > 0 {
+			for i := range params.Count {
+				record(got, stepper.Start(state, mover, machine.ValueAt(params, i)))
+			}
+		}
+	}
+	if len(outcomes) > 0 && !maps.Equal(got, want) {
+		return mismatchf("single steps", "from %v: %v, but Steps gives %v", state, got, want)
+	}
+	return nil
+}

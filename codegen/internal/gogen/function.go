@@ -1,0 +1,107 @@
+package gogen
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/fgc/fgc/codegen/gofile"
+	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/runtime/machine"
+)
+
+// methods writes each Func as a method, which keeps the model's names out of the package's scope.
+type methods struct {
+	receiver string
+	schema   *machine.Schema
+	names    gofile.Scope
+	named    map[*ir.Func]string
+	called   []*ir.Func
+	written  []jen.Code
+	// routineID is the routine whose code is being written.
+	routineID machine.RoutineID
+}
+
+// function is the Go function being written.
+type function struct {
+	*methods
+	names  gofile.Scope
+	places map[place]*local
+	arrays map[*ir.Var]bool
+	// arguments has the value of each variable that is there only to be emitted or noted by the next statement.
+	arguments map[*ir.Var]*ir.Expr
+	order     []*local
+	labels    map[*ir.Label]string
+	burst     *burst
+
+	usesState, usesCover bool
+	shared               *ir.Var
+}
+
+func (m *methods) nameOf(f *ir.Func) string {
+	if m.named[f] == "" {
+		m.named[f] = m.names.Fresh(routineNames[m.routineID]+" "+f.Name, false)
+		m.called = append(m.called, f)
+	}
+	return m.named[f]
+}
+
+func (m *methods) translate(f *ir.Func) (fn *function, body []jen.Code) {
+	fn = &function{
+		methods: m, names: gofile.NewScope("w", "state", "states", "at", "reg", "cover", "more"),
+		places: map[place]*local{}, arrays: map[*ir.Var]bool{}, labels: map[*ir.Label]string{},
+		arguments: map[*ir.Var]*ir.Expr{},
+	}
+	fn.findLocals(f.Body)
+	return fn, slices.Concat(fn.declarations(), fn.body(f.Body))
+}
+
+func (m *methods) declare(name string, parameter jen.Code, fn *function, body ...jen.Code) {
+	// Pointers to arrays need no bounds checks, and are not loaded again after each store.
+	var views []jen.Code
+	if fn.shared != nil {
+		views = append(views, jen.Id("reg").Op(":=").Add(view(fn.shared.Words, jen.Uint64(), worker("Reg"))))
+	}
+	if fn.usesCover {
+		views = append(views, jen.Id("cover").Op(":=").Add(view(len(m.schema.Points), jen.Uint8(), worker("Cover"))))
+	}
+	m.written = append(m.written, jen.Func().Params(jen.Id("w").Id(m.receiver)).Id(name).Params(parameter).Block(append(views, body...)...))
+}
+
+func worker(member string) *jen.Statement { return jen.Id("w").Dot(member) }
+
+func view(length int, element, slice jen.Code) *jen.Statement {
+	return jen.Parens(jen.Op("*").Index(jen.Lit(length)).Add(element)).Call(slice)
+}
+
+// routine writes the method that runs root on a batch of states, and returns its name.
+func (m *methods) routine(id machine.RoutineID, root *ir.Func) string {
+	m.routineID = id
+	name, words := m.names.Fresh(routineNames[id], false), m.schema.Words
+	fn, body := m.translate(root)
+	states, state := jen.Id("states"), jen.Id("states").Index(jen.Id("at"))
+	if words > 1 {
+		states = jen.Len(jen.Id("states")).Op("/").Lit(words)
+		state = view(words, jen.Uint64(), jen.Id("states").Index(jen.Id("at").Op("*").Lit(words), jen.Empty()))
+	}
+	head := []jen.Code{worker("At").Op("=").Id("at")}
+	if fn.usesState {
+		head = append(head, jen.Id("state").Op(":=").Add(state))
+	}
+	m.declare(name, jen.Id("states").Index().Uint64(), fn, jen.For(jen.Id("at").Op(":=").Range().Add(states)).Block(append(head, body...)...))
+	m.callees()
+	return name
+}
+
+// callees writes the Funcs that have been called but not written.
+func (m *methods) callees() {
+	for i := 0; i < len(m.called); i++ {
+		state := jen.Id("state")
+		if m.schema.Words > 1 {
+			state.Op("*").Index(jen.Lit(m.schema.Words))
+		}
+		fn, body := m.translate(m.called[i])
+		m.declare(m.named[m.called[i]], state.Uint64(), fn, body...)
+	}
+	m.called = nil
+}

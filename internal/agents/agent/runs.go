@@ -1,0 +1,222 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/fgc/fgc/durable"
+	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/store"
+	"github.com/fgc/fgc/internal/agents/workspace"
+	"github.com/fgc/fgc/internal/runs/execute"
+	"github.com/fgc/fgc/runtime/report"
+)
+
+// Run is how a run and its instance stand.
+type Run struct {
+	engine.Run
+	engine.Standing
+	Log     string `json:"log,omitempty"`
+	Printed string `json:"printed,omitempty"`
+	Next    string `json:"next,omitempty"`
+}
+
+func (s *Service) summed(outcome *engine.Outcome) *Run {
+	run := &Run{Run: outcome.Run, Standing: outcome.Standing, Log: s.clip(execute.EntriesText(report.Style{}, outcome.Entries), 3)}
+	run.Reason = s.clip(s.local(run.Reason), 12)
+	for name, value := range run.State {
+		if short := s.clip(string(value), 4*len(run.State)); short != string(value) {
+			run.State[name], _ = json.Marshal(short)
+		}
+	}
+	if !run.Started.IsZero() {
+		run.Next = map[durable.Status]string{
+			durable.Running:    "It is still going. Look at it again later.",
+			durable.Parked:     "It waits for an action, which only a person can fire, with `fgc signal`.",
+			engine.Interrupted: "Resume it.",
+			durable.Frozen:     "Retry only a call that is known not to have gone through. Otherwise a person must answer, with `fgc runs resume`.",
+		}[run.Status]
+	}
+	return run
+}
+
+// Arguments is what a run starts with.
+type Arguments struct {
+	Flow  string                     `json:"flow,omitempty" jsonschema:"needed if the model has several"`
+	Input map[string]json.RawMessage `json:"input,omitempty" jsonschema:"the flow's parameters, and the fields that start as any"`
+}
+
+func (i Arguments) request() (request engine.Request, err error) {
+	if request.Flow = i.Flow; i.Input != nil {
+		request.Input, err = durable.Marshal(i.Input)
+	}
+	return request, err
+}
+
+// DryRunRequest plays a run with mocks.
+type DryRunRequest struct {
+	Target
+	Arguments
+	Mocks   map[string][]durable.Reply `json:"mocks,omitempty" jsonschema:"by extern block, its replies in turn; default a success"`
+	Signals []execute.DrySignal        `json:"signals,omitempty" jsonschema:"actions to pretend, each when the run is parked"`
+	Budget
+}
+
+// DryRun plays one run in memory. It calls no handler and stores nothing, so it needs no enabling.
+func (s *Service) DryRun(ctx context.Context, request DryRunRequest) (*Run, error) {
+	v, file, err := s.open(request.Target)
+	if err != nil {
+		return nil, err
+	}
+	m, err := executable(v, file)
+	start, inputErr := request.request()
+	if err = cmp.Or(err, inputErr); err != nil {
+		return nil, err
+	}
+	ctx, options, stop := request.spend(ctx)
+	defer stop()
+	start.Instance = "dry-run"
+	outcome, err := execute.DryRun{Request: start, Mocks: request.Mocks, Signals: request.Signals, Check: options}.Play(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	return s.summed(outcome), nil
+}
+
+// store is the workspace's own, unless whoever started the server named another.
+func (s *Service) store() (execute.Service, error) {
+	service := execute.Service{Dir: os.Getenv(execute.StoreVariable), Options: engine.Options{Handlers: s.permittedHandlers()}}
+	if service.Dir != "" {
+		return service, nil
+	}
+	service.Dir = s.Workspace.Path(".fgc")
+	return service, s.Workspace.Confine(".fgc/" + store.File)
+}
+
+func (s *Service) onEngine(use func(*engine.Engine) error) error {
+	service, err := s.store()
+	if err != nil {
+		return err
+	}
+	return service.With(use)
+}
+
+// ListRunsRequest picks runs.
+type ListRunsRequest struct {
+	Model  string         `json:"model,omitempty" jsonschema:"a model's name"`
+	Status durable.Status `json:"status,omitempty"`
+	Limit  int            `json:"limit,omitempty" jsonschema:"default 20, at most 50"`
+}
+
+// Runs is a list of runs, newest first.
+type Runs struct {
+	Runs []engine.Run `json:"runs"`
+	More bool         `json:"more,omitempty"`
+}
+
+// ListRuns lists runs.
+func (s *Service) ListRuns(_ context.Context, request ListRunsRequest) (*Runs, error) {
+	if request.Status != "" && !slices.Contains(engine.Statuses(), request.Status) {
+		return nil, badRequest("status: want one of %v", engine.Statuses())
+	}
+	list, limit := &Runs{Runs: []engine.Run{}}, min(cmp.Or(max(request.Limit, 0), 20), 50)
+	err := s.onEngine(func(e *engine.Engine) (err error) {
+		list.Runs, err = e.Runs(engine.Filter{Model: request.Model, Status: request.Status, Limit: limit + 1})
+		return err
+	})
+	if err != nil && !errors.Is(err, engine.ErrNotFound) {
+		return nil, err
+	}
+	list.Runs, list.More = list.Runs[:min(limit, len(list.Runs))], len(list.Runs) > limit
+	for i, run := range list.Runs {
+		list.Runs[i].Reason = s.clip(s.local(run.Reason), 200)
+	}
+	return list, nil
+}
+
+// RunID names a run.
+type RunID struct {
+	ID string `json:"run"`
+}
+
+// GetRun shows a run with its log.
+func (s *Service) GetRun(_ context.Context, request RunID) (run *Run, err error) {
+	if strings.TrimSpace(request.ID) == "" {
+		return nil, badRequest("name a run")
+	}
+	err = s.onEngine(func(e *engine.Engine) error {
+		outcome, err := e.Show(request.ID)
+		if err == nil {
+			run = s.summed(outcome)
+		}
+		return err
+	})
+	return run, err
+}
+
+// StartRequest executes a flow.
+type StartRequest struct {
+	FlowPath
+	Arguments
+	RequestKey string `json:"request_key" jsonschema:"unique to this request; repeating it joins the first run"`
+	Instance   string `json:"instance,omitempty"`
+	Budget
+}
+
+// StartRun executes a flow that a person has enabled.
+func (s *Service) StartRun(ctx context.Context, request StartRequest) (*Run, error) {
+	start, err := request.request()
+	if start.Key, start.Instance = request.RequestKey, request.Instance; start.Key == "" {
+		return nil, badRequest("give a request_key, so that a repeat starts no second run")
+	}
+	v, file, openErr := s.open(Target{Path: request.Path})
+	enabled, storeErr := v.Enablement()
+	if err = cmp.Or(err, openErr, storeErr); err != nil {
+		return nil, err
+	}
+	// The view reads each file once, so what is compiled is what was found enabled.
+	if !v.IsEnabled(enabled, file.Name) {
+		return nil, workspace.Errorf(workspace.Disabled, "%s is disabled at version %s; ask a person to read it, and to run `fgc enable` on it", file.Name, file.Version)
+	}
+	m, err := executable(v, file)
+	if err != nil {
+		return nil, err
+	}
+	return s.drive(ctx, request.Budget, func(ctx context.Context, service execute.Service, accepted func(string)) error {
+		start.Accepted = accepted
+		_, err := service.Start(ctx, m, start)
+		return err
+	})
+}
+
+// ResumeRequest goes on with a run. It takes no reply: that could stand in for a reviewer's.
+type ResumeRequest struct {
+	RunID
+	Retry bool `json:"retry,omitempty" jsonschema:"the frozen call did not go through: make it again"`
+	Budget
+}
+
+// ResumeRun goes on with a run that is interrupted or frozen.
+func (s *Service) ResumeRun(ctx context.Context, request ResumeRequest) (*Run, error) {
+	return s.driveRun(ctx, request.RunID, request.Budget, func(ctx context.Context, e *engine.Engine, id string) (*engine.Outcome, error) {
+		return e.Resume(ctx, id, engine.Answer{Retry: request.Retry})
+	})
+}
+
+// CancelRequest drops a run.
+type CancelRequest struct {
+	RunID
+	Budget
+}
+
+// CancelRun drops a run, once a call in flight has returned.
+func (s *Service) CancelRun(ctx context.Context, request CancelRequest) (*Run, error) {
+	return s.driveRun(ctx, request.RunID, request.Budget, func(ctx context.Context, e *engine.Engine, id string) (*engine.Outcome, error) {
+		return e.Cancel(ctx, id)
+	})
+}

@@ -1,0 +1,130 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/fgc/fgc/internal/agents/workspace"
+	"github.com/fgc/fgc/runtime/report"
+)
+
+// The replies as the command line shows them.
+
+func table(rows ...[]string) string {
+	cells := make([][]report.Cell, len(rows))
+	for i, row := range rows {
+		for _, text := range row {
+			cells[i] = append(cells[i], report.Cell{Text: text})
+		}
+	}
+	return report.Style{}.Table("", cells)
+}
+
+func labelled(label string, lines ...string) (text string) {
+	for _, line := range lines {
+		if line != "" {
+			text += report.Harmless(label+line) + "\n"
+		}
+	}
+	return text
+}
+
+func when(t time.Time) string { return t.Local().Format(time.DateTime) }
+
+func (t *Text) String() string   { return t.Text }
+func (s *Source) String() string { return s.Text }
+
+func (c *Check) String() string {
+	if c == nil {
+		return ""
+	}
+	verdict := labelled("", strings.TrimSpace(strings.ToUpper(string(c.Verdict))+"  "+c.Model))
+	return report.Paragraphs(c.rendered, c.Trace, c.Audit, labelled("finding ", c.Findings...)+labelled("scenario ", c.Scenarios...)+
+		labelled("gap ", c.Gaps...)+labelled("", strings.Split(c.Scope, "\n")...)+verdict)
+}
+
+// ExitStatus is that of `fgc run`. A model with errors has that of a bad call.
+func (c *Check) ExitStatus() int {
+	switch c.Verdict {
+	case Valid:
+		return report.ExitPass
+	case workspace.Invalid:
+		return report.ExitBadInput
+	}
+	return c.Verdict.ExitStatus(false)
+}
+
+func (p *Proposal) String() string {
+	return report.Paragraphs(cmp.Or(p.Diff, "No change.\n"), labelled("It changes ", p.ChecksChanged...),
+		p.Check.String()+"Nothing is saved. The base is "+p.Base+".\n")
+}
+
+func (f Flow) row() []string {
+	return []string{f.Path, f.Version, map[bool]string{true: "enabled", false: "disabled"}[f.Enabled]}
+}
+
+func (s *Saved) String() string {
+	rows := [][]string{append([]string{"Saved"}, s.row()...)}
+	for _, other := range s.Others {
+		rows = append(rows, append([]string{"Saved"}, other.row()...))
+	}
+	return labelled("It changes ", s.ChecksChanged...) + s.Check.String() + table(rows...)
+}
+
+func (list *Flows) String() string {
+	var rows [][]string
+	for _, flow := range list.Flows {
+		rows = append(rows, flow.row())
+	}
+	return table(rows...)
+}
+
+func (h *History) String() string {
+	var rows [][]string
+	for _, r := range h.Revisions {
+		rows = append(rows, []string{r.Version, when(r.Time), r.Why})
+	}
+	return table(rows...)
+}
+
+func (d *Draft) row() []string {
+	return []string{d.ID, d.Version, d.Path, when(d.Updated), map[bool]string{true: "stale"}[d.Stale]}
+}
+
+func (d *Draft) String() string {
+	if d.Check == nil {
+		return d.Text
+	}
+	return report.Paragraphs(d.rendered, table(d.row()))
+}
+
+func (list *Drafts) String() string {
+	var rows [][]string
+	for _, d := range list.Drafts {
+		rows = append(rows, d.row())
+	}
+	return table(rows...) + labelled("", strings.Split(list.Warning, "\n")...)
+}
+
+func (f *Found) String() string {
+	var parts []string
+	for _, e := range f.Entries {
+		parts = append(parts, fmt.Sprintf("%s %s: %s\n", e.Kind, e.Name, e.Summary)+strings.TrimLeft(e.Contract+"\n", "\n"), e.Example)
+	}
+	return report.Paragraphs(append(parts, labelled("", f.More...))...)
+}
+
+func (c *Connections) String() string {
+	var rows [][]string
+	for _, need := range c.Connections {
+		status := map[bool]string{true: "connected", false: "missing"}[need.Connected]
+		rows = append(rows, []string{need.Name, status, need.Host, need.Secret, strings.Join(need.Blocks, ", ")})
+	}
+	return table(rows...)
+}
+
+func (e *Enabled) String() string {
+	return labelled("It calls ", e.Calls...) + (&Connections{e.Connections}).String() + table(e.row())
+}

@@ -1,0 +1,122 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/fgc/fgc/diag"
+	"github.com/fgc/fgc/durable/bind"
+	"github.com/fgc/fgc/load"
+	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/typecheck"
+	"github.com/fgc/fgc/verify"
+)
+
+// Invalid is the verdict on a model that has errors.
+const Invalid report.Verdict = "invalid"
+
+// worstFirst orders the verdicts.
+var worstFirst = []report.Verdict{Invalid, report.Fail, report.Incomplete, report.PassWithGaps, report.Pass}
+
+// Judgement is what the gate found in the model that fared worst, of those that a change reaches.
+type Judgement struct {
+	Name        string
+	Verdict     report.Verdict
+	Diagnostics diag.List
+	// Report and Suite are nil for a model with errors.
+	Report *report.Report
+	Suite  *report.Suite
+	// reached has every model that the change reaches, and sources the files that those are made of.
+	reached, sources []string
+}
+
+// Validate finds every error in a model, its scenarios and its bindings. The model is nil if it has any.
+func (v *View) Validate(source verify.Source) (*verify.Model, diag.List) {
+	return v.bound(verify.Check(source))
+}
+
+// Source is how a flow is loaded.
+func (v *View) Source(name string) verify.Source {
+	return verify.Source{Path: v.Path(name), Read: v.Read, Parser: v.Parse}
+}
+
+// bound resolves a model's bindings. An extern block with no `via` is fine: most models are never executed.
+func (w *Workspace) bound(m *verify.Model, problems diag.List) (*verify.Model, diag.List) {
+	if m == nil {
+		return nil, problems
+	}
+	handlers := bind.Registry{}
+	for _, b := range m.Checked.Behaviours {
+		if b.Decl.Extern && b.Via == nil {
+			handlers.Handle(b.Name, nil)
+		}
+	}
+	maps.Copy(handlers, w.Handlers)
+	_, more := handlers.Resolve(m.Checked)
+	if problems = append(problems, more...).Sorted(); problems.HasErrors() {
+		return nil, problems
+	}
+	return m, problems
+}
+
+// Gate judges the view's changes. It is the one check behind every way of saving: each changed file, and each that
+// imports one, is parsed, typechecked, bound, explored and tested. When the context ends the verdict is incomplete.
+func (v *View) Gate(ctx context.Context, options verify.Options) (*Judgement, error) {
+	reached, imported := v.withImporters(v.Changes())
+	var worst *Judgement
+	var sources []string
+	for _, name := range reached {
+		j, err := v.judge(ctx, name, options)
+		if err != nil {
+			return nil, err
+		}
+		if j.Verdict == Invalid && imported[name] && !v.stoodAlone(name) && !importsItself(j) {
+			continue
+		}
+		if sources = append(sources, j.sources...); worst == nil || slices.Index(worstFirst, j.Verdict) < slices.Index(worstFirst, worst.Verdict) {
+			worst = j
+		}
+	}
+	if worst == nil {
+		return nil, Errorf(BadRequest, "there is no change to check")
+	}
+	worst.reached, worst.sources = reached, sources
+	return worst, nil
+}
+
+// stoodAlone tells a model from a part that has always needed the names of its importer, and is judged through that.
+func (v *View) stoodAlone(name string) bool {
+	_, problems := load.Model(v.Path(name), typecheck.Options{}, v.Workspace.View().Read)
+	return !problems.HasErrors()
+}
+
+// importsItself keeps files that import each other from each being left to the other.
+func importsItself(j *Judgement) bool {
+	return slices.ContainsFunc(j.Diagnostics, func(d diag.Diagnostic) bool { return d.Code == load.ImportCycle })
+}
+
+func (v *View) judge(ctx context.Context, name string, options verify.Options) (j *Judgement, err error) {
+	j = &Judgement{Name: name, Verdict: Invalid}
+	var m *verify.Model
+	if m, j.Diagnostics = v.bound(verify.Load(v.Source(name))); m == nil {
+		return j, nil
+	}
+	j.Suite, err = m.Test(ctx, "", options)
+	if bad, is := errors.AsType[*verify.BadModel](err); is {
+		j.Diagnostics = append(j.Diagnostics, bad.Diagnostics...)
+		return j, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if j.Report, err = m.Run(ctx, options); err != nil {
+		return nil, err
+	}
+	for _, file := range m.Checked.Files {
+		j.sources = append(j.sources, file.Source.Name)
+	}
+	either := func(verdict report.Verdict) bool { return j.Report.Verdict == verdict || j.Suite.Verdict == verdict }
+	j.Verdict = report.VerdictOf(either(report.Fail), either(report.Incomplete), j.Report.Verdict == report.PassWithGaps)
+	return j, nil
+}

@@ -1,0 +1,75 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/diag"
+	"github.com/fgc/fgc/grammar"
+	"github.com/fgc/fgc/load/flowmind"
+	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/typecheck"
+	"github.com/fgc/fgc/verify"
+)
+
+// editable is the model with each YAML file replaced by the .flow text that it stands for, which can be mutated.
+func editable(m *verify.Model) (*verify.Model, error) {
+	files := slices.Clone(m.Checked.Files)
+	for i, file := range files {
+		if flowmind.IsYAML(file.Source.Name) {
+			// It has been loaded, so neither step has errors.
+			text, _ := flowmind.Import(file.Source)
+			files[i], _ = grammar.Parse(diag.NewFile(file.Source.Name, text))
+		}
+	}
+	if slices.Equal(files, m.Checked.Files) {
+		return m, nil
+	}
+	imported, problems := m.Variant(files, m.Source.Options)
+	return imported, problems.Err()
+}
+
+// placeOf is where a node of an editable model is. Text that was made from YAML is nowhere that a user can open.
+func placeOf(m *verify.Model, n ast.Node) report.Place {
+	if pos := m.Checked.PosOf(n); !flowmind.IsYAML(pos.File) {
+		return report.Place(pos)
+	}
+	return report.Place{}
+}
+
+// parse returns the files of a mutant, or nil if one has a syntax error.
+func (t *trial) parse(m mutant) []*ast.File {
+	files := slices.Clone(t.model.Checked.Files)
+	for i, file := range files {
+		var fix diag.Fix
+		for _, edit := range append(slices.Clip(t.disarmed), m.edit) {
+			if edit.Span.File == file.Source {
+				fix.Edits = append(fix.Edits, edit)
+			}
+		}
+		if len(fix.Edits) > 0 {
+			var problems diag.List
+			if files[i], problems = grammar.Parse(diag.NewFile(file.Source.Name, fix.Apply(file.Source))); problems.HasErrors() {
+				return nil
+			}
+		}
+	}
+	return files
+}
+
+// keepOnly copies files without the other properties, and without the scenarios and intents that may name those.
+func keepOnly(files []*ast.File, properties []*typecheck.Property) (kept []*ast.File) {
+	for _, file := range files {
+		decls := slices.DeleteFunc(slices.Clone(file.Decls), func(decl ast.Decl) bool {
+			switch decl := decl.(type) {
+			case *ast.Property:
+				return !slices.ContainsFunc(properties, func(p *typecheck.Property) bool { return p.Name == decl.Name.Name })
+			case *ast.Scenario, *ast.Intent:
+				return true
+			}
+			return false
+		})
+		kept = append(kept, &ast.File{Source: file.Source, Decls: decls})
+	}
+	return kept
+}

@@ -1,0 +1,198 @@
+package audit
+
+// A property is tested once some mutant breaks it. Each mutant is explored with only the properties that are still
+// untested, and with no contracts, because a path ends at its first finding and would hide the rest. Mutants get a
+// small cap on states first, and only those that reach it get a larger one. They go in rounds of a fixed size, so
+// the result does not depend on the number of cores.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/fgc/fgc/diag"
+	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/typecheck"
+	"github.com/fgc/fgc/verify"
+)
+
+const (
+	roundSize = 4
+	smallCap  = 5_000
+	// Each cap is this many times the one before, up to this many times the model's own states.
+	capFactor = 10
+)
+
+// Mutation is what mutants showed about the properties that the model itself does not break.
+type Mutation struct {
+	Mutants int `json:"mutants"` // that compile, among those tried
+	// Unfinished is how many were not explored to the end, or not at all, while a property was still untested.
+	Unfinished int       `json:"unfinished"`
+	Properties []Mutated `json:"properties"`
+}
+
+// Mutated is a property, and the first mutant that breaks it, if any does.
+type Mutated struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	report.Place
+	BrokenBy *Mistake `json:"broken_by"`
+	// NotJudged is how many mutants had a fault or the like that left it open.
+	NotJudged int `json:"not_judged"`
+}
+
+// Mistake describes a mutant.
+type Mistake struct {
+	What string `json:"what"`
+	report.Place
+}
+
+func (m Mutation) gaps() (gaps []report.Gap) {
+	for _, p := range m.Properties {
+		if p.BrokenBy != nil {
+			continue
+		}
+		message := fmt.Sprintf("%s %s is broken by none of %s, so it may hold whatever the model does", p.Kind, p.Name, report.Count(m.Mutants, "mutant"))
+		if p.NotJudged > 0 {
+			message += fmt.Sprintf("; in %d another finding kept it from being judged", p.NotJudged)
+		}
+		if m.Unfinished > 0 {
+			message += fmt.Sprintf("; %d did not finish within the budget", m.Unfinished)
+		}
+		gaps = append(gaps, report.Gap{Kind: GapUntestedProperty, Name: p.Name, Message: message, Place: p.Place})
+	}
+	return gaps
+}
+
+type trial struct {
+	model    *verify.Model
+	options  verify.Options
+	disarmed []diag.Edit
+	pending  []*typecheck.Property
+	brokenBy map[*typecheck.Property]*Mistake
+	open     map[string]int // by property, how many mutants left it not judged
+}
+
+// outcome is what exploring one mutant showed.
+type outcome struct {
+	compiles, unfinished bool
+	broken               []*typecheck.Property
+	open                 []report.Property
+	err                  error
+}
+
+func mutate(ctx context.Context, m *verify.Model, search *report.Report, options Options) (Mutation, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(options.Budget, DefaultBudget))
+	defer cancel()
+	m, err := editable(m)
+	if err != nil {
+		return Mutation{}, err
+	}
+	unbroken := slices.DeleteFunc(slices.Clone(m.Checked.Properties), func(p *typecheck.Property) bool {
+		return slices.ContainsFunc(search.Properties, func(judged report.Property) bool {
+			return judged.Name == p.Name && judged.Status == report.Fails
+		})
+	})
+	t := &trial{model: m, disarmed: disarm(m.Checked), pending: unbroken, brokenBy: map[*typecheck.Property]*Mistake{}, open: map[string]int{}}
+	t.options.Engine, t.options.Threads, t.options.Status = verify.Interpreted, 1, options.Status
+	t.options.MaxMemory = (options.MaxMemory + roundSize - 1) / roundSize
+
+	mutants := mutantsOf(m.Checked)
+	relevantFirst(mutants, unbroken)
+	if search.Cut {
+		// What the findings hid must not be put down to a mutant.
+		mutants = slices.Insert(mutants, 0, mutant{what: "the paths go on past the findings"})
+	}
+	result := Mutation{Properties: []Mutated{}}
+	compiled, unfinished, err := t.rounds(ctx, mutants, smallCap)
+	largest := capFactor * max(search.States, smallCap)
+	for limit := int64(smallCap); err == nil && limit < largest && len(t.pending) > 0; {
+		limit = min(limit*capFactor, largest)
+		_, unfinished, err = t.rounds(ctx, unfinished, limit)
+	}
+	if result.Mutants = compiled; len(t.pending) > 0 {
+		result.Unfinished = len(unfinished)
+	}
+	for _, p := range unbroken {
+		result.Properties = append(result.Properties, Mutated{p.Decl.Keyword, p.Name, placeOf(m, p.Ident), t.brokenBy[p], t.open[p.Name]})
+	}
+	return result, err
+}
+
+func splitBroken(properties []*typecheck.Property, r *report.Report) (broken, unbroken []*typecheck.Property) {
+	for _, p := range properties {
+		if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Kind == p.Decl.Keyword && f.Name == p.Name }) {
+			broken = append(broken, p)
+		} else {
+			unbroken = append(unbroken, p)
+		}
+	}
+	return broken, unbroken
+}
+
+// rounds explores mutants until every property is tested.
+func (t *trial) rounds(ctx context.Context, mutants []mutant, maxStates int64) (compiled int, unfinished []mutant, err error) {
+	t.options.MaxStates = maxStates
+	for first := 0; first < len(mutants) && len(t.pending) > 0; first += roundSize {
+		if t.options.Status != nil {
+			t.options.Status(fmt.Sprintf("mutant %d of %d, %s untested", first+1, len(mutants), report.Count(len(t.pending), "property")))
+		}
+		round := mutants[first:min(first+roundSize, len(mutants))]
+		outcomes := make([]outcome, len(round))
+		var explorers sync.WaitGroup
+		for i := range round {
+			explorers.Go(func() { outcomes[i] = t.explore(ctx, round[i], t.pending) })
+		}
+		explorers.Wait()
+		for i, o := range outcomes {
+			if o.err != nil {
+				return 0, nil, fmt.Errorf("exploring the mutant where %s: %w", round[i].what, o.err)
+			}
+			if o.compiles {
+				compiled++
+			}
+			if o.unfinished {
+				unfinished = append(unfinished, round[i])
+			}
+			t.record(round[i], o)
+		}
+	}
+	return compiled, unfinished, nil
+}
+
+func (t *trial) record(m mutant, o outcome) {
+	for _, p := range o.open {
+		if !o.unfinished {
+			t.open[p.Name]++
+		}
+	}
+	for _, p := range o.broken {
+		if i := slices.Index(t.pending, p); i >= 0 {
+			t.pending = slices.Concat(t.pending[:i], t.pending[i+1:])
+			t.brokenBy[p] = &Mistake{m.what, placeOf(t.model, m.edit.Span)}
+		}
+	}
+}
+
+func (t *trial) explore(ctx context.Context, m mutant, pending []*typecheck.Property) (o outcome) {
+	if ctx.Err() != nil {
+		return outcome{unfinished: true}
+	}
+	files := t.parse(m)
+	for again := files != nil; again; {
+		variant, _ := t.model.Variant(keepOnly(files, pending), t.model.Source.Options)
+		if variant == nil {
+			break
+		}
+		r, err := variant.Run(ctx, t.options)
+		if err != nil {
+			return outcome{err: err}
+		}
+		broken, unbroken := splitBroken(pending, r)
+		o = outcome{compiles: true, unfinished: r.Stopped != "", broken: append(o.broken, broken...), open: r.NotJudged}
+		pending, again = unbroken, r.Cut && len(broken) > 0 && len(unbroken) > 0
+	}
+	return o
+}

@@ -1,0 +1,109 @@
+package draw
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fgc/fgc/runtime/explore"
+	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/verify"
+)
+
+const mostSteps = 10 * mostNodes
+
+// States explores a model in process, and draws every state and step with the findings marked.
+// The model must have been loaded with NoReduce, so that each step leads to the very state that is drawn.
+func States(ctx context.Context, m *verify.Model, format Format, options verify.Options) (string, error) {
+	const advice = "lower its constants with -D, or try --concurrency 1 or --serial"
+	stepped := m.Machine()
+	search := explore.Options{MaxStates: mostNodes, MaxTime: options.MaxTime, MaxMemory: options.MaxMemory}
+	if options.MaxStates > 0 {
+		search.MaxStates = min(options.MaxStates, mostNodes)
+	}
+	// Labelled steps are large, so they are kept only once a bare search has shown that they are few.
+	result := explore.Run(ctx, stepped, search)
+	if search.KeepGraph = true; result.Stop == explore.Exhausted && result.Transitions <= mostSteps {
+		result = explore.Run(ctx, stepped, search)
+	}
+	switch {
+	case result.Err != nil:
+		return "", result.Err
+	case result.Stop == explore.StateCap || result.States > search.MaxStates:
+		return "", fmt.Errorf("too large to draw: the model has more than %s; %s", report.Count(search.MaxStates, "state"), advice)
+	case result.Stop != explore.Exhausted:
+		return "", fmt.Errorf("the search did not finish (%s), so there is no graph to draw", result.Stop)
+	case result.Drawing == nil:
+		return "", fmt.Errorf("too large to draw: the model has more than %s; %s", report.Count(mostSteps, "transition"), advice)
+	}
+	g := &stateGraph{schema: m.Schema, graph: graph{title: m.Schema.Model}, drawing: result.Drawing}
+	g.addStates(result.Findings)
+	g.addSteps()
+	return g.render(format)
+}
+
+type stateGraph struct {
+	graph
+	schema  *machine.Schema
+	drawing *explore.Drawing
+}
+
+func failure(kind, name string) string { return "FAIL " + kind + " " + name }
+
+func (g *stateGraph) mark(id int, kind, name string) {
+	if n := &g.nodes[id]; !slices.Contains(n.label, failure(kind, name)) {
+		n.label, n.bad = slices.Insert(n.label, 0, failure(kind, name)), true
+	}
+}
+
+func (g *stateGraph) addStates(findings []explore.Finding) {
+	for _, state := range g.drawing.States {
+		g.add(box, report.Describe(g.schema, state)...)
+	}
+	start := g.add(terminal, "start")
+	for id := range g.drawing.Initial {
+		g.edges = append(g.edges, edge{from: start, to: id})
+	}
+	for _, mark := range g.drawing.Marks {
+		g.mark(mark.State, g.schema.Sites[mark.Site].Kind, g.schema.Sites[mark.Site].Name)
+	}
+	for _, f := range findings {
+		if f.Trace == nil {
+			g.addBad(failure(f.Kind, f.Name))
+		} else if f.Liveness != nil {
+			last := f.Trace.Last()
+			g.mark(slices.IndexFunc(g.drawing.States, func(state []uint64) bool { return slices.Equal(state, last) }), f.Kind, f.Name)
+		}
+	}
+}
+
+// addSteps draws the steps between two states as one edge, and a finding that ends a step as a node.
+func (g *stateGraph) addSteps() {
+	drawn, ended := map[[2]int]int{}, map[string]int{}
+	for _, e := range g.drawing.Edges {
+		step := report.StepOf(g.schema, g.drawing.States[e.From], &e.Outcome)
+		var raised []string
+		for _, raise := range e.Outcome.Raises {
+			raised = append(raised, failure(g.schema.Sites[raise.Site].Kind, g.schema.Sites[raise.Site].Name))
+		}
+		if e.To < 0 {
+			key := strings.Join(raised, "\n")
+			if ended[key] == 0 {
+				ended[key] = g.addBad(raised...)
+			}
+			e.To, raised = ended[key], nil
+		}
+		between := [2]int{e.From, e.To}
+		if drawn[between] == 0 {
+			drawn[between] = len(g.edges)
+			g.edges = append(g.edges, edge{from: e.From, to: e.To, dashed: true})
+		}
+		line := strings.Join(slices.Concat([]string{step.Mover + " " + step.Text}, step.Remarks(), raised), ", ")
+		shared := &g.edges[drawn[between]]
+		if shared.dashed = shared.dashed && step.Crash != ""; !slices.Contains(shared.label, line) {
+			shared.label = append(shared.label, line)
+		}
+	}
+}

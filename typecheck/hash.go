@@ -1,0 +1,25 @@
+package typecheck
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/fgc/fgc/runtime/machine"
+)
+
+// Hash identifies a model by its sources, constants and bounds, as hexadecimal SHA-256. It does not depend on
+// where the files lie, on their line endings, on a final newline or on a byte-order mark.
+func (m *Model) Hash() string {
+	digest := sha256.New()
+	fmt.Fprintln(digest, "fgc model 1")
+	for _, file := range m.Files {
+		text := machine.PlainText(file.Source.Text)
+		fmt.Fprintf(digest, "file %d\n%s\n", len(text), text)
+	}
+	for _, constant := range m.Consts {
+		fmt.Fprintln(digest, "const", constant.Name, constant.Value)
+	}
+	fmt.Fprintln(digest, "bounds", m.Concurrency, m.Crashes, m.CrashesStated, m.Serial)
+	return hex.EncodeToString(digest.Sum(nil))
+}
