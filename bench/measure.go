@@ -32,7 +32,9 @@ type lab struct {
 func (l *lab) execute(dir string, environment []string, arguments ...string) (figure, []byte, error) {
 	command := exec.CommandContext(l.ctx, arguments[0], arguments[1:]...)
 	var stdout, stderr bytes.Buffer
-	command.Dir, command.Stdout, command.Stderr = dir, &stdout, &stderr
+	command.Dir = dir
+	command.Stdout = &stdout
+	command.Stderr = &stderr
 	command.Env = append(command.Environ(), environment...)
 	began := time.Now()
 	if err := command.Run(); err != nil {

@@ -44,7 +44,8 @@ func (k Kind) Read(text string, index int) (a Argument, err error) {
 	case Duration:
 		a.Duration, err = readDuration(text)
 	case Size:
-		if a.Size, err = strconv.Atoi(text); err != nil || a.Size < 1 || a.Size > maxSize {
+		a.Size, err = strconv.Atoi(text)
+		if err != nil || a.Size < 1 || a.Size > maxSize {
 			err = fmt.Errorf("want a number of bytes from 1 to %d", maxSize)
 		}
 	case Template, URL, Command:

@@ -172,7 +172,8 @@ func (r *reader) connections() {
 	}
 	for _, declared := range r.block.Using {
 		connection, problems := ReadConnection(declared)
-		if r.problems = append(r.problems, problems...); r.step.Name == "http_get" && connection.Host == "" {
+		r.problems = append(r.problems, problems...)
+		if r.step.Name == "http_get" && connection.Host == "" {
 			r.errorf(declared.Ident.Span, "connection %s needs a `host`, as %s uses it for HTTP", declared.Name, r.block.Name)
 		}
 	}

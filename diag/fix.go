@@ -52,7 +52,9 @@ func Nearest(name string, candidates []string) string {
 
 // editDistance counts insertions, deletions, replacements and swaps of neighbours.
 func editDistance(a, b []rune) int {
-	older, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	above := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}

@@ -100,7 +100,8 @@ func excerpt(span Span, paint func(string) string) string {
 	line := span.File.Line(number)
 	start := min(max(span.Start-span.File.LineStart(number), 0), len(line))
 	const enough = (excerptReach + 1) * utf8.UTFMax // bytes, of a line that may be a whole file
-	before, rest := []rune(line[max(0, start-enough):start]), []rune(line[start:min(len(line), start+enough)])
+	before := []rune(line[max(0, start-enough):start])
+	rest := []rune(line[start:min(len(line), start+enough)])
 	if len(before) > excerptReach {
 		before = append([]rune("..."), before[len(before)-excerptReach:]...)
 	}

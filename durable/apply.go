@@ -51,7 +51,8 @@ func (p *Program) Apply(in *Instance, event Event) (*Change, error) {
 	t.forgetPayloads()
 	for _, run := range t.in.Runs {
 		if old := in.Run(run.ID); old == nil || old.Status != run.Status || old.Reason != run.Reason {
-			if t.Runs = append(t.Runs, run); run.Status == Parked {
+			t.Runs = append(t.Runs, run)
+			if run.Status == Parked {
 				t.log(Entry{Kind: EntryParked, Run: run.ID, Message: run.Reason})
 			}
 		}
@@ -115,6 +116,8 @@ func (t *turn) end(run *Run, status Status, reason string) {
 }
 
 func (t *turn) freeze(run *Run, cause Freeze, reason string) {
-	run.Status, run.Freeze, run.Reason = Frozen, cause, reason
+	run.Status = Frozen
+	run.Freeze = cause
+	run.Reason = reason
 	t.log(Entry{Kind: EntryFrozen, Run: run.ID, Name: string(cause), Message: reason})
 }

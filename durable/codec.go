@@ -46,7 +46,8 @@ func (c codec) Payload(handle uint64) json.RawMessage {
 func (c codec) Name(identity machine.Value) string {
 	name, named := c.Names[identity.Type.Name][identity.Code()]
 	if !named {
-		if name = identity.String(); c.pin {
+		name = identity.String()
+		if c.pin {
 			c.name(identity, name)
 		}
 	}
@@ -84,7 +85,8 @@ func (c codec) Identity(t *machine.Type, name string) (machine.Value, error) {
 
 // name copies the maps, which earlier instances share.
 func (c codec) name(identity machine.Value, name string) {
-	all, names := map[string]map[uint64]string{}, map[uint64]string{identity.Code(): name}
+	all := map[string]map[uint64]string{}
+	names := map[uint64]string{identity.Code(): name}
 	maps.Copy(all, c.Names)
 	maps.Copy(names, c.Names[identity.Type.Name])
 	all[identity.Type.Name], c.Names = names, all

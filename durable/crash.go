@@ -10,7 +10,9 @@ import (
 
 // returned takes the Report of a call, or the news that there will be none.
 func (t *turn) returned(run *Run) {
-	event, id, block := t.event, run.ID, t.Blocks[t.blockOf(run)].Name
+	event := t.event
+	id := run.ID
+	block := t.Blocks[t.blockOf(run)].Name
 	switch {
 	case event.Kind == Lost:
 		t.log(Entry{Kind: EntryLost, Run: id, Name: block, Key: run.Key(), Attempt: run.Intent.Attempt})
@@ -21,7 +23,8 @@ func (t *turn) returned(run *Run) {
 		if obstacle := t.unexplored(run, machine.Resume); obstacle != "" {
 			t.freeze(run, Unknown, fmt.Sprintf("the process died while it called %s, and the call is not repeated, as %s", block, obstacle))
 		} else {
-			run.Intent.Lost, run.Intent.Due = run.Intent.Lost+1, true
+			run.Intent.Lost = run.Intent.Lost + 1
+			run.Intent.Due = true
 		}
 	case event.Reply == nil:
 		t.freeze(run, cmp.Or(event.Freeze, Unknown), block+": "+event.Error)
@@ -30,7 +33,8 @@ func (t *turn) returned(run *Run) {
 			t.freeze(run, Junk, joinReason(err.Error(), event.Reply.Message))
 		}
 	}
-	if run = t.in.Run(id); run != nil && run.Cancelling {
+	run = t.in.Run(id)
+	if run != nil && run.Cancelling {
 		t.drop(run)
 	}
 }
@@ -55,7 +59,9 @@ func (t *turn) complete(run *Run, reply *Reply) error {
 		return err
 	}
 	id := run.ID
-	run.Status, run.Freeze, run.Reason = Running, "", ""
+	run.Status = Running
+	run.Freeze = ""
+	run.Reason = ""
 	t.step(run, matched, reply.Message)
 	// The run goes to the back, so that those which waited for its call come first.
 	if i := slices.IndexFunc(t.in.Runs, func(r Run) bool { return r.ID == id }); i >= 0 {
@@ -147,8 +153,10 @@ func (t *turn) dropped(run *Run) (states [][]uint64) {
 }
 
 func (t *turn) without(state []uint64, run *Run) []uint64 {
-	mover, next := t.moverNamed(run.Flow), slices.Clone(state)
-	before, after := t.Program.Runs(state, mover), t.Program.Runs(next, mover)
+	mover := t.moverNamed(run.Flow)
+	next := slices.Clone(state)
+	before := t.Program.Runs(state, mover)
+	after := t.Program.Runs(next, mover)
 	after.Clear()
 	for i, gone := 0, before.Find(t.packed(run)); i < before.Len(); i++ {
 		if i != gone {

@@ -21,7 +21,8 @@ const maxWalk = 300_000
 // FindUndecided walks the machine of a search. It gathers the outcomes of a step that have the same result, over all
 // the worlds with the same known state, and looks for one that no mark singles out. The error is the context's.
 func FindUndecided(ctx context.Context, search *machine.Machine, facts Facts) (*Undecided, error) {
-	p, stepper := NewProgram(search, facts), search.NewStepper()
+	p := NewProgram(search, facts)
+	stepper := search.NewStepper()
 	var reached, steps stateSet
 	outcomes := map[string][]*machine.Outcome{}
 	for _, state := range stepper.Init() {
@@ -32,10 +33,12 @@ func FindUndecided(ctx context.Context, search *machine.Machine, facts Facts) (*
 			return nil, err
 		}
 		for _, o := range stepper.Steps(reached.states[i]) {
-			if visited++; o.Cut {
+			visited++
+			if o.Cut {
 				continue
 			}
-			if reached.add(o.Next); o.Crash != machine.NoCrash || !p.isReported(&o) {
+			reached.add(o.Next)
+			if o.Crash != machine.NoCrash || !p.isReported(&o) {
 				continue
 			}
 			step := slices.Concat(p.knownPart(reached.states[i]), []uint64{uint64(o.Mover), uint64(o.Failed)},

@@ -71,7 +71,8 @@ func membersOf(wanted []machine.Field, text json.RawMessage) (members map[string
 	if text[0] != '{' || json.Unmarshal(text, &members) != nil {
 		return nil, badInput("the input must be a JSON object with the fields %s", want)
 	}
-	seen, decoder := map[string]bool{}, json.NewDecoder(bytes.NewReader(text))
+	seen := map[string]bool{}
+	decoder := json.NewDecoder(bytes.NewReader(text))
 	for _, err = decoder.Token(); err == nil && decoder.More(); err = decoder.Decode(new(json.RawMessage)) {
 		key, _ := decoder.Token() // the text is valid
 		name, _ := key.(string)

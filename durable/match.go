@@ -48,7 +48,8 @@ func (t *turn) match(s subject, levels [][]*machine.Outcome, reply *Reply) (matc
 		case len(matched) > 0:
 			matched = append(matched, those(sound, func(o *machine.Outcome) bool { return t.agree(o.Next, matched[0].Next) })...)
 		case len(sound) > 0:
-			if matched = t.decide(sound, reply.Mark); len(matched) == 0 {
+			matched = t.decide(sound, reply.Mark)
+			if len(matched) == 0 {
 				return nil, fmt.Errorf("%s can go more than one way, and %s does not say which: %s", s.name, reply, t.spellReplies(s, sound))
 			}
 		case broken != "":
@@ -106,7 +107,8 @@ func (m *matching) unify(model, read machine.Value, fresh map[uint64]json.RawMes
 		return false
 	}
 	for i, handle := range handles {
-		payload, known := m.read.Payload(readHandles[i]), fresh[handle]
+		payload := m.read.Payload(readHandles[i])
+		known := fresh[handle]
 		if handle <= m.in.Handles {
 			known = codec{Instance: m.in}.Payload(handle)
 		}
@@ -126,7 +128,8 @@ func (p *Program) decide(fitting []*machine.Outcome, mark string) []*machine.Out
 		return slices.ContainsFunc(o.Marks[:o.BlockMarks], func(made int) bool { return made != o.Failed && p.Marks[made].Name != mark })
 	}
 	// The log shows the first, and should not claim a mark that nobody reported.
-	plain, others := slices.DeleteFunc(slices.Clone(fitting), unreported), those(fitting, unreported)
+	plain := slices.DeleteFunc(slices.Clone(fitting), unreported)
+	others := those(fitting, unreported)
 	for _, outcomes := range [][]*machine.Outcome{slices.Concat(plain, others), plain} {
 		if !slices.ContainsFunc(outcomes, func(o *machine.Outcome) bool {
 			return !p.agree(o.Next, outcomes[0].Next) || !slices.Equal(o.Appends, outcomes[0].Appends)

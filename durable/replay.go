@@ -32,7 +32,11 @@ func (p *Program) NewReplay(name string, key []byte) *Replay {
 }
 
 // From takes the log on trust up to an instance and its chain, for a host that no longer has the records before.
-func (r *Replay) From(in *Instance, chain Chain) { r.Instance, r.Chain, r.seq = in, chain, in.Seq }
+func (r *Replay) From(in *Instance, chain Chain) {
+	r.Instance = in
+	r.Chain = chain
+	r.seq = in.Seq
+}
 
 func (r *Replay) fail(format string, args ...any) error {
 	return kindError{ErrBadLog, fmt.Sprintf("entry %d ", r.seq) + fmt.Sprintf(format, args...)}
@@ -41,7 +45,8 @@ func (r *Replay) fail(format string, args ...any) error {
 // Add takes the next record.
 func (r *Replay) Add(record Record) error {
 	r.seq++
-	if r.Chain.Head = link(r.key, r.Chain.Head, record.Body); r.Chain.Head != record.Hash {
+	r.Chain.Head = link(r.key, r.Chain.Head, record.Body)
+	if r.Chain.Head != record.Hash {
 		return r.fail("breaks the chain: it was edited or moved, or one before it is missing")
 	}
 	entry, err := record.Entry()
@@ -56,7 +61,8 @@ func (r *Replay) Add(record Record) error {
 		if err != nil {
 			return r.fail("is not possible in the model: %v", err)
 		}
-		r.Instance, r.expected = change.Instance, change.Entries
+		r.Instance = change.Instance
+		r.expected = change.Entries
 		for _, run := range change.Runs {
 			r.Statuses[run.ID] = run.Status
 		}

@@ -18,7 +18,8 @@ func (t *turn) settle() {
 		t.fireQueued()
 		for i := 0; i < len(t.in.Runs); {
 			open := len(t.in.Runs)
-			if t.move(&t.in.Runs[i], before >= burst); len(t.in.Runs) == open {
+			t.move(&t.in.Runs[i], before >= burst)
+			if len(t.in.Runs) == open {
 				i++
 			}
 		}
@@ -53,7 +54,8 @@ func (t *turn) move(run *Run, tired bool) {
 func (t *turn) blocked(run *Run, step Footprint) bool {
 	holder := t.holder(step)
 	if holder != nil {
-		if run.Status, run.Reason = Waiting, t.waitsFor(holder); holder.Status == Frozen {
+		run.Status, run.Reason = Waiting, t.waitsFor(holder)
+		if holder.Status == Frozen {
 			run.Status = Parked
 		}
 	}
@@ -74,12 +76,14 @@ func (t *turn) begin(run *Run) {
 		t.stepAlone(run, outcomes)
 		return
 	}
-	run.Status, run.Reason = Waiting, run.Flow+" cannot begin: its `when` is false, or its concurrency is used up"
+	run.Status = Waiting
+	run.Reason = run.Flow + " cannot begin: its `when` is false, or its concurrency is used up"
 }
 
 func (t *turn) advance(run *Run) {
 	index := t.blockOf(run)
-	block, footprint := t.Blocks[index], t.facts.Blocks[index]
+	block := t.Blocks[index]
+	footprint := t.facts.Blocks[index]
 	if t.blocked(run, footprint) {
 		return
 	}
@@ -89,7 +93,8 @@ func (t *turn) advance(run *Run) {
 	case len(outcomes) == 0:
 		run.Status, run.Reason = Parked, fmt.Sprintf("%s waits until `%s`", block.Name, block.Guard)
 	case !block.Extern && !outcomes[0].Cut && t.agree(outcomes[0].Next, t.in.States[0]):
-		run.Status, run.Reason = Parked, block.Name+" changes nothing, and the flow would only call it again"
+		run.Status = Parked
+		run.Reason = block.Name + " changes nothing, and the flow would only call it again"
 	case run.Spent >= DefaultBudget && !slices.Contains(t.facts.Budgeted, t.moverNamed(run.Flow)):
 		t.log(Entry{Kind: EntryBudget, Run: run.ID})
 		t.freeze(run, OverBudget, fmt.Sprintf("the run has made %d calls, and its flow has no `budget`", DefaultBudget))
@@ -98,7 +103,8 @@ func (t *turn) advance(run *Run) {
 	case !block.Extern:
 		t.stepAlone(run, outcomes)
 	case t.signalFirst(footprint):
-		run.Status, run.Reason = Waiting, "it waits for a signal that is queued"
+		run.Status = Waiting
+		run.Reason = "it waits for a signal that is queued"
 	default:
 		if sound, broken := t.sound(outcomes); len(sound) == 0 {
 			t.freeze(run, Violation, broken)
@@ -141,7 +147,8 @@ func (t *turn) call(run *Run, outcomes []*machine.Outcome) {
 	if !run.pending() {
 		run.Calls++
 	}
-	run.Intent.Attempt, run.Intent.Due = run.Intent.Attempt+1, false
+	run.Intent.Attempt = run.Intent.Attempt + 1
+	run.Intent.Due = false
 	call := Call{
 		Run: run.ID, Flow: run.Flow, Block: block.Name, Key: run.Key(), Attempt: run.Intent.Attempt,
 		Args: map[string]json.RawMessage{}, Fields: map[string]json.RawMessage{},

@@ -22,7 +22,8 @@ func (t *turn) step(run *Run, outcomes []*machine.Outcome, message string) {
 		entry.Key, run.Failure = run.Key(), ""
 	}
 	if o.Failed >= 0 {
-		entry.Fail, entry.Message = t.Marks[o.Failed].Name, message
+		entry.Fail = t.Marks[o.Failed].Name
+		entry.Message = message
 		run.Failure = joinReason(entry.Name+" failed with "+entry.Fail, message)
 	}
 	if o.LawBroken < 0 || !t.Laws[o.LawBroken].Before {

@@ -72,7 +72,8 @@ func (t *turn) moveTo(states [][]uint64) {
 
 // outcomes tries a step in each state. The data that it makes up gets the handles after the instance's last.
 func (t *turn) outcomes(states [][]uint64, step func(state []uint64) []machine.Outcome) (all []*machine.Outcome) {
-	counter, state := t.counter(machine.NextHandle), make([]uint64, t.Words)
+	counter := t.counter(machine.NextHandle)
+	state := make([]uint64, t.Words)
 	for _, original := range states {
 		copy(state, original)
 		counter.In(state).SetCode(t.in.Handles + 1)
@@ -100,7 +101,8 @@ func (t *turn) advances(states [][]uint64, run *Run) []*machine.Outcome {
 func (t *turn) attempts(run *Run) (levels [][]*machine.Outcome) {
 	for states := t.worlds(); len(states) > 0; {
 		outcomes := t.advances(states, run)
-		if levels = append(levels, outcomes); len(levels) > run.Intent.Lost {
+		levels = append(levels, outcomes)
+		if len(levels) > run.Intent.Lost {
 			break
 		}
 		states = t.widen(t.afterCrash(outcomes, machine.Resume))

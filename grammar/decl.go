@@ -51,7 +51,9 @@ func (p *parser) declarations() (decls []ast.Decl) {
 		for p.peek().Kind == terminator {
 			p.next()
 		}
-		t, first, errors := p.peek(), p.cursor(), len(p.errors)
+		t := p.peek()
+		first := p.cursor()
+		errors := len(p.errors)
 		if t.Kind == endOfFile {
 			return decls
 		}
@@ -66,7 +68,8 @@ func (p *parser) declarations() (decls []ast.Decl) {
 			p.skipDeclaration(first)
 			decl = p.brokenDeclaration(first)
 		}
-		decls, previousBroken = append(decls, decl), len(p.errors) > errors
+		decls = append(decls, decl)
+		previousBroken = len(p.errors) > errors
 	}
 }
 
@@ -137,7 +140,8 @@ func (p *parser) declaration() ast.Decl {
 		entries := wholeItems(p, false, p.intentEntry)
 		return &ast.Intent{Span: span(), Entries: entries}
 	case "connection":
-		name, settings := p.nameAfterWord(), wholeItems(p, true, p.setting)
+		name := p.nameAfterWord()
+		settings := wholeItems(p, true, p.setting)
 		return &ast.Connection{Span: span(), Doc: doc, Name: name, Settings: settings}
 	}
 	if t.Text == "always" || t.Text == "assert" {

@@ -10,7 +10,9 @@ import (
 func terminate(file *diag.File, written []Token) []Token {
 	markUnclosed(file, written)
 	tokens := make([]Token, 0, len(written)+min(len(written), file.LineCount())+1)
-	brackets, braces, end := 0, 0, file.LineStart(1)
+	brackets := 0
+	braces := 0
+	end := file.LineStart(1)
 	for i, t := range written {
 		if t.StartsLine && i > 0 && brackets == 0 {
 			joined := invitesMore(written[i-1]) || continuesLine(written[i:], braces)
@@ -53,7 +55,8 @@ func markUnclosed(file *diag.File, tokens []Token) {
 			open = append(open, i)
 		case ")", "]":
 			last := len(open) - 1
-			if t.unclosed = last < 0 || tokens[open[last]].Text == "{"; !t.unclosed {
+			t.unclosed = last < 0 || tokens[open[last]].Text == "{"
+			if !t.unclosed {
 				tokens[open[last]].unclosed = false
 				open = open[:last]
 			}

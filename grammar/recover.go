@@ -45,7 +45,8 @@ func (p *parser) closeBracket(open Token, closing, expected string) {
 // braced reads `{ items }`. After an error in an item it skips to the next, and tells broken where that one began.
 func (p *parser) braced(commas bool, item func(), broken func(first int)) {
 	open := p.peek()
-	if p.expect("{"); p.stopped() {
+	p.expect("{")
+	if p.stopped() {
 		return
 	}
 	p.descend()

@@ -31,7 +31,8 @@ func scan(r *reporter) *scanner {
 		s.halt(CodeTooLarge, s.span(s.at, s.at), "the file has %d bytes; the limit is %d", len(text), MaxFileSize)
 		return s
 	}
-	if s.checkEncoding(); s.halted {
+	s.checkEncoding()
+	if s.halted {
 		return s
 	}
 	s.tokens = make([]Token, 0, min(len(text)/3, MaxTokens))

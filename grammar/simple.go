@@ -37,7 +37,8 @@ func (p *parser) foreignAssignment(target ast.Expr) ast.Stmt {
 	if op.Text == "-" {
 		p.next()
 	}
-	operator, meant := p.since(op.Start), written+" "+op.Text[:1]+"= 1"
+	operator := p.since(op.Start)
+	meant := written + " " + op.Text[:1] + "= 1"
 	var stmt ast.Stmt = &ast.BadStmt{Span: p.from(target)}
 	if op.is(":=", "*=", "/=") {
 		value := p.expr()

@@ -47,7 +47,8 @@ func (p *parser) bodyOf(statement func() ast.Stmt) *ast.Body {
 
 // brokenStatement keeps the name of a local, so that its uses raise no further errors.
 func (p *parser) brokenStatement(first int) ast.Stmt {
-	word, name := p.tokens[first], tokenAt(p.tokens, first+1)
+	word := p.tokens[first]
+	name := tokenAt(p.tokens, first+1)
 	span := p.since(word.Start)
 	if !word.is("let", "var", "choose") || name.Kind != Name {
 		return &ast.BadStmt{Span: span}
@@ -163,7 +164,8 @@ func (p *parser) matchStmt() ast.Stmt {
 		func() { stmt.Arms = append(stmt.Arms, p.arm()) },
 		func(first int) {
 			span := p.since(p.tokens[first].Start)
-			values, empty := []ast.Expr{&ast.BadExpr{Span: span}}, &ast.Body{Span: p.since(span.End)}
+			values := []ast.Expr{&ast.BadExpr{Span: span}}
+			empty := &ast.Body{Span: p.since(span.End)}
 			stmt.Arms[len(stmt.Arms)-1] = &ast.Arm{Span: span, Values: values, Body: empty}
 		})
 	stmt.Span = p.since(start)

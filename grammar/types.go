@@ -40,7 +40,8 @@ func (p *parser) constructsType() bool {
 		case t.is("(", "[", "{"):
 			depth++
 		case t.is(")", "]", "}"):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				after := p.peekAt(n + 1)
 				return p.at("map") && (after.Kind == Name || after.Kind == Number) && !p.declares("map")
 			}

@@ -153,11 +153,13 @@ func (l *loader) parse(path string, importedAt diag.Span) *ast.File {
 	if err != nil {
 		return refuse(Unreadable, "cannot read %s: %v", path, err)
 	}
-	if l.bytes += len(content); l.bytes > MaxBytes {
+	l.bytes += len(content)
+	if l.bytes > MaxBytes {
 		return refuse(typecheck.TooLarge, "%s takes the model's source past the limit of %d MiB", path, MaxBytes>>20)
 	}
 	file, problems := l.parser.File(path, string(content))
-	l.files, l.problems = append(l.files, file), append(l.problems, problems...)
+	l.files = append(l.files, file)
+	l.problems = append(l.problems, problems...)
 	return file
 }
 

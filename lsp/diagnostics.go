@@ -44,7 +44,8 @@ func (s *server) allProblems() (all diag.List) {
 		}
 	}
 	for _, d := range s.sortedDocuments() {
-		if add(d.problems, d.file); d.live != nil {
+		add(d.problems, d.file)
+		if d.live != nil {
 			add(d.live.problems, d.file)
 		}
 	}

@@ -143,7 +143,8 @@ func (s *server) refresh() {
 }
 
 func (s *server) analyse(d *document) {
-	a, read := &analysis{model: &typecheck.Model{}, read: map[string]bool{}}, s.reader()
+	a := &analysis{model: &typecheck.Model{}, read: map[string]bool{}}
+	read := s.reader()
 	d.analysis = a
 	s.guard(func() {
 		a.model, a.problems = load.Model(d.file.Name, typecheck.Options{}, func(path string) ([]byte, error) {

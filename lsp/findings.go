@@ -42,7 +42,8 @@ func (p places) nodesAt(place report.Place) []ast.Node {
 	}
 	offset, column := file.Source.LineStart(place.Line), 0
 	for i := range file.Source.Line(place.Line) {
-		if column++; column == place.Column {
+		column++
+		if column == place.Column {
 			offset += i
 			break
 		}

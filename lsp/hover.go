@@ -85,7 +85,8 @@ func parameters(object typecheck.Object) (spelled []string, callable bool) {
 func signature(object typecheck.Object) string {
 	name, t := object.Declared().Name, typeOf(object)
 	if params, callable := parameters(object); callable {
-		if name += "(" + strings.Join(params, ", ") + ")"; t != nil {
+		name += "(" + strings.Join(params, ", ") + ")"
+		if t != nil {
 			name += " -> " + t.String()
 		}
 	}

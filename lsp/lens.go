@@ -12,7 +12,8 @@ import (
 )
 
 func propertyVerdicts(model *typecheck.Model, r *report.Report) map[typecheck.Object]string {
-	states, byName := report.Count(r.States, "state"), map[string]string{}
+	states := report.Count(r.States, "state")
+	byName := map[string]string{}
 	for _, property := range r.Properties {
 		switch {
 		case property.Status == report.Holds || property.Status == report.Fails:
@@ -31,7 +32,8 @@ func propertyVerdicts(model *typecheck.Model, r *report.Report) map[typecheck.Ob
 }
 
 func scenarioVerdict(played report.Scenario) string {
-	states, why := " · "+report.Count(played.States, "state"), " · "+strings.ReplaceAll(string(played.Status), "_", " ")
+	states := " · " + report.Count(played.States, "state")
+	why := " · " + strings.ReplaceAll(string(played.Status), "_", " ")
 	switch {
 	case played.Status == report.ScenarioPass:
 		return "holds" + states
@@ -47,7 +49,8 @@ func scenarioVerdict(played report.Scenario) string {
 
 // codeLenses gives each property and scenario a lens for every open model that it is a part of.
 func (s *server) codeLenses(params *protocol.CodeLensParams) []protocol.CodeLens {
-	lenses, shown := []protocol.CodeLens{}, s.document(params.TextDocument.URI)
+	lenses := []protocol.CodeLens{}
+	shown := s.document(params.TextDocument.URI)
 	for _, d := range s.sortedDocuments() {
 		if d.live == nil || shown == nil {
 			continue

@@ -24,10 +24,12 @@ func offsetOf(file *diag.File, at protocol.Position) int {
 		return len(file.Text)
 	}
 	line := int(at.Line) + 1
-	start, end := lineStart(file, line), file.LineStart(line)+len(file.Line(line))
+	start := lineStart(file, line)
+	end := file.LineStart(line) + len(file.Line(line))
 	left := int64(at.Character)
 	for i, r := range file.Text[start:end] {
-		if left -= int64(utf16.RuneLen(r)); left < 0 {
+		left -= int64(utf16.RuneLen(r))
+		if left < 0 {
 			return start + i
 		}
 	}

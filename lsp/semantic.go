@@ -112,7 +112,8 @@ func (e *tokenEncoder) add(span diag.Span, tokenType string, declares bool) {
 	start := span.Start
 	for line := range strings.Lines(span.Source()) {
 		r := e.rangeOf(diag.Span{File: span.File, Start: start, End: start + len(strings.TrimRight(line, "\r\n"))})
-		if start += len(line); r.Start == r.End {
+		start += len(line)
+		if r.Start == r.End {
 			continue
 		}
 		if r.Start.Line != e.last.Line {

@@ -22,7 +22,8 @@ func (s *site) call() (callee typecheck.Object, at argument) {
 		if open < 2 || s.before[open].Text != "(" || s.before[open-2].Text == "." || s.before[open-2].Text == s.keyword {
 			continue
 		}
-		if callee = find(s.globals(), s.before[open-1].Text); isCallable(callee) || isRecord(callee) {
+		callee = find(s.globals(), s.before[open-1].Text)
+		if isCallable(callee) || isRecord(callee) {
 			return callee, s.argumentAfter(open)
 		}
 	}

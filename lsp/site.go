@@ -204,7 +204,8 @@ func (s *site) partner(closing int) int {
 		case ")", "]":
 			depth++
 		case "(", "[":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

@@ -34,7 +34,8 @@ func (s *server) checkImporters() {
 	s.cancelImporters()
 	var ctx context.Context
 	ctx, s.cancelImporters = context.WithCancel(s.ctx)
-	workspace, open := s.workspace(), slices.Sorted(maps.Keys(s.documents))
+	workspace := s.workspace()
+	open := slices.Sorted(maps.Keys(s.documents))
 	s.background(ctx, &s.scanner, func(post func(func())) {
 		w := workspace()
 		imports, checked := w.Imports(), slices.Clone(open)
@@ -43,7 +44,8 @@ func (s *server) checkImporters() {
 			for _, path := range imports.Importers(identity) {
 				if id := load.Identity(path); ctx.Err() == nil && !slices.Contains(checked, id) {
 					_, more := load.Model(path, typecheck.Options{}, w.Read)
-					problems, checked = append(problems, more...), append(checked, id)
+					problems = append(problems, more...)
+					checked = append(checked, id)
 				}
 			}
 		}

@@ -62,7 +62,8 @@ func (l *lines) Read(p []byte) (int, error) {
 func (l *lines) next() (line []byte, tooLong bool, _ error) {
 	for {
 		part, err := l.in.ReadSlice('\n')
-		if line = append(line, part...); tooLong || len(line) > maxLine {
+		line = append(line, part...)
+		if tooLong || len(line) > maxLine {
 			line, tooLong = line[:0], true
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

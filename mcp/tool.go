@@ -94,7 +94,8 @@ func (t tool) answer(ctx context.Context, service *agent.Service, schema *jsonsc
 		arguments = json.RawMessage("{}")
 	}
 	var given any
-	if err = json.Unmarshal(arguments, &given); err == nil {
+	err = json.Unmarshal(arguments, &given)
+	if err == nil {
 		err = schema.Validate(given)
 	}
 	if err != nil {

@@ -68,7 +68,8 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request engine.Req
 	if err != nil {
 		return nil, err
 	}
-	if s.single = name == s.Event.Run; s.single {
+	s.single = name == s.Event.Run
+	if s.single {
 		name = ""
 	}
 	if request.Key != "" {

@@ -65,7 +65,8 @@ func (h history) each(ctx context.Context, visit func(*execution) error) error {
 	// Only ids are kept on the way back, as the first page of a history can be megabytes.
 	var earlier []string
 	for e := latest; e.previous != ""; earlier = append(earlier, e.id) {
-		if e, err = h.open(ctx, e.previous); errors.Is(err, engine.ErrNotFound) {
+		e, err = h.open(ctx, e.previous)
+		if errors.Is(err, engine.ErrNotFound) {
 			break
 		} else if err != nil {
 			return err
@@ -89,7 +90,8 @@ func (h history) pages(e *execution, visit func(page) error) error {
 		event, err := e.events.Next()
 		if marker := event.GetMarkerRecordedEventAttributes(); marker.GetMarkerName() == sideEffectMarker {
 			var p page
-			if err = h.converter.FromPayloads(marker.Details[sideEffectData], &p); err == nil {
+			err = h.converter.FromPayloads(marker.Details[sideEffectData], &p)
+			if err == nil {
 				err = visit(p)
 			}
 		}

@@ -52,7 +52,8 @@ func (in *instance) record(ctx workflow.Context) {
 		must(stored.Get(&recorded))
 		must(agree(entries, recorded.Records))
 	}
-	in.Chain, in.unrecorded = recorded.Chain, in.unrecorded[count:]
+	in.Chain = recorded.Chain
+	in.unrecorded = in.unrecorded[count:]
 }
 
 // weight is about the size of an entry's record. Wording must not count, or a new version would cut pages elsewhere.
@@ -93,9 +94,12 @@ func agree(entries []durable.Entry, records []record) error {
 
 func (in *instance) schedule(ctx workflow.Context) {
 	call := in.unmade[0]
-	input, lost := pack(order{in.model.digest, call}), in.Instance.Run(call.Run).Lost()
+	input := pack(order{in.model.digest, call})
+	lost := in.Instance.Run(call.Run).Lost()
 	if err := input.within("the call", MaxPayload); err != nil {
-		in.unmade, in.calling, lost.Kind = in.unmade[1:], in.calling-1, durable.Report
+		in.unmade = in.unmade[1:]
+		in.calling = in.calling - 1
+		lost.Kind = durable.Report
 		in.applyOwn(ctx, withoutReply(lost, durable.Unmade, err))
 		return
 	}

@@ -59,7 +59,8 @@ func (c *Client) follow(ctx context.Context, instance string, q question, answer
 			return nil, ctx.Err()
 		case <-time.After(pause):
 		}
-		if answer, err = c.ask(ctx, instance, q); unanswered(err) {
+		answer, err = c.ask(ctx, instance, q)
+		if unanswered(err) {
 			answer = &status{}
 		} else if err != nil {
 			return nil, err
@@ -99,7 +100,8 @@ func (c *Client) Show(ctx context.Context, instance, run string) (*engine.Outcom
 	return outcome, c.Log(ctx, instance, func(record durable.Record) error {
 		entry, err := record.Entry()
 		if entry.Run == run || open && entry.Run == "" {
-			outcome.Entries, open = append(outcome.Entries, entry), entry.Kind != durable.EntryEnded
+			outcome.Entries = append(outcome.Entries, entry)
+			open = entry.Kind != durable.EntryEnded
 		}
 		return err
 	})
@@ -172,16 +174,19 @@ func (c *Client) executions(ctx context.Context, filter engine.Filter) iter.Seq2
 		query += " AND ExecutionStatus != 'Completed'"
 	}
 	return func(yield func([]*workflowpb.WorkflowExecutionInfo, error) bool) {
-		request, seen := &workflowservice.ListWorkflowExecutionsRequest{Query: query, PageSize: listPage}, map[string]bool{}
+		request := &workflowservice.ListWorkflowExecutionsRequest{Query: query, PageSize: listPage}
+		seen := map[string]bool{}
 		for {
 			listed, err := c.temporal.ListWorkflow(ctx, request)
 			// Names are compared here, so that none is ever read as part of a query.
 			picked := slices.DeleteFunc(listed.GetExecutions(), func(e *workflowpb.WorkflowExecutionInfo) bool {
-				id, repeated := e.Execution.WorkflowId, seen[e.Execution.WorkflowId]
+				id := e.Execution.WorkflowId
+				repeated := seen[e.Execution.WorkflowId]
 				seen[id] = true
 				return repeated || e.TaskQueue != c.options.TaskQueue || filter.Model != "" && !strings.HasPrefix(id, workflowID(filter.Model)+"/")
 			})
-			if request.NextPageToken = listed.GetNextPageToken(); !yield(picked, err) || len(request.NextPageToken) == 0 {
+			request.NextPageToken = listed.GetNextPageToken()
+			if !yield(picked, err) || len(request.NextPageToken) == 0 {
 				return
 			}
 		}

@@ -33,7 +33,8 @@ type sending struct {
 }
 
 func (c *Client) send(ctx context.Context, s sending) (*status, error) {
-	if s.ID = rand.Text(); s.model != nil {
+	s.ID = rand.Text()
+	if s.model != nil {
 		s.Hash, s.File = s.model.Hash, filepath.Base(s.model.Source.Path)
 	}
 	text, err := durable.Marshal(s.command)
@@ -132,7 +133,8 @@ func persist(ctx context.Context, send func(context.Context) (client.WorkflowUpd
 		// The server may give up a moment before the deadline, and a closed connection fails at once.
 		deadline, _ := attempt.Deadline()
 		late := time.Until(deadline) < resendAfter/2 && (attempt.Err() != nil || isA[*client.WorkflowUpdateServiceTimeoutOrCanceledError](err))
-		if cancel(); err != nil && ctx.Err() != nil {
+		cancel()
+		if err != nil && ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err == nil || !late {
 			return handle, err

@@ -93,7 +93,8 @@ func (in *instance) note(change *durable.Change) {
 		if old := in.row(run.ID); old != nil {
 			row = *old
 		}
-		if row.Status, row.Updated = run.Status, at; run.Status.Ended() {
+		row.Status, row.Updated = run.Status, at
+		if run.Status.Ended() {
 			row.Reason = clip(run.Reason, maxReason)
 		}
 		in.Runs = append(slices.DeleteFunc(in.Runs, func(r runRow) bool { return r.ID == run.ID }), row)
@@ -168,7 +169,8 @@ func (in *instance) describe(row *runRow) engine.Run {
 	run := engine.Run{ID: row.ID, Hash: in.began.Hash, Flow: row.Flow, Status: row.Status, Reason: row.Reason, Started: row.Started, Updated: row.Updated}
 	run.Model, run.Instance, _ = strings.Cut(in.name, "/")
 	if open := in.Instance.Run(row.ID); open != nil {
-		if run.Reason, run.Freeze = open.Reason, open.Freeze; open.Intent.Attempt > 0 {
+		run.Reason, run.Freeze = open.Reason, open.Freeze
+		if open.Intent.Attempt > 0 {
 			run.Key = open.Key()
 		}
 	}

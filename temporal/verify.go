@@ -83,9 +83,11 @@ func (a *audit) begin(b *beginning) error {
 		return failure(durable.ErrBadLog, "%v", err)
 	}
 	if a.replay == nil {
-		if a.replay, a.hash = m.NewReplay(a.Instance, a.key), b.Hash; b.Carried != nil {
+		a.replay, a.hash = m.NewReplay(a.Instance, a.key), b.Hash
+		if b.Carried != nil {
 			a.replay.From(b.Carried.Instance, b.Carried.Chain)
-			a.Missing, a.Entries = b.Carried.Instance.Seq, b.Carried.Instance.Seq
+			a.Missing = b.Carried.Instance.Seq
+			a.Entries = b.Carried.Instance.Seq
 			a.passing(b.Carried.Chain.Head)
 		}
 		return nil
@@ -126,7 +128,8 @@ func (a *audit) finish() error {
 			return err
 		}
 	}
-	a.Head, a.OffModel = a.replay.Chain.Head, a.replay.Instance.OffModel
+	a.Head = a.replay.Chain.Head
+	a.OffModel = a.replay.Instance.OffModel
 	if a.head != "" && a.HeadAt == 0 && a.Missing > 0 {
 		return failure(durable.ErrBadLog, "no entry that Temporal still has, from entry %d on, has the head that was given", a.Missing)
 	} else if a.head != "" && a.HeadAt == 0 {

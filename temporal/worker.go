@@ -162,7 +162,8 @@ func (h *host) call(ctx context.Context, o order) (converter.RawValue, error) {
 	if durable.CutShort(ctx, report) {
 		return converter.RawValue{}, ctx.Err()
 	}
-	if report.Error = clip(report.Error, maxMessage); report.Reply != nil {
+	report.Error = clip(report.Error, maxMessage)
+	if report.Reply != nil {
 		report.Reply.Message = clip(report.Reply.Message, maxMessage)
 	}
 	result := pack(report)

@@ -43,7 +43,8 @@ func (h *host) workflow(ctx workflow.Context, b beginning) error {
 	m, err := h.modelOf(&b)
 	must(err)
 	in := &instance{carried: carried{Instance: &durable.Instance{}}, host: h, model: m, began: b, info: workflow.GetInfo(ctx)}
-	if in.name = instanceNamed(in.info.WorkflowExecution.ID); b.Carried != nil {
+	in.name = instanceNamed(in.info.WorkflowExecution.ID)
+	if b.Carried != nil {
 		in.carried, in.size = *b.Carried, len(pack(b.Carried.Instance))
 	}
 	must(workflow.SetQueryHandler(ctx, statusQuery, in.query))
@@ -112,7 +113,8 @@ func (in *instance) apply(ctx workflow.Context, event durable.Event) (*durable.C
 		return nil, err
 	}
 	in.Instance, in.size = change.Instance, size
-	in.unrecorded, in.unmade = append(in.unrecorded, change.Entries...), append(in.unmade, change.Calls...)
+	in.unrecorded = append(in.unrecorded, change.Entries...)
+	in.unmade = append(in.unmade, change.Calls...)
 	in.calling += len(change.Calls)
 	in.note(change)
 	return change, nil

@@ -113,14 +113,19 @@ func (u *unit) path(e ast.Expr) (t *machine.Type, root *ast.Ident) {
 	case *ast.Ident:
 		switch object := u.lookup(e.Name).(type) {
 		case *Local:
-			t, root, u.Uses[e] = object.Type, e, object
+			t = object.Type
+			root = e
+			u.Uses[e] = object
 		case *Field:
 			u.complete(object)
-			t, root, u.Uses[e] = object.Type, e, object
+			t = object.Type
+			root = e
+			u.Uses[e] = object
 		}
 	}
 	if t == nil {
-		if t = invalid; u.unwanted(e) {
+		t = invalid
+		if u.unwanted(e) {
 			u.errorf(Immutable, e, "%s cannot be changed: it is neither a field nor a var", quote(e))
 		}
 	}

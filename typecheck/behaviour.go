@@ -16,9 +16,11 @@ func (u *unit) params(params []*ast.Param, ranged bool) []*Local {
 		u.place = inGuard
 		elem, _ := u.domain(param.Domain)
 		locals[i] = u.declareLocal(param.Name, elem)
-		if locals[i].Domain = param.Domain; !ranged {
+		locals[i].Domain = param.Domain
+		if !ranged {
 			d := u.errorf(Misplaced, param, "only the parameter of a flow, action, invariant or settled ranges over a collection")
-			if d.Fix = advise("give it a type"); u.IsType[param.Domain] {
+			d.Fix = advise("give it a type")
+			if u.IsType[param.Domain] {
 				d.Fix = diag.Replace(param.Span, locals[i].Name+": "+param.Domain.Where().Source())
 			}
 		}
@@ -44,7 +46,8 @@ func (u *unit) behaviourDecl(self *Behaviour) {
 	}
 	self.Params = u.params(decl.Params, u.within(ast.Flow, ast.Action))
 	if decl.Result != nil {
-		if self.Result = u.typeExpr(decl.Result); !u.within(ast.Block, ast.Proc) {
+		self.Result = u.typeExpr(decl.Result)
+		if !u.within(ast.Block, ast.Proc) {
 			u.errorf(BadReturn, decl.Result, "%s cannot have a result: nothing calls it", describe(self))
 			self.Result = invalid
 		}
@@ -53,7 +56,8 @@ func (u *unit) behaviourDecl(self *Behaviour) {
 	for _, clause := range decl.Clauses {
 		header.clause(clause)
 	}
-	if u.place = inAtomicBody; u.within(ast.Flow, ast.Proc) {
+	u.place = inAtomicBody
+	if u.within(ast.Flow, ast.Proc) {
 		u.place = inFlowBody
 	}
 	u.body(decl.Body)
@@ -94,7 +98,8 @@ func (u *unit) lawCondition(law *Law) {
 	for _, param := range law.Block.Params {
 		u.bringIntoScope(param)
 	}
-	if u.place = inOutcome; law.Decl.Before {
+	u.place = inOutcome
+	if law.Decl.Before {
 		u.place = inPrecondition
 	}
 	u.condition(law.Decl.Cond)
@@ -113,7 +118,8 @@ func (u *unit) propertyDecl(self *Property) {
 	u.condition(decl.Premise)
 	u.condition(decl.Cond)
 	if decl.Within != nil {
-		if self.Within = u.bound(decl.Within, "the number of steps"); decl.Keyword != "goal" {
+		self.Within = u.bound(decl.Within, "the number of steps")
+		if decl.Keyword != "goal" {
 			u.errorf(Misplaced, decl.Within, "`within` is for goal, not %s", decl.Keyword)
 		}
 	}

@@ -168,7 +168,8 @@ func (u *unit) mayCall(callee *Behaviour, e *ast.Call, at position) bool {
 		u.errorf(BadCall, e.Fun, "a scenario's input is a flow or an action, not %s", describe(callee))
 	case started:
 		d := u.errorf(BadCall, e.Fun, "%s starts by itself, and cannot be called", describe(callee))
-		if d.Fix = advise("to share its code, make it a block"); callee.Decl.Kind == ast.Flow {
+		d.Fix = advise("to share its code, make it a block")
+		if callee.Decl.Kind == ast.Flow {
 			d.Fix = advise("to share its code, make it a proc")
 		}
 	case u.place != inFlowBody:

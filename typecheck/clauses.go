@@ -33,7 +33,8 @@ func clauseRules(keyword string) (kinds []ast.BehaviourKind, repeats bool) {
 }
 
 func (h *header) clause(clause *ast.Clause) {
-	keyword, self := keywordOf(clause, clause.Keyword), h.self
+	keyword := keywordOf(clause, clause.Keyword)
+	self := h.self
 	kinds, repeats := clauseRules(clause.Keyword)
 	if !h.within(kinds...) {
 		h.errorf(BadClause, keyword, "%s cannot take `%s`, which is for %s", describe(self), clause.Keyword, listKinds(kinds))
@@ -95,7 +96,8 @@ func (h *header) quota(clause *ast.Clause) *Quota {
 func (h *header) crashPolicy(clause *ast.Clause) {
 	policies := []string{"drop", "restart", "resume"}
 	for _, name := range clause.Names {
-		if h.self.OnCrash = name.Name; !slices.Contains(policies, name.Name) {
+		h.self.OnCrash = name.Name
+		if !slices.Contains(policies, name.Name) {
 			d := h.errorf(BadClause, name, "a crash policy is drop, restart or resume")
 			if near := diag.Nearest(name.Name, policies); near != "" {
 				d.Fix = diag.Replace(name.Span, near)

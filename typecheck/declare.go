@@ -152,7 +152,8 @@ func (c *checker) declareEnum(enum *TypeName, decl *ast.EnumDecl) {
 	own := namespace{}
 	for _, name := range decl.Members {
 		if member := (&Member{Named: named(name, ""), Index: len(members)}); c.define(own, member) {
-			members, names = append(members, member), append(names, member.Name)
+			members = append(members, member)
+			names = append(names, member.Name)
 		}
 	}
 	if len(members) == 0 {

@@ -51,7 +51,8 @@ func (u *unit) rangeDomain(e *ast.Range) (members *machine.Type, isType bool) {
 }
 
 func (u *unit) recordThroughParens(e ast.Expr, t *machine.Type, isType bool) {
-	if u.Types[e] = t; isType {
+	u.Types[e] = t
+	if isType {
 		u.IsType[e] = true
 	}
 	if paren, ok := e.(*ast.Paren); ok {

@@ -92,7 +92,8 @@ func (u *unit) throughBlock(a access) *diag.Fix {
 
 // readHistory records a use of `saw` or `idle`, which read the state as a field does.
 func (u *unit) readHistory(at ast.Expr) {
-	if u.facts[u.self].readsHistory = true; u.place == inFlowBody {
+	u.facts[u.self].readsHistory = true
+	if u.place == inFlowBody {
 		u.errorf(StateInFlow, at, "%s reads the state, but the body of %s may touch it only through blocks", quote(at), describe(u.self))
 	}
 }
@@ -100,9 +101,13 @@ func (u *unit) readHistory(at ast.Expr) {
 // checkFrame holds a block or action to its `reads` and `writes`. A nil clause allows everything.
 func (u *unit) checkFrame(reads, writes *ast.Clause, listed effectSet) {
 	for _, a := range u.accesses {
-		clause, code, needs := reads, UndeclaredRead, read
+		clause := reads
+		code := UndeclaredRead
+		needs := read
 		if a.change != onlyReads {
-			clause, code, needs = writes, UndeclaredWrite, written
+			clause = writes
+			code = UndeclaredWrite
+			needs = written
 		} else if (listed[a.field]|u.touched[a.field])&written != 0 {
 			continue
 		}
@@ -111,7 +116,8 @@ func (u *unit) checkFrame(reads, writes *ast.Clause, listed effectSet) {
 		}
 		listed.add(a.field, needs) // one error for each field
 		d := u.errorf(code, a.at, "%s, which its `%s` does not list", u.subject(a), clause.Keyword)
-		if d.Fix = diag.Replace(clause.Span, clause.Keyword+" "+a.field.Name); len(clause.Names) > 0 {
+		d.Fix = diag.Replace(clause.Span, clause.Keyword+" "+a.field.Name)
+		if len(clause.Names) > 0 {
 			d.Fix = insertAfter(clause, ", "+a.field.Name, "add "+a.field.Name+" to `"+clause.Keyword+"`")
 		}
 	}
@@ -151,7 +157,8 @@ const maxEffects = 1_000_000
 // spend charges for work on effects, and says whether any is left.
 func (u *unit) spend(work int, at ast.Node) bool {
 	if u.effectsMerged <= maxEffects {
-		if u.effectsMerged += work; u.effectsMerged > maxEffects {
+		u.effectsMerged += work
+		if u.effectsMerged > maxEffects {
 			u.errorf(TooLarge, at, "the model's calls reach more than %d fields, blocks and marks in all", maxEffects)
 		}
 	}

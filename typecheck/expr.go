@@ -127,7 +127,8 @@ func (u *unit) integerValue(e ast.Expr, value int64) *machine.Type {
 }
 
 func (u *unit) boolValue(e ast.Expr, value bool) *machine.Type {
-	if u.Values[e] = 0; value {
+	u.Values[e] = 0
+	if value {
 		u.Values[e] = 1
 	}
 	return machine.BoolType
@@ -136,7 +137,8 @@ func (u *unit) boolValue(e ast.Expr, value bool) *machine.Type {
 // sameAs gives e, of type t, the value of another expression if that has one. A constant's range is its value alone.
 func (u *unit) sameAs(e, other ast.Expr, t *machine.Type) *machine.Type {
 	if value, ok := u.Values[other]; ok && t.Kind != machine.Optional && t != invalid {
-		if u.Values[e] = value; t.Kind == machine.Range {
+		u.Values[e] = value
+		if t.Kind == machine.Range {
 			return u.rangeOf(value, value)
 		}
 	}
@@ -209,7 +211,8 @@ func (u *unit) quantifier(e *ast.Quantifier) *machine.Type {
 	elem, size := u.domain(e.Domain)
 	u.declareLocal(e.Var, elem)
 	if e.Op != "sum" {
-		if u.condition(e.Body); e.Op == "count" {
+		u.condition(e.Body)
+		if e.Op == "count" {
 			return u.rangeOf(0, size)
 		}
 		return machine.BoolType

@@ -20,7 +20,8 @@ func (u *unit) fieldDecl(field *Field) {
 	}
 	if name, ok := ast.Unparen(decl.Init).(*ast.Ident); ok && name.Name == "any" && !is[*Const](u.globals["any"]) {
 		field.Any, u.Uses[name] = true, u.builtins["any"]
-		u.Types[name], u.Types[decl.Init] = field.Type, field.Type
+		u.Types[name] = field.Type
+		u.Types[decl.Init] = field.Type
 		return
 	}
 	filled := field.Type
@@ -31,7 +32,8 @@ func (u *unit) fieldDecl(field *Field) {
 		}
 	}
 	before := len(u.problems)
-	if u.assign(decl.Init, filled); len(u.problems) == before && !u.holdsInvalid(decl.Init) {
+	u.assign(decl.Init, filled)
+	if len(u.problems) == before && !u.holdsInvalid(decl.Init) {
 		u.initialValue(decl.Init, filled)
 	}
 }

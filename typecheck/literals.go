@@ -23,7 +23,8 @@ func (u *unit) needOf(e ast.Expr) need {
 	case *ast.NoneLit:
 		return needsHint
 	case *ast.Ident:
-		members, object := len(u.members[e.Name]), u.lookupAs(e.Name, isValue)
+		members := len(u.members[e.Name])
+		object := u.lookupAs(e.Name, isValue)
 		if members > 1 || members == 1 && isValue(object) || members == 0 && object == nil {
 			return needsHint
 		}

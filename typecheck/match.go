@@ -62,7 +62,8 @@ func (u *unit) armValue(e ast.Expr, subject *machine.Type, covered *coverage) {
 		known, covered.none = u.assign(e, subject) != invalid, true
 	case *ast.Range:
 		members, _ := u.domain(e)
-		if known = u.convertible(e, members, subject) != invalid; known {
+		known = u.convertible(e, members, subject) != invalid
+		if known {
 			_, loKnown := u.valueOf(inner.Lo)
 			_, hiKnown := u.valueOf(inner.Hi)
 			known = loKnown && hiKnown
@@ -84,7 +85,8 @@ func (c *coverage) missing(t *machine.Type) (names []string) {
 	if t.Kind == machine.Optional && !c.none {
 		names = append(names, "none")
 	}
-	if t = present(t); t.Kind != machine.Bool && t.Kind != machine.Range && t.Kind != machine.Enum && len(c.values) == 0 {
+	t = present(t)
+	if t.Kind != machine.Bool && t.Kind != machine.Range && t.Kind != machine.Enum && len(c.values) == 0 {
 		return append(names, "the values of "+t.String())
 	}
 	gap := func(lo, hi int64) {

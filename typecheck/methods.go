@@ -35,7 +35,8 @@ func (u *unit) method(fun *ast.Selector, e *ast.Call, at position) *machine.Type
 		// Such a field is a JSON array of any length.
 		t = machine.ListOf(field.Type, 1)
 	}
-	if t = present(t); !slices.Contains(methodsOf(t), name) {
+	t = present(t)
+	if !slices.Contains(methodsOf(t), name) {
 		if t != invalid {
 			u.errorf(Undefined, fun.Name, "%s is %s, which has no method %s", quote(fun.X), spell(t), name).Fix =
 				collectionIdiom(t, e, fun, e.Args)
@@ -57,11 +58,13 @@ func (u *unit) method(fun *ast.Selector, e *ast.Call, at position) *machine.Type
 func (u *unit) methodArguments(name string, t *machine.Type, root *ast.Ident, e *ast.Call) *machine.Type {
 	switch name {
 	case "add", "push":
-		if u.write(root, appends); u.arity(e, name, 1) {
+		u.write(root, appends)
+		if u.arity(e, name, 1) {
 			u.assign(e.Args[0].Value, t.Elem)
 		}
 	case "remove":
-		if u.write(root, updates); u.arity(e, name, 1) {
+		u.write(root, updates)
+		if u.arity(e, name, 1) {
 			u.like(e.Args[0].Value, t.Elem)
 			u.comparable(t, e)
 		}

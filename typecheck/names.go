@@ -109,7 +109,8 @@ func (u *unit) needsConstant(e ast.Expr) bool {
 
 // valueNamed picks among a declared name and the enum members that share it. It reports a failure and returns nil.
 func (u *unit) valueNamed(name *ast.Ident, hint *machine.Type) Object {
-	object, members := u.lookupAs(name.Name, isValue), u.members[name.Name]
+	object := u.lookupAs(name.Name, isValue)
+	members := u.members[name.Name]
 	if is[*Local](object) || members == nil && object != nil {
 		return object
 	}

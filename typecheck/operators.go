@@ -34,7 +34,8 @@ func (u *unit) binary(e *ast.Binary, hint *machine.Type) *machine.Type {
 	case "==", "!=", "<", "<=", ">", ">=":
 		return u.comparison(e)
 	}
-	if hint = present(hint); hint != nil && hint != invalid && hint.Kind != machine.Set {
+	hint = present(hint)
+	if hint != nil && hint != invalid && hint.Kind != machine.Set {
 		hint = nil
 	}
 	x, y := u.pair(e.X, e.Y, target{Type: hint})
@@ -64,7 +65,8 @@ func (u *unit) misfitOperands(e *ast.Binary, x, y *machine.Type) *diag.Diagnosti
 }
 
 func (u *unit) operandValues(e *ast.Binary) (x, y int64, known bool) {
-	if x, known = u.Values[e.X]; known {
+	x, known = u.Values[e.X]
+	if known {
 		y, known = u.Values[e.Y]
 	}
 	return x, y, known
@@ -116,7 +118,8 @@ func (u *unit) comparison(e *ast.Binary) *machine.Type {
 		}
 		return invalid
 	case equality:
-		if u.Operands[e] = both; !isBlank(e.X) && !isBlank(e.Y) {
+		u.Operands[e] = both
+		if !isBlank(e.X) && !isBlank(e.Y) {
 			u.comparable(both, e)
 		}
 	case both.Kind == machine.Set && (e.Op == "<=" || e.Op == ">="):

@@ -115,7 +115,8 @@ func (w *pathWalk) stmt(s ast.Stmt) (all exits) {
 		}
 		return all
 	case *ast.For:
-		if all = afterLoop(w.body(s.Body), fallsOff|continues|breaks); !w.IsType[s.Domain] {
+		all = afterLoop(w.body(s.Body), fallsOff|continues|breaks)
+		if !w.IsType[s.Domain] {
 			all.ends |= fallsOff
 		}
 		return w.expr(s.Domain).then(all)
@@ -164,7 +165,8 @@ func (w *pathWalk) while(s *ast.While) exits {
 
 func (w *pathWalk) try(s *ast.Try) exits {
 	tried := w.body(s.Body)
-	all, entered := exits{ends: tried.ends}, map[*ast.Catch]bool{}
+	all := exits{ends: tried.ends}
+	entered := map[*ast.Catch]bool{}
 	for _, failure := range tried.fails {
 		if catch := w.handlers[s].of(failure); catch != nil {
 			entered[catch] = true

@@ -120,7 +120,8 @@ func (c *checker) traitsOf(t *machine.Type) traits {
 	include := func(part *machine.Type) {
 		inner := c.traitsOf(part)
 		all.depth = max(all.depth, inner.depth+1)
-		all.hasData, all.broken = all.hasData || inner.hasData, all.broken || inner.broken
+		all.hasData = all.hasData || inner.hasData
+		all.broken = all.broken || inner.broken
 		if t.Kind == machine.Record || t.Kind == machine.Map {
 			all.zeroless = cmp.Or(all.zeroless, inner.zeroless)
 		}

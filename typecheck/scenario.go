@@ -55,7 +55,8 @@ func (u *unit) scenarioDecl(self *Scenario) {
 	for _, s := range self.Decl.Body.Stmts {
 		switch s := s.(type) {
 		case *ast.Given:
-			if u.place = inGiven; begun {
+			u.place = inGiven
+			if begun {
 				u.errorf(Misplaced, keywordOf(s, "given"), "`given` edits the initial state, so it comes before the inputs")
 			}
 			u.body(s.Body)

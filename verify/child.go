@@ -27,7 +27,8 @@ func runExplorer(ctx context.Context, path string, options Options) (*report.Rep
 
 	var message standalone.Message
 	for decoder := json.NewDecoder(out); err == nil && message.Report == nil; {
-		if err = decoder.Decode(&message); err == nil && message.Report == nil && message.Progress != nil {
+		err = decoder.Decode(&message)
+		if err == nil && message.Report == nil && message.Progress != nil {
 			tell(options.Progress, *message.Progress)
 		}
 	}

@@ -66,7 +66,8 @@ func JUnit(suite *report.Suite, dir string) ([]byte, error) {
 		all.Suite.Cases = append(all.Suite.Cases, c)
 	}
 	all.Tests = len(suite.Scenarios)
-	all.Suite.Name, all.Suite.junitCounts = suite.Model, all.junitCounts
+	all.Suite.Name = suite.Model
+	all.Suite.junitCounts = all.junitCounts
 	text, err := xml.MarshalIndent(all, "", "  ")
 	return fmt.Appendf(nil, "%s%s\n", xml.Header, text), err
 }

@@ -74,7 +74,8 @@ func (m *Model) Scenario(name string) (*Model, diag.List) {
 	i := slices.IndexFunc(m.Checked.Scenarios, func(s *typecheck.Scenario) bool { return s.Name == name })
 	if i >= 0 && len(m.Checked.Scenarios[i].Decl.With) == 0 && len(options.Defines) == 0 && m.Checked.Scenario == nil {
 		source, checked := m.Source, *m.Checked
-		source.Options, checked.Scenario = options, m.Checked.Scenarios[i]
+		source.Options = options
+		checked.Scenario = m.Checked.Scenarios[i]
 		return Lower(source, &checked, nil)
 	}
 	return m.Variant(m.Checked.Files, options)
@@ -92,7 +93,8 @@ func Check(source Source) (*Model, diag.List) {
 			problems = append(problems, underScenario(scenario, more)...)
 		}
 	}
-	if problems = problems.Sorted(); problems.HasErrors() {
+	problems = problems.Sorted()
+	if problems.HasErrors() {
 		return nil, problems
 	}
 	return m, problems

@@ -76,7 +76,9 @@ func (m *Model) glance(ctx context.Context, options Options) *report.Report {
 	if options.MaxStates > 0 && options.MaxStates <= glanceStates || options.MaxTime > 0 && options.MaxTime <= glanceTime {
 		return nil
 	}
-	options.MaxStates, options.MaxTime, options.Progress = glanceStates, glanceTime, nil
+	options.MaxStates = glanceStates
+	options.MaxTime = glanceTime
+	options.Progress = nil
 	if r, err := m.search(ctx, m.UnoptimisedMachine(), options); err == nil && (r.Stopped == "" || r.Stopped == report.StoppedAtFirst) {
 		return r
 	}
@@ -149,7 +151,8 @@ func (m *Model) interpretUntilBuilt(ctx context.Context, options Options) (r *re
 	m.Machine() // so that optimising does not count towards lookAfter
 	var builder sync.WaitGroup
 	builder.Go(func() {
-		if path = m.awaitExplorer(ctx, large, options.Warn); path != "" {
+		path = m.awaitExplorer(ctx, large, options.Warn)
+		if path != "" {
 			stop()
 		}
 	})

@@ -45,7 +45,8 @@ func (m *Model) matchingScenarios(pattern string) (chosen []*typecheck.Scenario,
 	}
 	var names []string
 	for _, scenario := range m.Checked.Scenarios {
-		if names = append(names, scenario.Name); wanted.MatchString(scenario.Name) {
+		names = append(names, scenario.Name)
+		if wanted.MatchString(scenario.Name) {
 			chosen = append(chosen, scenario)
 		}
 	}

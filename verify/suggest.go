@@ -19,7 +19,8 @@ func (m *Model) Suggest(ctx context.Context, flow string, options Options) (stri
 		if !mover.Flow {
 			continue
 		}
-		if flows = append(flows, mover.Name); flow != "" && flow != mover.Name {
+		flows = append(flows, mover.Name)
+		if flow != "" && flow != mover.Name {
 			continue
 		}
 		inputs := twoInputs(stepper, i)
@@ -36,7 +37,8 @@ func (m *Model) Suggest(ctx context.Context, flow string, options Options) (stri
 				texts = append(texts, "// A scenario cannot spell the input "+inputs[0]+".\n")
 				break
 			}
-			if d.comments = []string{"Now: " + string(played.Status) + "."}; played.Status.Fails() {
+			d.comments = []string{"Now: " + string(played.Status) + "."}
+			if played.Status.Fails() {
 				d.comments = append(d.comments, "Expected "+played.Expected, "Observed "+played.Observed)
 			}
 			texts = append(texts, d.String())

@@ -38,7 +38,8 @@ func openFGC(dir, synchronous string, onStep func()) host {
 	handlers.Handle("Step", func(_ context.Context, call *durable.Call) (durable.Reply, error) {
 		var p payload
 		err := json.Unmarshal(call.Args["value"], &p)
-		if p.Left--; onStep != nil {
+		p.Left--
+		if onStep != nil {
 			onStep()
 		}
 		return durable.Reply{Output: must(json.Marshal(map[string]any{"more": p.Left > 0, "value": p}))}, err

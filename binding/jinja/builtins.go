@@ -86,7 +86,8 @@ func buildFilters() map[string]builtin {
 		}},
 		"reverse": {"", func(c call) Value {
 			elements := slices.Clone(c.iterate(c.subject))
-			if slices.Reverse(elements); sameType(c.subject, "") {
+			slices.Reverse(elements)
+			if sameType(c.subject, "") {
 				return like("", elements)
 			}
 			return List(elements)

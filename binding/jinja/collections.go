@@ -80,7 +80,8 @@ func (c call) sortKeys(caseSensitive bool, path Value) []Value {
 	keys := c.pluck(path)
 	for i, key := range keys {
 		if text, ok := key.(string); ok {
-			if c.touch(text); !caseSensitive {
+			c.touch(text)
+			if !caseSensitive {
 				keys[i] = strings.ToLower(text)
 			}
 		}
@@ -89,7 +90,8 @@ func (c call) sortKeys(caseSensitive bool, path Value) []Value {
 }
 
 func (c call) sorted(reverse, caseSensitive bool, path Value) Value {
-	elements, keys := c.iterate(c.subject), c.sortKeys(caseSensitive, path)
+	elements := c.iterate(c.subject)
+	keys := c.sortKeys(caseSensitive, path)
 	order := make([]int, len(keys))
 	for i := range order {
 		order[i] = i
@@ -155,7 +157,8 @@ func sumFilter(c call) Value {
 // delegate is the builtin that the arguments name, with the rest of them bound to it.
 func (c call) delegate(kind string, table map[string]builtin, args []Value) func(Value) Value {
 	name := mustBeText(args[0])
-	b, names := find(kind, table, name), make([]string, len(args)-1)
+	b := find(kind, table, name)
+	names := make([]string, len(args)-1)
 	for key := range c.named.All() {
 		names = append(names, key.(string))
 	}

@@ -168,7 +168,8 @@ func (e *env) slice(x Value, bounds []Value) Value {
 	}
 	for i, bound := range bounds[:2] {
 		if bound != nil {
-			if ends[i] = mustBeSmall(bound); ends[i] < 0 {
+			ends[i] = mustBeSmall(bound)
+			if ends[i] < 0 {
 				ends[i] += len(elements)
 			}
 			ends[i] = min(max(ends[i], lowest), highest)

@@ -73,7 +73,9 @@ func toJSONFilter(c call) Value {
 		}
 		return out.String()
 	})
-	w.comma, w.colon, w.sorted = ", ", ": ", true
+	w.comma = ", "
+	w.colon = ": "
+	w.sorted = true
 	if c.arg(0, nil) != nil {
 		w.comma, w.lines, w.indent = ",", true, c.repeat(" ", c.count(0, 0))
 	}

@@ -41,7 +41,8 @@ func indexing(x, key node, whose string) node {
 }
 
 func (p *parser) subscript(x node, whose string) node {
-	bounds, colons := []node{constant(nil), constant(nil), constant(nil)}, 0
+	bounds := []node{constant(nil), constant(nil), constant(nil)}
+	colons := 0
 	for {
 		if !p.is(":") && (colons == 0 || !p.is("]")) {
 			bounds[colons] = p.expr()
@@ -120,7 +121,8 @@ func (p *parser) named() node {
 
 func (p *parser) commaSeparated(closer string, item func()) {
 	for !p.is(closer) {
-		if item(); !p.accept(",") {
+		item()
+		if !p.accept(",") {
 			break
 		}
 	}
@@ -130,7 +132,8 @@ func (p *parser) commaSeparated(closer string, item func()) {
 func (p *parser) dict() node {
 	var keys, values []node
 	p.commaSeparated("}", func() {
-		if keys = append(keys, p.expr()); p.is(",", "}") {
+		keys = append(keys, p.expr())
+		if p.is(",", "}") {
 			failf("a set is not supported; write a list, and write a whole expression without {{ }}")
 		}
 		p.expect(":")
@@ -155,7 +158,8 @@ func (p *parser) filtered(x node) node {
 			x = p.call("filter", filters(), p.name(), x)
 		case p.accept("is"):
 			negated := p.accept("not")
-			if x = p.call("test", predicates(), p.name(), x); negated {
+			x = p.call("test", predicates(), p.name(), x)
+			if negated {
 				x = negation(x)
 			}
 		default:

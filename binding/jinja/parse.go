@@ -81,7 +81,9 @@ func (p *parser) expr() node {
 	defer p.nested()()
 	x := p.or()
 	for p.accept("if") {
-		then, condition, otherwise := x, p.or(), constant("")
+		then := x
+		condition := p.or()
+		otherwise := constant("")
 		if p.accept("else") {
 			otherwise = p.expr()
 		} else {

@@ -75,8 +75,11 @@ func splitMethod(c call, text string) Value {
 }
 
 func truncateFilter(c call) Value {
-	text, length, end := mustBeText(c.subject), c.count(0, 255), mustBeText(c.arg(2, "..."))
-	room, leeway := length-utf8.RuneCountInString(end), c.count(3, 5)
+	text := mustBeText(c.subject)
+	length := c.count(0, 255)
+	end := mustBeText(c.arg(2, "..."))
+	room := length - utf8.RuneCountInString(end)
+	leeway := c.count(3, 5)
 	if room < 0 || leeway < 0 {
 		failf("`truncate` needs room for its ending, and a leeway of 0 or more")
 	}

@@ -88,7 +88,8 @@ func (p *parser) comment() {
 	if !closed {
 		failf("a comment is never closed")
 	}
-	if p.at += len(inside) + len("#}"); strings.HasSuffix(inside, "-") {
+	p.at += len(inside) + len("#}")
+	if strings.HasSuffix(inside, "-") {
 		p.skipSpace()
 	}
 }
@@ -216,7 +217,8 @@ func (p *parser) forTag() statement {
 		var kept []Value
 		for _, v := range e.iterate(e.value(source)) {
 			e.scoped(func() {
-				if e.assign(targets, v); Truth(e.value(keep)) {
+				e.assign(targets, v)
+				if Truth(e.value(keep)) {
 					kept = append(kept, v)
 				}
 			})

@@ -50,7 +50,8 @@ func (d *Dict) Set(key, value Value) {
 		d.index = map[any]int{}
 	}
 	d.index[hashOf(key)] = len(d.keys)
-	d.keys, d.values = append(d.keys, key), append(d.values, value)
+	d.keys = append(d.keys, key)
+	d.values = append(d.values, value)
 }
 
 // Get looks up a key.

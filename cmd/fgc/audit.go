@@ -31,7 +31,8 @@ purpose, weakening guards, dropping writes and flipping conditions, and reports 
 			if err != nil {
 				return err
 			}
-			if options.Options = flags.search; folder != "" {
+			options.Options = flags.search
+			if folder != "" {
 				if options.Evidence, err = evidence.Read(folder, model.Schema.Model); err != nil {
 					return err
 				}

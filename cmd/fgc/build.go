@@ -48,7 +48,8 @@ nor Go. That takes the caps and output flags of 'fgc run', and has the same exit
 			if options.Package == "" && !cmd.Flags().Changed("dir") {
 				options.Package = os.Getenv("GOPACKAGE")
 			}
-			if options.Package = cmp.Or(options.Package, gopackage.PackageIn(options.Dir)); options.Package == "" {
+			options.Package = cmp.Or(options.Package, gopackage.PackageIn(options.Dir))
+			if options.Package == "" {
 				return usageError(cmd, errors.New("name the Go package with --package, or a standalone explorer with -o"))
 			}
 			return buildPackage(&flags, args, options, check)

@@ -48,7 +48,8 @@ func newDraftUpdate() *cobra.Command {
 	var request agent.UpdateDraftRequest
 	cmd := onWorkspace("update DRAFT VERSION [OPERATIONS]", "Change a draft by operations, or replace its text", between(2, 3, "a draft, its version and perhaps operations"),
 		func(ctx context.Context, s *agent.Service, args []string) (_ fmt.Stringer, err error) {
-			if request.ID, request.Version = args[0], args[1]; len(args) == 3 {
+			request.ID, request.Version = args[0], args[1]
+			if len(args) == 3 {
 				if request.Operations, err = parseOperations(args[2]); err != nil {
 					return nil, err
 				}

@@ -50,7 +50,8 @@ Exit status: 0 completed; 1 failed, aborted or frozen, or the model fails its ch
 				return flags.play(dry, model)
 			}
 			dry.Accepted = func(id string) {
-				if flags.progress.Clear(); !flags.output.JSON {
+				flags.progress.Clear()
+				if !flags.output.JSON {
 					fmt.Fprintln(os.Stderr, flags.output.Style(os.Stderr).Paint(report.Dim, "run "+id))
 				}
 			}

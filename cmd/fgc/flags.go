@@ -61,7 +61,8 @@ func (f *modelFlags) bindEngine(cmd *cobra.Command) {
 	})
 	completeFlag(cmd, "engine", string(verify.Auto), string(verify.Compiled), string(verify.Interpreted))
 	f.progress = standalone.NewProgressLine(os.Stderr)
-	f.search.Progress, f.search.Status = f.progress.Show, f.progress.Say
+	f.search.Progress = f.progress.Show
+	f.search.Status = f.progress.Say
 	f.search.Warn = func(message string) {
 		f.progress.Clear()
 		warn(message)

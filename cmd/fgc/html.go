@@ -16,7 +16,8 @@ type htmlFlag struct{ path string }
 
 func (h *htmlFlag) bind(cmd *cobra.Command, flags *modelFlags) {
 	cmd.Flags().Func("html", "also write the report to `FILE`, as one page to step through", func(path string) error {
-		if h.path, flags.search.States = path, true; path == "" {
+		h.path, flags.search.States = path, true
+		if path == "" {
 			return errors.New("want a file's name")
 		}
 		return nil

@@ -42,7 +42,8 @@ Exit status: 0 fired; 1 the action is not possible now, or a run that it freed f
 			if err != nil {
 				return err
 			}
-			if signal.Action = args[1]; mark != "" {
+			signal.Action = args[1]
+			if mark != "" {
 				signal.Reply = &durable.Reply{Mark: mark}
 			}
 			result, err := flags.service().Signal(standalone.Interruptible(), signal)

@@ -36,7 +36,8 @@ func (f *storeFlags) bindStore(cmd *cobra.Command) {
 func (f *storeFlags) bindModel(cmd *cobra.Command) {
 	f.bindSource(cmd)
 	bindStandard(cmd, f.search.BindCaps)
-	f.search.Progress, f.search.Status = f.progress.Show, f.progress.Say
+	f.search.Progress = f.progress.Show
+	f.search.Status = f.progress.Say
 }
 
 func (f *storeFlags) bindVerbose(cmd *cobra.Command) {
@@ -88,7 +89,8 @@ func (f *storeFlags) run(command func(*cobra.Command, []string) error) func(*cob
 		}
 		defer warn(failure.Error)
 		return f.print(os.Stderr, status, failure, func(s report.Style) string {
-			if s.Dir = f.source.Dir(); failure.Check != nil {
+			s.Dir = f.source.Dir()
+			if failure.Check != nil {
 				return failure.Check.Text(s)
 			}
 			return ""
@@ -98,7 +100,8 @@ func (f *storeFlags) run(command func(*cobra.Command, []string) error) func(*cob
 
 // print writes a struct as JSON on standard output with the version of its schema, or else text to a file.
 func (f *storeFlags) print(to *os.File, status int, data any, text func(report.Style) string) error {
-	if f.progress.Clear(); !f.output.JSON {
+	f.progress.Clear()
+	if !f.output.JSON {
 		_, err := io.WriteString(to, text(f.output.Style(to)))
 		return exitWith(status, err)
 	}

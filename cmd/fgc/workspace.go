@@ -77,7 +77,8 @@ func bindHandlers(cmd *cobra.Command, into *[]string) {
 func bindBudget(cmd *cobra.Command, budget *agent.Budget) {
 	cmd.Flags().Func("max-time", fmt.Sprintf("explore for at most `DURATION` (default %ds)", agent.DefaultSeconds), func(text string) error {
 		limit, err := time.ParseDuration(text)
-		if budget.Seconds = limit.Seconds(); err != nil || limit <= 0 {
+		budget.Seconds = limit.Seconds()
+		if err != nil || limit <= 0 {
 			return errors.New("want a positive duration such as 30s")
 		}
 		return nil
@@ -102,7 +103,8 @@ func bindText(cmd *cobra.Command, into *string) {
 			read = func(string) ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, load.MaxBytes+1)) }
 		}
 		text, err := read(path)
-		if *into = string(text); err == nil && len(bytes.TrimPrefix(text, []byte(diag.ByteOrderMark))) == 0 {
+		*into = string(text)
+		if err == nil && len(bytes.TrimPrefix(text, []byte(diag.ByteOrderMark))) == 0 {
 			err = errors.New("it is empty")
 		}
 		return err
@@ -112,8 +114,10 @@ func bindText(cmd *cobra.Command, into *string) {
 // parseOperations reads a list of operations, or one: JSON, @FILE or - for standard input.
 func parseOperations(argument string) (operations []edit.Operation, err error) {
 	var raw json.RawMessage
-	if err = flagvalue.JSON(&raw)(argument); err == nil {
-		if raw = bytes.TrimSpace(raw); raw[0] != '[' {
+	err = flagvalue.JSON(&raw)(argument)
+	if err == nil {
+		raw = bytes.TrimSpace(raw)
+		if raw[0] != '[' {
 			raw = fmt.Appendf(nil, "[%s]", raw)
 		}
 		decoder := json.NewDecoder(bytes.NewReader(raw))

@@ -53,7 +53,8 @@ func (r Registry) Resolve(model *typecheck.Model) (handlers map[string]durable.H
 				continue
 			}
 			handler, more := r.bind(Binding{model, block})
-			handlers[block.Name], problems = handler, append(problems, more...)
+			handlers[block.Name] = handler
+			problems = append(problems, more...)
 		}
 	}
 	return handlers, problems.Sorted()
@@ -63,7 +64,8 @@ func (r Registry) bind(b Binding) (durable.Handler, diag.List) {
 	if binder := r[b.Handler()]; binder != nil {
 		return binder(b)
 	}
-	at, names := b.Block.Ident.Span, slices.Sorted(maps.Keys(r))
+	at := b.Block.Ident.Span
+	names := slices.Sorted(maps.Keys(r))
 	problem := diag.Errorf(typecheck.BadBinding, at, "extern block %s has no handler", b.Block.Name)
 	problem.Fix = &diag.Fix{Title: "name one with `via`, or register one in Go under the block's name"}
 	if b.Block.Via != nil {

@@ -42,7 +42,8 @@ func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typeche
 		case ast.Block:
 			a.Blocks = append(a.Blocks, a.ofBlock(b))
 		case ast.Action:
-			if a.Movers = append(a.Movers, a.footprint(b.Effects)); a.isUnobserved(b) {
+			a.Movers = append(a.Movers, a.footprint(b.Effects))
+			if a.isUnobserved(b) {
 				unobserved, a.Unobserved = append(unobserved, b), true
 			}
 		case ast.Flow:
@@ -85,7 +86,8 @@ func (a *analysis) addUse(effects *typecheck.Effects, name *ast.Ident) {
 	case *typecheck.Mark:
 		effects.Sees = append(effects.Sees, object)
 	case *typecheck.Func:
-		effects.Reads, effects.Sees = append(effects.Reads, object.Reads...), append(effects.Sees, object.Sees...)
+		effects.Reads = append(effects.Reads, object.Reads...)
+		effects.Sees = append(effects.Sees, object.Sees...)
 	}
 }
 
@@ -94,7 +96,8 @@ func (a *analysis) ofBlock(b *typecheck.Behaviour) durable.Footprint {
 	effects := b.Effects
 	effects.Reads, effects.Sees = slices.Clone(b.Reads), slices.Clone(b.Sees)
 	for _, law := range b.Laws {
-		effects.Reads, effects.Sees = append(effects.Reads, law.Reads...), append(effects.Sees, law.Sees...)
+		effects.Reads = append(effects.Reads, law.Reads...)
+		effects.Sees = append(effects.Sees, law.Sees...)
 	}
 	for _, clause := range b.Decl.Clauses {
 		for _, name := range clause.Names {

@@ -146,8 +146,10 @@ const recoveringAtOnce = 16
 func (e *Engine) Recover(ctx context.Context) (moved []Run, err error) {
 	interrupted, err := e.Runs(Filter{Status: Interrupted})
 	slices.Reverse(interrupted)
-	outcomes, failures := make([]*Outcome, len(interrupted)), make([]error, len(interrupted))
-	taken, room := map[[2]string]bool{}, make(chan struct{}, recoveringAtOnce)
+	outcomes := make([]*Outcome, len(interrupted))
+	failures := make([]error, len(interrupted))
+	taken := map[[2]string]bool{}
+	room := make(chan struct{}, recoveringAtOnce)
 	var all sync.WaitGroup
 	for i, run := range interrupted {
 		if instance := [2]string{run.Model, run.Instance}; !taken[instance] {

@@ -130,7 +130,8 @@ func (e *Engine) modelOf(in *store.Instance) (*model, error) {
 	}
 	var source compile.Source
 	var compiled *compile.Model
-	if err = json.Unmarshal(text, &source); err == nil {
+	err = json.Unmarshal(text, &source)
+	if err == nil {
 		source.Path = e.realPath(source.Path)
 		compiled, err = source.Compile()
 	}

@@ -132,7 +132,8 @@ func describe(row store.Run, in *store.Instance, alive liveness) Run {
 		return run
 	}
 	open := in.Run(row.ID)
-	if run.Freeze = open.Freeze; open.Intent.Attempt > 0 {
+	run.Freeze = open.Freeze
+	if open.Intent.Attempt > 0 {
 		run.Key = open.Key()
 	}
 	if open.Status == durable.Running && !alive(in.Owners[row.ID]) {
@@ -142,7 +143,8 @@ func describe(row store.Run, in *store.Instance, alive liveness) Run {
 }
 
 func find(v store.View, filter store.Filter) (row store.Run, in *store.Instance, err error) {
-	if row, err = v.OneRun(filter); err == nil {
+	row, err = v.OneRun(filter)
+	if err == nil {
 		in, err = v.Instance(row.Instance)
 	}
 	return row, in, err
@@ -206,7 +208,8 @@ func (e *Engine) Show(id string) (outcome *Outcome, err error) {
 		if row, in, err = find(v, store.Filter{ID: id}); err != nil {
 			return err
 		}
-		if outcome = (&Outcome{Run: describe(row, in, alive)}); !row.Status.Ended() {
+		outcome = (&Outcome{Run: describe(row, in, alive)})
+		if !row.Status.Ended() {
 			row.Last = math.MaxInt32
 		}
 		return v.Records(in, row.First, row.Last, func(record durable.Record) error {
@@ -223,7 +226,8 @@ func (e *Engine) Show(id string) (outcome *Outcome, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if outcome.Standing, err = e.standing(in); err == nil && outcome.Status == durable.Frozen {
+	outcome.Standing, err = e.standing(in)
+	if err == nil && outcome.Status == durable.Frozen {
 		m, current, _ := e.current(in) // as standing did
 		outcome.Replies = m.Replies(current, id)
 	}

@@ -56,7 +56,8 @@ func (e *Engine) Start(ctx context.Context, m *compile.Model, request Request) (
 	}
 	defer d.close()
 	d.accepted = request.Accepted
-	if _, err = d.apply(event, asked); errors.Is(err, store.ErrRequested) {
+	_, err = d.apply(event, asked)
+	if errors.Is(err, store.ErrRequested) {
 		return e.join(ctx, asked, request.Accepted)
 	} else if err != nil {
 		return nil, d.blame(m, err)
@@ -104,7 +105,8 @@ func (e *Engine) driverFor(ctx context.Context, compiled *compile.Model, event d
 		return nil, err
 	}
 	m, in := e.given(compiled), (*store.Instance)(nil)
-	if err = ErrNotFound; name != event.Run {
+	err = ErrNotFound
+	if name != event.Run {
 		in, err = e.instance(compiled.Model + "/" + name)
 	}
 	switch {
@@ -114,7 +116,8 @@ func (e *Engine) driverFor(ctx context.Context, compiled *compile.Model, event d
 		err = e.sameModel(m, in)
 	}
 	if err == nil && event.Kind == durable.Start {
-		if m, err = e.modelOf(in); err == nil {
+		m, err = e.modelOf(in)
+		if err == nil {
 			_, err = m.handlers()
 		}
 	}

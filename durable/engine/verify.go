@@ -69,14 +69,16 @@ func (e *Engine) audit(v store.View, verified *Verified, head string) error {
 		return err
 	}
 	replay, err := e.replay(v, m, in, math.MaxInt32, func(record durable.Record) {
-		if verified.Entries++; record.Hash == head {
+		verified.Entries++
+		if record.Hash == head {
 			verified.HeadAt = verified.Entries
 		}
 	})
 	if err != nil {
 		return err
 	}
-	verified.Head, verified.OffModel = replay.Chain.Head, replay.Instance.OffModel
+	verified.Head = replay.Chain.Head
+	verified.OffModel = replay.Instance.OffModel
 	if head != "" && verified.HeadAt == 0 {
 		return errors.New("no entry has the head that was given: the log was cut or rewritten")
 	}
@@ -120,7 +122,8 @@ func (e *Engine) replay(v store.View, m *model, in *store.Instance, last int, vi
 
 // current is an instance and its model. One that another version of fgc packed is rebuilt from its log.
 func (e *Engine) current(in *store.Instance) (m *model, current *durable.Instance, err error) {
-	if m, err = e.modelOf(in); err != nil || m.Reads(in.Instance) {
+	m, err = e.modelOf(in)
+	if err != nil || m.Reads(in.Instance) {
 		return m, in.Instance, err
 	}
 	err = e.store.View(func(v store.View) error {

@@ -30,7 +30,8 @@ func runCommand(ctx context.Context, in *invocation) (outcome, error) {
 	if err != nil {
 		return outcome{}, refused(err)
 	}
-	timeout, limit := in.arg("timeout").Duration, in.arg("max_bytes").Size
+	timeout := in.arg("timeout").Duration
+	limit := in.arg("max_bytes").Size
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	stdout, stderr := &capped{limit: limit, overflow: cancel}, &capped{limit: 64 << 10, overflow: func() {}}
@@ -96,7 +97,8 @@ func (in *invocation) environment() []string {
 
 // readReply reads the JSON form of a durable.Reply. Nothing at all is a plain success.
 func readReply(program string, text []byte) (result outcome, _ error) {
-	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte(diag.ByteOrderMark))); len(text) == 0 {
+	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte(diag.ByteOrderMark)))
+	if len(text) == 0 {
 		return result, nil
 	}
 	const form = `a reply is one object with any of "output", "mark", "fail", "message" and "data"`
@@ -138,7 +140,8 @@ type capped struct {
 
 func (c *capped) Write(p []byte) (int, error) {
 	room := c.limit - len(c.text)
-	if c.text = append(c.text, p[:min(room, len(p))]...); len(p) > room {
+	c.text = append(c.text, p[:min(room, len(p))]...)
+	if len(p) > room {
 		c.overflowed = true
 		c.overflow()
 	}

@@ -22,8 +22,10 @@ type connections []connection
 func connect(block *typecheck.Behaviour, getenv func(string) string) (all connections, problems diag.List) {
 	for _, declared := range block.Using {
 		var c connection
-		if c.Connection, _ = binding.ReadConnection(declared); c.Secret != "" {
-			if c.value = strings.TrimSpace(getenv(c.Secret)); c.value == "" {
+		c.Connection, _ = binding.ReadConnection(declared)
+		if c.Secret != "" {
+			c.value = strings.TrimSpace(getenv(c.Secret))
+			if c.value == "" {
 				problems = append(problems, diag.Errorf(typecheck.BadBinding, declared.Ident.Span,
 					"connection %s is missing its secret: the environment variable %s is not set", c.Name, c.Secret))
 			}
@@ -94,7 +96,8 @@ func (all connections) excerpt(complaint []byte) string {
 		clean, _ := jinja.ToJSON(all.redact(value))
 		text = string(clean)
 	}
-	if text = strings.Join(strings.Fields(all.redactText(text)), " "); text == "" {
+	text = strings.Join(strings.Fields(all.redactText(text)), " ")
+	if text == "" {
 		return ""
 	}
 	return ": " + strings.ToValidUTF8(text[:min(len(text), most)], "")

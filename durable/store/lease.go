@@ -75,7 +75,8 @@ func (s *Store) Alive(name string) bool {
 	}
 	probe := flock.New(s.leasePath(name), flock.SetFlag(os.O_RDONLY))
 	free, err := probe.TryRLock()
-	if probe.Close(); free {
+	probe.Close()
+	if free {
 		os.Remove(probe.Path())
 	}
 	return !free && !errors.Is(err, os.ErrNotExist)

@@ -84,7 +84,8 @@ func (t transaction) QueryContext(ctx context.Context, query string, args ...any
 		if err != nil {
 			return nil, err
 		}
-		if statement, prepared = t.store.queries.LoadOrStore(query, fresh); prepared {
+		statement, prepared = t.store.queries.LoadOrStore(query, fresh)
+		if prepared {
 			fresh.Close()
 		}
 	}
@@ -181,7 +182,8 @@ func (v View) Records(in *Instance, from, to int, visit func(durable.Record) err
 
 // Model is the source with an id, and the hash that it had.
 func (s *Store) Model(id string) (hash string, source []byte, err error) {
-	if err = one(s.db, "SELECT hash, source FROM models WHERE id = ?", []any{id}, &hash, &source); errors.Is(err, ErrNotFound) {
+	err = one(s.db, "SELECT hash, source FROM models WHERE id = ?", []any{id}, &hash, &source)
+	if errors.Is(err, ErrNotFound) {
 		err = damage("the source of an instance is missing")
 	}
 	return hash, source, s.explain(err)
@@ -189,7 +191,8 @@ func (s *Store) Model(id string) (hash string, source []byte, err error) {
 
 // Verdict is what a checker found of the model with a hash, and empty if it has not passed.
 func (s *Store) Verdict(hash, checker string) (verdict string, err error) {
-	if err = one(s.db, "SELECT verdict FROM verdicts WHERE hash = ? AND checker = ?", []any{hash, checker}, &verdict); errors.Is(err, ErrNotFound) {
+	err = one(s.db, "SELECT verdict FROM verdicts WHERE hash = ? AND checker = ?", []any{hash, checker}, &verdict)
+	if errors.Is(err, ErrNotFound) {
 		err = nil
 	}
 	return verdict, s.explain(err)

@@ -37,7 +37,8 @@ func (v View) Runs(filter Filter) (runs []Run, err error) {
 		{"instr(instances.name, ?) = 1", filter.Prefix}, {"status = ?", string(filter.Status)},
 	} {
 		if test[1] != "" {
-			conditions, args = append(conditions, test[0]), append(args, test[1])
+			conditions = append(conditions, test[0])
+			args = append(args, test[1])
 		}
 	}
 	if filter.Limit <= 0 {

@@ -88,7 +88,8 @@ func Open(dir string, relaxed bool) (_ *Store, err error) {
 		return nil, s.explain(err)
 	}
 	s.db.SetMaxIdleConns(16)
-	if err = s.checkFormat(); err == nil {
+	err = s.checkFormat()
+	if err == nil {
 		err = s.openWriter(s.db)
 	}
 	if err != nil {

@@ -47,7 +47,8 @@ type writer struct {
 }
 
 func (w *writer) openWriter(db *sql.DB) (err error) {
-	w.turn, w.statements = make(chan struct{}, 1), map[string]*sql.Stmt{}
+	w.turn = make(chan struct{}, 1)
+	w.statements = map[string]*sql.Stmt{}
 	w.conn, err = db.Conn(context.Background())
 	return err
 }

@@ -22,7 +22,8 @@ import (
 func Define(into *map[string]string) func(string) error {
 	return func(text string) error {
 		name, value, _ := strings.Cut(text, "=")
-		if name, value = strings.TrimSpace(name), strings.TrimSpace(value); name == "" || value == "" {
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if name == "" || value == "" {
 			return errors.New("want NAME=VALUE")
 		}
 		if *into == nil {
@@ -37,7 +38,8 @@ func Define(into *map[string]string) func(string) error {
 func Bound(into **int) func(string) error {
 	return func(text string) error {
 		n, err := strconv.Atoi(text)
-		if *into = &n; err != nil || n < 0 {
+		*into = &n
+		if err != nil || n < 0 {
 			return errors.New("want a whole number, 0 or more")
 		}
 		return nil
@@ -47,7 +49,8 @@ func Bound(into **int) func(string) error {
 // OneOf takes one of some words.
 func OneOf[T ~string](into *T, words []T) func(string) error {
 	return func(text string) error {
-		if *into = T(text); !slices.Contains(words, *into) {
+		*into = T(text)
+		if !slices.Contains(words, *into) {
 			return fmt.Errorf("want one of %v", words)
 		}
 		return nil
@@ -57,7 +60,8 @@ func OneOf[T ~string](into *T, words []T) func(string) error {
 // Name refuses an empty name, which an unset shell variable would otherwise turn into "none".
 func Name(into *string) func(string) error {
 	return func(text string) error {
-		if *into = text; text == "" {
+		*into = text
+		if text == "" {
 			return errors.New("it is empty")
 		}
 		return nil
@@ -68,7 +72,8 @@ func Name(into *string) func(string) error {
 func Head(into *string) func(string) error {
 	return func(text string) error {
 		hash, err := hex.DecodeString(strings.TrimSpace(text))
-		if *into = hex.EncodeToString(hash); err != nil || len(hash) != sha256.Size {
+		*into = hex.EncodeToString(hash)
+		if err != nil || len(hash) != sha256.Size {
 			return errors.New("want all 64 hexadecimal digits of a head")
 		}
 		return nil
@@ -113,7 +118,8 @@ func Reply(into **durable.Reply) func(string) error {
 			return err
 		}
 		decoder := json.NewDecoder(bytes.NewReader(raw))
-		if decoder.DisallowUnknownFields(); decoder.Decode(into) != nil || *into == nil {
+		decoder.DisallowUnknownFields()
+		if decoder.Decode(into) != nil || *into == nil {
 			return errors.New(`want an object with any of "output", "mark", "fail", "message" and "data"`)
 		}
 		return nil

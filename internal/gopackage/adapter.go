@@ -51,7 +51,9 @@ func about(method string, b *typecheck.Behaviour) *jen.Statement {
 }
 
 func (g *generator) declareAdapter(f *codegen.File, newMachine string) {
-	a, scope, call := g.api, gofile.NewScope("Reset", "Project", "Crash"), jen.Id("call").Qual(conformPath, "Call")
+	a := g.api
+	scope := gofile.NewScope("Reset", "Project", "Crash")
+	call := jen.Id("call").Qual(conformPath, "Call")
 	methods := []jen.Code{
 		comment("Reset ends every run and puts the code in an initial state.", "").Id("Reset").Params(jen.Id("initial").Id(a.state)).Error(),
 		comment("Project reads the code's real state. It may leave out the fields in conform.Options.Hidden.", "").
@@ -78,7 +80,8 @@ func (g *generator) declareAdapter(f *codegen.File, newMachine string) {
 
 	body := []jen.Code{jen.Id("steps").Op(":=").Qual(conformPath, "Steps").Custom(onLines, steps...)}
 	for _, flow := range flows {
-		starter, method := g.exported(flow.Name+" Starter", ""), scope.Name("Start "+flow.Name, "flow", true)
+		starter := g.exported(flow.Name+" Starter", "")
+		method := scope.Name("Start "+flow.Name, "flow", true)
 		f.Add(comment(starter+" is an adapter that wants to know when a run of "+flow.Name+" starts, and with what.", "")).
 			Type().Id(starter).Interface(jen.Id(method).Add(g.signature(flow, g.goType, call))).Line()
 		body = append(body, jen.If(jen.List(jen.Id("starter"), jen.Id("ok")).Op(":=").Id("adapter").Assert(jen.Id(starter)), jen.Id("ok")).
@@ -102,9 +105,12 @@ func avoidStandardMethod(b *typecheck.Behaviour) string {
 
 // stepFunc unpacks a step's arguments, calls a method and packs its result.
 func (g *generator) stepFunc(b *typecheck.Behaviour, method *jen.Statement) *jen.Statement {
-	args, argsName, resultName := []jen.Code{jen.Id("call")}, "_", "_"
+	args := []jen.Code{jen.Id("call")}
+	argsName := "_"
+	resultName := "_"
 	for i, param := range b.Params {
-		args, argsName = append(args, g.codec(param.Type).Dot("Get").Call(jen.Id("args").Dot("Field").Call(jen.Lit(i)))), "args"
+		args = append(args, g.codec(param.Type).Dot("Get").Call(jen.Id("args").Dot("Field").Call(jen.Lit(i))))
+		argsName = "args"
 	}
 	body := []jen.Code{jen.Return(method.Call(args...))}
 	if b.Result != nil {

@@ -80,7 +80,9 @@ func Generate(model *verify.Model, options Options) ([]File, error) {
 	a.system, a.handlers, a.register = g.exported("System", ""), g.exported("Handlers", ""), g.exported("Register", "")
 	a.test, a.stateCodec = g.scope.Name("Test "+g.Model+" Model", "", true), g.private("state codec")
 
-	api, steps, test := g.newFile(), g.newFile(), g.newFile()
+	api := g.newFile()
+	steps := g.newFile()
+	test := g.newFile()
 	explorer := g.explorer(steps, "", model)
 	g.declareTypes(api)
 	g.declareCheck(api, explorer)
@@ -176,7 +178,8 @@ func fileStem(path string) string {
 // comment is a sentence of ours, then what the model's author wrote, if anything.
 func comment(ours, doc string) *jen.Statement {
 	lines := strings.Split(ours, "\n")
-	if doc = strings.TrimSpace(doc); doc != "" {
+	doc = strings.TrimSpace(doc)
+	if doc != "" {
 		lines = append(append(lines, ""), strings.Split(doc, "\n")...)
 	}
 	return gofile.Comment(lines...).Line()

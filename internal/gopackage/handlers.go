@@ -22,7 +22,8 @@ func (g *generator) declareHandlers(f *codegen.File) {
 		if _, builtIn := binding.Lookup(handler); !b.Decl.Extern || builtIn && b.Via != nil {
 			continue
 		}
-		name, callType := scope.Name(avoidStandardMethod(b), "block", true), g.exported(b.Name+" Call", "type")
+		name := scope.Name(avoidStandardMethod(b), "block", true)
+		callType := g.exported(b.Name+" Call", "type")
 		f.Add(comment(callType+" has the idempotency key of a call of "+b.Name+", and the State that the block uses.", "")).
 			Type().Id(callType).Op("=").Qual(typedcallPath, "Call").Types(structOf(g.fieldsUsedBy(b), nil, g.handlerType)).Line()
 		own := []jen.Code{jen.Id("ctx").Qual("context", "Context"), jen.Id("call").Op("*").Id(callType)}

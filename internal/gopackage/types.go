@@ -20,12 +20,14 @@ func (g *generator) declareTypes(f *codegen.File) {
 	checked := g.model.Checked
 	names := make([]string, len(checked.TypeNames))
 	for i, t := range checked.TypeNames {
-		if names[i] = g.exported(t.Name, "type"); t.Type.Name == t.Name {
+		names[i] = g.exported(t.Name, "type")
+		if t.Type.Name == t.Name {
 			g.typeNames[t.Name] = names[i]
 		}
 	}
 	for i, t := range checked.TypeNames {
-		name, about := names[i], fmt.Sprintf("%s is the model's %s", names[i], t.Name)
+		name := names[i]
+		about := fmt.Sprintf("%s is the model's %s", names[i], t.Name)
 		switch {
 		case t.Type.Name != t.Name:
 			f.Add(comment(about+", which is "+t.Type.String()+".", t.Doc)).Type().Id(name).Op("=").Add(g.goType(t.Type)).Line()
@@ -107,7 +109,8 @@ func (g *generator) declareConstants(f *codegen.File) {
 }
 
 func fieldNames(fields []machine.Field) []string {
-	scope, names := gofile.NewScope(), make([]string, len(fields))
+	scope := gofile.NewScope()
+	names := make([]string, len(fields))
 	for i, field := range fields {
 		names[i] = scope.Name(field.Name, "field", true)
 	}

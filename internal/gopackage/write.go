@@ -24,7 +24,8 @@ func Stale(files []File, options Options) (stale []File, err error) {
 		}
 		ours[file.Path] = file.Content
 		old, err := os.ReadFile(file.Path)
-		exists, text := err == nil, machine.PlainText(string(old))
+		exists := err == nil
+		text := machine.PlainText(string(old))
 		switch generated := isGenerated(old); {
 		case !exists && !errors.Is(err, fs.ErrNotExist):
 			return nil, err
@@ -92,12 +93,14 @@ func Expand(patterns []string) (paths []string, err error) {
 	for _, pattern := range patterns {
 		matches := []string{pattern}
 		if _, err := os.Stat(pattern); err != nil && strings.ContainsAny(pattern, "*?[") {
-			if matches, err = filepath.Glob(pattern); err != nil || len(matches) == 0 {
+			matches, err = filepath.Glob(pattern)
+			if err != nil || len(matches) == 0 {
 				return nil, fmt.Errorf("no file matches %s", pattern)
 			}
 		}
 		for _, path := range matches {
-			if path = filepath.Clean(path); !slices.Contains(paths, path) {
+			path = filepath.Clean(path)
+			if !slices.Contains(paths, path) {
 				paths = append(paths, path)
 			}
 		}

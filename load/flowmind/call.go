@@ -56,7 +56,8 @@ func (d *document) call(name, args *yaml.Node) call {
 			return text, err
 		}))
 	default:
-		c.fails, c.timesOut = step.CanFail, step.Name == "command"
+		c.fails = step.CanFail
+		c.timesOut = step.Name == "command"
 		d.arguments(&c, step, args)
 	}
 	return c

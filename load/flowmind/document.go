@@ -40,7 +40,8 @@ func (d *document) report(severity diag.Severity, code diag.Code, at diag.Span, 
 	if d.expansion > maxExpansion {
 		return &problem // what is missing from here on was not read
 	}
-	if d.counts[severity]++; d.counts[severity] > maxProblems {
+	d.counts[severity]++
+	if d.counts[severity] > maxProblems {
 		return &problem
 	} else if d.counts[severity] == maxProblems {
 		problem.Message += fmt.Sprintf(" (this is %s %d, and no more are shown)", severity, maxProblems)
@@ -136,7 +137,8 @@ func (d *document) follow(n *yaml.Node, depth int) *yaml.Node {
 	} else if d.expansion+cost > maxExpansion {
 		d.errorf(typecheck.TooLarge, n, "with its anchors expanded, the file passes the limit of %d MiB", maxExpansion>>20)
 	}
-	if d.expansion = min(d.expansion+cost, maxExpansion+1); d.expansion > maxExpansion {
+	d.expansion = min(d.expansion+cost, maxExpansion+1)
+	if d.expansion > maxExpansion {
 		return &yaml.Node{Kind: yaml.ScalarNode, Line: n.Line, Column: n.Column}
 	}
 	return target
@@ -150,7 +152,8 @@ func (d *document) entries(mapping *yaml.Node, depth int) []entry {
 	var merged, own []entry
 	seen := map[string]bool{}
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		key, value := d.follow(mapping.Content[i], depth), d.follow(mapping.Content[i+1], depth)
+		key := d.follow(mapping.Content[i], depth)
+		value := d.follow(mapping.Content[i+1], depth)
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			d.errorf(BadYAML, key, "a key must be plain text; quote a value that starts with `{{`")
@@ -160,7 +163,8 @@ func (d *document) entries(mapping *yaml.Node, depth int) []entry {
 			if seen[key.Value] {
 				d.report(diag.Warning, BadField, d.span(key), "`%s` is given twice, and only this one counts", key.Value)
 			}
-			own, seen[key.Value] = append(own, entry{key, value}), true
+			own = append(own, entry{key, value})
+			seen[key.Value] = true
 		}
 	}
 	d.expansion = min(d.expansion+len(merged), max(d.expansion, maxExpansion))

@@ -91,7 +91,8 @@ func (r *graphReader) link(f fields, key string, target **vertex) {
 }
 
 func (r *graphReader) declare(f fields) *vertex {
-	v, id := &vertex{comment: f.node.HeadComment}, f.scalar("id")
+	v := &vertex{comment: f.node.HeadComment}
+	id := f.scalar("id")
 	if id == nil {
 		return v
 	}
@@ -126,7 +127,8 @@ func (r *graphReader) branch(n *yaml.Node) {
 	r.link(f, "default", &v.next)
 	v.call = call{at: v.at, handler: "noop"} // which is all that it does if it has no cases
 	for _, n := range f.list("cases") {
-		f, c := r.fields(n, "a case", "when", "next"), &branchCase{}
+		f := r.fields(n, "a case", "when", "next")
+		c := &branchCase{}
 		f.require("when")
 		r.link(f, "next", &c.next)
 		if when := f.scalar("when"); when != nil {
@@ -140,11 +142,13 @@ func (r *graphReader) tieEdges() {
 	const mostSuggestions = 20 // each one is a pass over the ids
 	ids, unknown := slices.Collect(maps.Keys(r.byID)), 0
 	for _, e := range r.edges {
-		if *e.target = r.byID[e.name.Value]; *e.target != nil {
+		*e.target = r.byID[e.name.Value]
+		if *e.target != nil {
 			continue
 		}
 		problem := r.errorf(typecheck.Undefined, e.name, "no node or branch has the id `%s`", e.name.Value)
-		if unknown++; unknown <= mostSuggestions {
+		unknown++
+		if unknown <= mostSuggestions {
 			if near := diag.Nearest(e.name.Value, ids); near != "" {
 				problem.Fix = diag.Replace(problem.Span, near)
 			}

@@ -27,12 +27,14 @@ func Outline(file *diag.File) (stops []Stop, entry int) {
 		index[v] = i
 	}
 	for _, v := range g.vertices {
-		stop, onward := Stop{ID: v.id, Step: v.call.handler}, Exit{To: index[v.next]}
+		stop := Stop{ID: v.id, Step: v.call.handler}
+		onward := Exit{To: index[v.next]}
 		for _, c := range v.cases {
 			stop.Step, onward.Label = "", "default"
 			stop.Exits = append(stop.Exits, Exit{To: index[c.next], Label: c.condition})
 		}
-		if stop.Exits = append(stop.Exits, onward); v.onError != nil {
+		stop.Exits = append(stop.Exits, onward)
+		if v.onError != nil {
 			stop.Exits = append(stop.Exits, Exit{index[v.onError], "on_error", true})
 		}
 		stops = append(stops, stop)

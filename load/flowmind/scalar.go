@@ -49,7 +49,8 @@ func tagOf(n *yaml.Node) string {
 func isNull(n *yaml.Node) bool { return n == nil || n.Kind == yaml.ScalarNode && tagOf(n) == "!!null" }
 
 func (d *document) scalar(n *yaml.Node) jinja.Value {
-	tag, digits := tagOf(n), strings.ReplaceAll(n.Value, "_", "")
+	tag := tagOf(n)
+	digits := strings.ReplaceAll(n.Value, "_", "")
 	switch tag {
 	case "!!str", "!!timestamp":
 		return n.Value

@@ -65,7 +65,8 @@ func (s structurer) from(v *vertex, depth int) (r route) {
 				here.arms = append(here.arms, s.arm(target, depth+1))
 			}
 			var joined bool
-			if next, joined = commonTarget(here.arms); !joined {
+			next, joined = commonTarget(here.arms)
+			if !joined {
 				return append(r, here)
 			}
 			s.waysIn[next] -= dropJumps(here.arms, next) - 1
@@ -73,7 +74,8 @@ func (s structurer) from(v *vertex, depth int) (r route) {
 			here.arms = []route{s.arm(v.onError, depth+1)}
 			s.waysIn[next] -= dropJumps(here.arms, next)
 		}
-		if r, v = append(r, here), next; !s.inPlace(v) {
+		r, v = append(r, here), next
+		if !s.inPlace(v) {
 			return append(r, statement{vertex: v, jump: true})
 		}
 	}
@@ -94,7 +96,8 @@ func endings(arms []route, visit func(r *route, target *vertex)) {
 func commonTarget(arms []route) (best *vertex, found bool) {
 	counts, most := map[*vertex]int{}, 1
 	endings(arms, func(_ *route, target *vertex) {
-		if counts[target]++; target != nil && counts[target] > most {
+		counts[target]++
+		if target != nil && counts[target] > most {
 			best, most = target, counts[target]
 		}
 	})

@@ -56,7 +56,8 @@ func (w *writer) chooseNames(sections []section) {
 	w.flow = names.take(w.name)
 	for _, v := range w.vertices {
 		for i, c := range v.cases {
-			if w.tests[c] = w.blocks[v]; len(v.cases) > 1 {
+			w.tests[c] = w.blocks[v]
+			if len(v.cases) > 1 {
 				w.tests[c] = names.take(fmt.Sprint(v.id, "_", i+1))
 			}
 		}
@@ -172,7 +173,8 @@ func (w *writer) jump(to *vertex, last bool) {
 	at := w.origins[len(w.origins)-1]
 	switch {
 	case to != nil:
-		if w.line(at, "at = %s", w.labels[to]); !last {
+		w.line(at, "at = %s", w.labels[to])
+		if !last {
 			w.line(at, "continue")
 		}
 	case !last || w.dispatching:
@@ -198,13 +200,15 @@ func (w *writer) node(s statement) {
 }
 
 func (w *writer) branch(s statement, last bool) {
-	cases, otherwise := s.arms[:len(s.arms)-1], s.arms[len(s.arms)-1]
+	cases := s.arms[:len(s.arms)-1]
+	otherwise := s.arms[len(s.arms)-1]
 	// Where every case leaves, the tests can stand one after another, and the default after them all.
 	flat := !slices.ContainsFunc(cases, func(arm route) bool { return !arm.leaves() })
 	opening := "if"
 	for i, c := range s.vertex.cases {
 		w.line(c.at, "%s %s(state) {", opening, w.tests[c])
-		if w.route(cases[i], last && !flat); flat {
+		w.route(cases[i], last && !flat)
+		if flat {
 			w.line(c.at, "}")
 		} else {
 			opening = "} else if"
@@ -213,7 +217,8 @@ func (w *writer) branch(s statement, last bool) {
 	if !flat && len(otherwise) > 0 {
 		w.line(s.vertex.at, "} else {")
 	}
-	if w.route(otherwise, last); !flat {
+	w.route(otherwise, last)
+	if !flat {
 		w.line(s.vertex.at, "}")
 	}
 }

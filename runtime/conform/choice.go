@@ -131,7 +131,8 @@ func (d *driver) toward(target *machine.Outcome) move {
 // follow takes the step that has an outcome, if it is possible, and tries for that outcome.
 func (d *driver) follow(target *machine.Outcome) bool {
 	s, ok := d.stepOf(target)
-	if ok = ok && d.possible(s); ok {
+	ok = ok && d.possible(s)
+	if ok {
 		d.take(d.toward(target))
 	}
 	return ok

@@ -65,7 +65,9 @@ func (c *coverage) isBranch(point int) bool {
 
 func (c *coverage) meet(goal int) {
 	if slot := &c.recent[goal%len(c.recent)]; *slot != goal+1 {
-		*slot, c.met[goal], c.wanted[goal] = goal+1, true, true
+		*slot = goal + 1
+		c.met[goal] = true
+		c.wanted[goal] = true
 	}
 }
 
@@ -123,7 +125,8 @@ func (c *coverage) describe(goal int, sum *Coverage) (*Tally, report.Gap) {
 		block := c.Blocks[pair/len(c.Blocks)]
 		return &sum.Overlaps, gap(block.Name, block.Pos, block.Name, "while another run is at", c.Blocks[pair%len(c.Blocks)].Name)
 	}
-	index, crash := (goal-len(c.Points))/policies, machine.CrashPolicy((goal-len(c.Points))%policies)
+	index := (goal - len(c.Points)) / policies
+	crash := machine.CrashPolicy((goal - len(c.Points)) % policies)
 	var g report.Gap
 	if index < len(c.Movers) {
 		g = gap(c.Movers[index].Name, c.Movers[index].Pos, c.Movers[index].Name)

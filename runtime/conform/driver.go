@@ -161,7 +161,8 @@ func (d *driver) take(m move) {
 	if err == nil {
 		chosen = d.continuation(m, fits)
 	}
-	if r.crash = machine.NoCrash; chosen == nil {
+	r.crash = machine.NoCrash
+	if chosen == nil {
 		d.path = append(d.path, r)
 		d.mismatch = d.describeStep(err)
 		return
@@ -197,7 +198,8 @@ func (d *driver) perform(m move) (r record, err error) {
 	}
 	name := d.nameOf(m.mover, r.position)
 	err = guarded(func() error {
-		if r.aim = 0; d.options.Steer != nil && !d.isStart(first) {
+		r.aim = 0
+		if d.options.Steer != nil && !d.isStart(first) {
 			aim := d.aimAt(m, name)
 			r.aim = aim.Choice
 			d.options.Steer(aim)

@@ -74,7 +74,8 @@ func ReplayLog(m *machine.Machine, log io.Reader, ignored []string) (*LogReport,
 		if err != nil {
 			return nil, &LineError{number, err}
 		}
-		if r.take(e); r.Verdict == report.Pass && len(r.all) > MaxWorlds && r.Steps > 0 {
+		r.take(e)
+		if r.Verdict == report.Pass && len(r.all) > MaxWorlds && r.Steps > 0 {
 			r.stop(report.Incomplete, fmt.Sprintf(`the model could be in more than %d states; log more "state", "marks" or "ends"`, MaxWorlds))
 		}
 		if r.Verdict != report.Pass {
@@ -101,11 +102,13 @@ func (r *replay) take(e *entry) {
 		}
 		return
 	}
-	s, known := step{mover: e.mover, args: e.args}, r.runs[string(e.run)]
+	s := step{mover: e.mover, args: e.args}
+	known := r.runs[string(e.run)]
 	if e.block >= 0 {
 		s = step{run: known}
 	} else if r.Movers[e.mover].Flow {
-		if r.started++; known != 0 && !r.dropWorldsWith(known) {
+		r.started++
+		if known != 0 && !r.dropWorldsWith(known) {
 			r.stop(report.Fail, fmt.Sprintf("run %s is still in flight", e.run))
 			r.listRun(e, known)
 			return

@@ -99,8 +99,10 @@ func (p *lineParser) readStep(raw *[len(keys)][]byte) (err error) {
 	case machine.Bit(action != nil)+machine.Bit(start != nil)+machine.Bit(block != nil) > 1:
 		return errors.New(`a line has only one of "action", "start" and "block"`)
 	case block != nil:
-		if p.block, err = named("block", block, p.Blocks, func(b *machine.Block) (string, bool) { return b.Name, true }); err == nil {
-			params, result = p.Blocks[p.block].Params, p.Blocks[p.block].Result
+		p.block, err = named("block", block, p.Blocks, func(b *machine.Block) (string, bool) { return b.Name, true })
+		if err == nil {
+			params = p.Blocks[p.block].Params
+			result = p.Blocks[p.block].Result
 		}
 	case action != nil:
 		p.mover, err = named("action", action, p.Movers, func(m *machine.Mover) (string, bool) { return m.Name, !m.Flow })
@@ -116,11 +118,13 @@ func (p *lineParser) readStep(raw *[len(keys)][]byte) (err error) {
 	}
 	args := raw[keyArgs]
 	if p.mover >= 0 {
-		if params = p.Movers[p.mover].Params; args == nil {
+		params = p.Movers[p.mover].Params
+		if args == nil {
 			args = []byte("{}")
 		}
 	}
-	if p.run = unquote(raw[keyRun]); raw[keyRun] == nil && (p.block >= 0 || p.Movers[p.mover].Runs >= 0) {
+	p.run = unquote(raw[keyRun])
+	if raw[keyRun] == nil && (p.block >= 0 || p.Movers[p.mover].Runs >= 0) {
 		return errors.New(`"run" is missing: want a string or number that tells this run from the others in flight`)
 	}
 	if args != nil {
@@ -171,7 +175,9 @@ func (p *lineParser) readEnding(raw *[len(keys)][]byte) (err error) {
 			return fmt.Errorf("%q wants true or false", keys[key])
 		}
 	}
-	p.aborted, p.ends, p.goes = string(raw[keyAborted]) == "true", string(raw[keyEnds]) == "true", string(raw[keyEnds]) == "false"
+	p.aborted = string(raw[keyAborted]) == "true"
+	p.ends = string(raw[keyEnds]) == "true"
+	p.goes = string(raw[keyEnds]) == "false"
 	return nil
 }
 

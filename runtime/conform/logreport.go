@@ -40,7 +40,8 @@ func (r *replay) refuseStep(e *entry) {
 		return
 	}
 	r.stop(report.Fail, "the model does not allow this")
-	if r.listStep(e); len(r.Allowed) > 0 {
+	r.listStep(e)
+	if len(r.Allowed) > 0 {
 		return
 	}
 	switch {
@@ -103,7 +104,9 @@ func (r *replay) lineOf(like *entry, run string, o *machine.Outcome) string {
 			members = append(members, `"`+keys[key]+`":`+string(text))
 		}
 	}
-	mover, args, a := r.Movers[o.Mover], o.Args, r.answerOf(o)
+	mover := r.Movers[o.Mover]
+	args := o.Args
+	a := r.answerOf(o)
 	add(keyRun, mover.Runs >= 0, run)
 	add(keyAction, !mover.Flow, mover.Name)
 	add(keyStart, r.isStart(o), mover.Name)

@@ -40,7 +40,8 @@ func newValues() values {
 
 func (v *values) spend(bytes int) {
 	const overhead = 128
-	if v.bytes += bytes + overhead; v.bytes > cacheBytes {
+	v.bytes += bytes + overhead
+	if v.bytes > cacheBytes {
 		clear(v.parsed)
 		clear(v.parts)
 		v.bytes = 0
@@ -55,7 +56,8 @@ func (v *values) value(t *machine.Type, text []byte) (machine.Value, error) {
 	if err != nil {
 		return x, err
 	}
-	if v.spend(len(text) + 8*len(x.Words)); v.parsed[t] == nil {
+	v.spend(len(text) + 8*len(x.Words))
+	if v.parsed[t] == nil {
 		v.parsed[t] = map[string]machine.Value{}
 	}
 	v.parsed[t][string(text)] = x

@@ -56,7 +56,8 @@ func listed(label string, alternatives []string) (rows [][]report.Cell) {
 		if i == mostListed {
 			return append(rows, []report.Cell{{Text: label}, {Text: report.Count(len(alternatives)-i, "other")}})
 		}
-		rows, label = append(rows, []report.Cell{{Text: label}, {Text: text}}), "or"
+		rows = append(rows, []report.Cell{{Text: label}, {Text: text}})
+		label = "or"
 	}
 	return rows
 }
@@ -73,7 +74,9 @@ func pathText(path []report.Step) string {
 
 // story tells the path so far by what was seen, with the runs of each flow numbered from 1.
 func (d *driver) story() (steps []report.Step) {
-	numbers, started, state := map[int]int{}, map[int]int{}, d.initials[d.initial]
+	numbers := map[int]int{}
+	started := map[int]int{}
+	state := d.initials[d.initial]
 	for _, r := range d.path {
 		if r.run != 0 && !r.isCall() {
 			started[r.mover]++
@@ -87,7 +90,8 @@ func (d *driver) story() (steps []report.Step) {
 			Mover: r.mover, Args: r.callArgs, Position: r.position, CallArgs: r.callArgs, Result: r.result, Failed: r.failed,
 			Crash: r.crash, LawBroken: -1, Next: d.masked(after),
 		})
-		if step.Run, state = numbers[r.run], after; r.aborted {
+		step.Run, state = numbers[r.run], after
+		if r.aborted {
 			step.Aborted = "law"
 		}
 		steps = append(steps, step)

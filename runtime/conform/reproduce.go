@@ -69,7 +69,8 @@ func Reproduce(system *System, f report.Finding, options Options) (*Reproduction
 func (d *driver) repeat(target *machine.Outcome) (instead string) {
 	s, _ := d.stepOf(target)
 	d.consider(s)
-	wanted, m := d.effect(d.answerOf(target), target.Next), d.toward(target)
+	wanted := d.effect(d.answerOf(target), target.Next)
+	m := d.toward(target)
 	if !target.Cut {
 		d.take(m)
 		if d.stopped() || d.narrow(func(state []uint64) bool { return slices.Equal(state, target.Next) }) &&

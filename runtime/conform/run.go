@@ -136,7 +136,8 @@ func (d *driver) newBudget(ctx context.Context) func() int {
 func (c *coverage) sum() (sum Coverage) {
 	for _, goal := range slices.Sorted(maps.Keys(c.wanted)) {
 		tally, gap := c.describe(goal, &sum)
-		if tally.Total++; c.met[goal] {
+		tally.Total++
+		if c.met[goal] {
 			tally.Covered++
 		} else {
 			sum.Missed = append(sum.Missed, gap)

@@ -5,7 +5,9 @@ import "slices"
 // shrink looks for a shorter path to a mismatch. It leaves out whole runs, then stretches of moves of halving length,
 // then crashes, and plays what remains against the system, until nothing helps or the budget is spent.
 func (d *driver) shrink(spent func() bool) *Mismatch {
-	best, moves, initial := d.mismatch, d.moves(), d.initial
+	best := d.mismatch
+	moves := d.moves()
+	initial := d.initial
 	try := func(fewer []move) bool {
 		if spent() {
 			return false
@@ -16,7 +18,8 @@ func (d *driver) shrink(spent func() bool) *Mismatch {
 				d.take(m)
 			}
 		}
-		if d.broken = nil; d.mismatch == nil {
+		d.broken = nil
+		if d.mismatch == nil {
 			return false
 		}
 		best, moves = d.mismatch, d.moves()

@@ -84,8 +84,10 @@ func (d *driver) survey() (g *graph, routes []route) {
 					if routed[goal] {
 						return
 					}
-					if d.cover.wanted[goal] = true; drivable {
-						routed[goal], routes = true, append(routes, route{goal, edge{at, i}})
+					d.cover.wanted[goal] = true
+					if drivable {
+						routed[goal] = true
+						routes = append(routes, route{goal, edge{at, i}})
 					}
 				})
 				if drivable {

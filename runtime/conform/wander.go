@@ -31,7 +31,8 @@ func (w *wanderer) wander(n int) {
 }
 
 func (w *wanderer) guess() bool {
-	if w.guesses--; w.guesses < 0 || len(w.Movers) == 0 {
+	w.guesses--
+	if w.guesses < 0 || len(w.Movers) == 0 {
 		return false
 	}
 	runs := w.runCount(w.all[0])

@@ -16,7 +16,8 @@ type witness struct {
 }
 
 func (w *witness) note(d *driver, r *record) {
-	if w.remembers = w.remembers || !d.looksLike(d.seen, r.state); w.remembers || !r.isCall() {
+	w.remembers = w.remembers || !d.looksLike(d.seen, r.state)
+	if w.remembers || !r.isCall() {
 		return
 	}
 	question := hash(hash(uint64(d.Positions[r.position].Block), uint64(r.aim)), r.callArgs.Words...)
@@ -25,7 +26,8 @@ func (w *witness) note(d *driver, r *record) {
 		w.answers = map[uint64]uint64{}
 	}
 	earlier, asked := w.answers[question]
-	w.answers[question], w.remembers = answer, asked && earlier != answer
+	w.answers[question] = answer
+	w.remembers = asked && earlier != answer
 	w.computes = w.computes || r.result.Type != nil && !r.result.IsZero()
 }
 

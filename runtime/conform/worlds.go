@@ -108,7 +108,9 @@ func (w *worlds) outcomesIn(i int) []machine.Outcome {
 // advance takes the step in every world, and keeps the outcomes that fit. If none does it reports false, and
 // changes nothing. It gives up on reaching more than MaxWorlds.
 func (w *worlds) advance(fits func(*machine.Outcome) bool) bool {
-	w.next, w.spare, w.parents = w.next[:0], w.spare[:0], w.parents[:0]
+	w.next = w.next[:0]
+	w.spare = w.spare[:0]
+	w.parents = w.parents[:0]
 	for i, x := range w.all {
 		outcomes := w.outcomesIn(i)
 		for k := range outcomes {
@@ -132,7 +134,8 @@ func (w *worlds) successor(x world, o *machine.Outcome) world {
 		at := w.findRun(x, w.step.run)
 		before, after = x[w.runOffset(0):w.runOffset(at)], x[w.runOffset(at+1):]
 	}
-	if w.spare = append(w.spare, before...); o.ParkedAt >= 0 {
+	w.spare = append(w.spare, before...)
+	if o.ParkedAt >= 0 {
 		w.spare = append(append(w.spare, uint64(w.step.run), uint64(o.Mover)), make([]uint64, w.runWords)...)
 		machine.Value{Type: o.Parked.Type, Words: w.spare[len(w.spare)-w.runWords:]}.Set(o.Parked)
 	}
@@ -149,7 +152,8 @@ func (w *worlds) successor(x world, o *machine.Outcome) world {
 func (w *worlds) add(x world, parent int) {
 	i := w.indexInNext(x)
 	if i < 0 {
-		w.next, w.parents = append(w.next, x), append(w.parents, parent)
+		w.next = append(w.next, x)
+		w.parents = append(w.parents, parent)
 		return
 	}
 	// Branches of one world that end alike are as good as each other. Of two histories, only what both passed is sure.

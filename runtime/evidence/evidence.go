@@ -51,7 +51,8 @@ func (e Evidence) Leave(source string) error {
 	e.Format = Version
 	text, _ := json.MarshalIndent(e, "", "  ") // plain data always encodes
 	sum := sha256.Sum256([]byte(here + "\n" + source))
-	if err = errors.Join(err, os.MkdirAll(folder, 0o777)); err == nil {
+	err = errors.Join(err, os.MkdirAll(folder, 0o777))
+	if err == nil {
 		err = os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s-%s-%x.json", e.Model, e.Kind, sum[:6])), append(text, '\n'), 0o666)
 	}
 	if err != nil {

@@ -20,7 +20,8 @@ func (s *search) draw(findings []Finding) *Drawing {
 		cut := false
 		for _, raised := range t.worker.Raised {
 			if site := &s.Sites[raised.Site]; !site.Step {
-				drawing.Marks, cut = append(drawing.Marks, Mark{from, raised.Site}), cut || site.Cuts
+				drawing.Marks = append(drawing.Marks, Mark{from, raised.Site})
+				cut = cut || site.Cuts
 			}
 		}
 		if cut {

@@ -46,14 +46,16 @@ func run(ctx context.Context, m *machine.Machine, options Options, tune tuning) 
 
 	s.explore()
 	result := s.count()
-	if result.RedoWithoutSymmetry = s.mustRedo(); result.RedoWithoutSymmetry {
+	result.RedoWithoutSymmetry = s.mustRedo()
+	if result.RedoWithoutSymmetry {
 		return result
 	}
 	s.judge(ctx, result)
 	if options.KeepGraph {
 		result.Drawing = s.draw(result.Findings)
 	}
-	if result.Stop = s.stopped(); result.Stop > FirstFinding {
+	result.Stop = s.stopped()
+	if result.Stop > FirstFinding {
 		result.Sample = s.sample()
 	}
 	_, result.Memory = s.budget.Usage()

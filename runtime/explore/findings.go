@@ -30,7 +30,8 @@ func (s *search) judge(ctx context.Context, result *Result) {
 			t = s.newTracer()
 		}
 		var err error
-		if f.Trace, err = t.traceTo(state); err == nil && f.Raise.Site >= 0 {
+		f.Trace, err = t.traceTo(state)
+		if err == nil && f.Raise.Site >= 0 {
 			f.Raise, err = t.explain(f.Trace, f.Raise.Site)
 		}
 		if err != nil {
@@ -73,7 +74,8 @@ func (s *search) judgeGraph(ctx context.Context, result *Result) *liveness.Resul
 		if bytes := s.graph.Footprint(s.Schema, threads); s.budget.Reserve(bytes) {
 			whole, err := liveness.Check(ctx, s.Machine, s.graph, threads)
 			s.budget.Reserve(-bytes)
-			if result.cover(whole.Cover); err != nil {
+			result.cover(whole.Cover)
+			if err != nil {
 				s.ended()
 			}
 			result.NotJudged = append(result.NotJudged, whole.NotJudged...)
@@ -140,7 +142,8 @@ func (s *search) raisedAt(site int) Finding {
 func (s *search) failed(property int, args machine.Value) Finding {
 	f := Finding{Property: property, Raise: machine.Raise{Site: -1, Args: args}}
 	if property >= 0 {
-		f.Kind, f.Name = s.Properties[property].Kind, s.Properties[property].Name
+		f.Kind = s.Properties[property].Kind
+		f.Name = s.Properties[property].Name
 	}
 	return f
 }
@@ -152,7 +155,8 @@ func (s *search) judgeByCoverage(result *Result, graphJudged bool) {
 		switch property := &s.Properties[i]; property.Kind {
 		case machine.KindReachable, machine.KindExpect:
 			args, unmet := firstUnmet(property, result.Covered)
-			if open = unmet && (s.halted() || result.Cut); unmet && !open {
+			open = unmet && (s.halted() || result.Cut)
+			if unmet && !open {
 				result.Findings = append(result.Findings, s.failed(i, args))
 			}
 		case machine.KindGoal, machine.KindEventually:

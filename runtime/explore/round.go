@@ -13,12 +13,15 @@ import (
 func (s *search) runRound(left int) {
 	var crew *team.Team
 	var began time.Duration
-	threads, count, size := 1, 1, min(left, s.batchSize)
+	threads := 1
+	count := 1
+	size := min(left, s.batchSize)
 	timed := s.options.Threads > 1 && left >= s.timedFrom
 	if timed {
 		// One slow round may have grown a table or lost its core, so it takes two.
 		work := min(s.stateCosts[0], s.stateCosts[1]) * time.Duration(left) >> 10
-		if began = time.Since(s.began); began >= s.parallelAfter && work >= s.parallelRounds {
+		began = time.Since(s.began)
+		if began >= s.parallelAfter && work >= s.parallelRounds {
 			crew, threads = s.muster(), s.options.Threads
 			size = min(size, (left-1)/(threads*s.batchesEach)+1)
 			count = min(threads*s.batchesEach, (left-1)/size+1)
@@ -27,7 +30,8 @@ func (s *search) runRound(left int) {
 	states := min(left, count*size)
 	for i := range count {
 		b := s.batch(i)
-		b.from, b.to = s.expanded+i*size, s.expanded+min(states, (i+1)*size)
+		b.from = s.expanded + i*size
+		b.to = s.expanded + min(states, (i+1)*size)
 		b.divisible = b.to-b.from > 1
 	}
 	crew.Run(count, s.expandTask)
@@ -75,7 +79,8 @@ func (s *search) expand(member, task int) {
 	}
 	w, b := s.workers[member], s.batches[task]
 	w.states = s.store.Read(w.states[:0], b.from, b.to)
-	if w.call(machine.Expand, w.states, b); !b.flooded {
+	w.call(machine.Expand, w.states, b)
+	if !b.flooded {
 		w.sift(b)
 	}
 }
@@ -103,7 +108,9 @@ func (s *search) commit(batches []*batch, states int) {
 	for _, b := range batches {
 		s.mark(checkpoint{b.from, b.First})
 		s.record(b)
-		words, s.idle, s.transitions = words+b.emitted, s.idle+b.idle, s.transitions+b.transitions
+		words = words + b.emitted
+		s.idle = s.idle + b.idle
+		s.transitions = s.transitions + b.transitions
 	}
 	s.expanded += states
 	// A round that was short and light says nothing new, and a narrow search has one for every few states.

@@ -63,7 +63,9 @@ func (s *search) runScout() {
 		s.scout.task = s.scout.work
 	}
 	c, began := s.scout, s.expanded
-	c.repeats, c.behind, c.ahead = c.repeats[:0], nil, &c.spare[0]
+	c.repeats = c.repeats[:0]
+	c.behind = nil
+	c.ahead = &c.spare[0]
 	c.ahead.start = s.store.Read(c.ahead.start[:0], s.expanded, s.levelEnd)
 	for turn := 1; ; turn ^= 1 {
 		var crew *team.Team
@@ -78,7 +80,8 @@ func (s *search) runScout() {
 		if s.progressDue.Load() {
 			s.reportProgress(false)
 		}
-		if c.behind, c.ahead = c.ahead, nil; c.behind == nil || c.behind.lost || s.halted() {
+		c.behind, c.ahead = c.ahead, nil
+		if c.behind == nil || c.behind.lost || s.halted() {
 			break
 		}
 		last := c.behind.lastLevel(s.Words)
@@ -109,7 +112,9 @@ func (c *scout) work(member, task int) {
 
 // explore makes a trail. A new finding or a flood loses it, and leaves the worker as if it had not been tried.
 func (c *scout) explore(w *worker, t *trail) {
-	c.cover, t.ends, t.lost = append(c.cover[:0], w.Cover...), t.ends[:0], false
+	c.cover = append(c.cover[:0], w.Cover...)
+	t.ends = t.ends[:0]
+	t.lost = false
 	words := c.Words
 	t.divisible = true
 	store.Reclaim(t.States)
@@ -120,7 +125,8 @@ func (c *scout) explore(w *worker, t *trail) {
 			for ; raised < len(w.Raised); raised++ {
 				t.lost = t.lost || !c.raised[w.Raised[raised].Site]
 			}
-			if t.lost = t.lost || len(w.Out) > floodFactor*c.batchWords; t.lost {
+			t.lost = t.lost || len(w.Out) > floodFactor*c.batchWords
+			if t.lost {
 				return
 			}
 			w.canon.apply(w.Out[before:])
@@ -132,7 +138,8 @@ func (c *scout) explore(w *worker, t *trail) {
 			}
 		}
 	})
-	if t.lost = t.lost || t.flooded; t.lost {
+	t.lost = t.lost || t.flooded
+	if t.lost {
 		copy(w.Cover, c.cover)
 		c.recent = store.Sieve{}
 	}
@@ -141,7 +148,8 @@ func (c *scout) explore(w *worker, t *trail) {
 // commit records a trail that has been stored, and reports whether too much of it was old.
 func (c *scout) commit(t *trail) (wasteful bool) {
 	s, words := c.search, c.Words
-	s.idle, s.transitions = s.idle+t.idle, s.transitions+t.transitions
+	s.idle = s.idle + t.idle
+	s.transitions = s.transitions + t.transitions
 	isNew, from := c.stored.New, 0
 	nextOld := t.size()
 	if c.stored.Added < t.size() {
@@ -159,7 +167,9 @@ func (c *scout) commit(t *trail) (wasteful bool) {
 				nextOld++
 			}
 		}
-		s.expanded, s.levelEnd, from = s.levelEnd, s.levelEnd+added, end
+		s.expanded = s.levelEnd
+		s.levelEnd = s.levelEnd + added
+		from = end
 		s.depth += min(added, 1)
 	}
 	return c.stored.Added < t.size()-t.size()/8
@@ -168,8 +178,11 @@ func (c *scout) commit(t *trail) (wasteful bool) {
 // takeBack subtracts what the repeats added to the counts.
 func (c *scout) takeBack() {
 	w := c.recounter
-	w.Out, w.Reg[machine.RegIdle], w.Reg[machine.RegTransitions] = w.Out[:0], 0, 0
+	w.Out = w.Out[:0]
+	w.Reg[machine.RegIdle] = 0
+	w.Reg[machine.RegTransitions] = 0
 	c.Routines[machine.Expand](w, c.repeats)
-	c.idle, c.transitions = c.idle-int64(w.Reg[machine.RegIdle]), c.transitions-int64(w.Reg[machine.RegTransitions])
+	c.idle = c.idle - int64(w.Reg[machine.RegIdle])
+	c.transitions = c.transitions - int64(w.Reg[machine.RegTransitions])
 	c.repeats = c.repeats[:0]
 }

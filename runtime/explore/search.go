@@ -111,7 +111,9 @@ func (s *search) explore() {
 
 // begin stores the initial states.
 func (s *search) begin() {
-	w, b, all := s.workers[0], s.batch(0), &batch{from: noState, to: noState}
+	w := s.workers[0]
+	b := s.batch(0)
+	all := &batch{from: noState, to: noState}
 	w.call(machine.Init, make([]uint64, s.Words), all)
 	s.record(all)
 	for states := range slices.Chunk(all.States, max(1, s.batchWords/s.Words)*s.Words) {

@@ -57,7 +57,8 @@ func (t *tracer) traceTo(state int) (*Trace, error) {
 	trace.Skipped = steps - t.affordable(steps)
 	trace.Steps = make([]machine.Outcome, 0, steps-trace.Skipped+1)
 	for i, next := range path[1:] {
-		outcomes, target := t.stepper.Steps(trace.Last()), t.read(next)
+		outcomes := t.stepper.Steps(trace.Last())
+		target := t.read(next)
 		at := slices.IndexFunc(outcomes, func(o machine.Outcome) bool { return !o.Cut && slices.Equal(t.canonicalOf(o.Next), target) })
 		switch {
 		case at < 0:

@@ -123,8 +123,11 @@ func (w *worker) runFrom(first int, routine machine.RoutineID, states []uint64) 
 
 // fill leaves in b the output of the routines that run calls.
 func (w *worker) fill(b *batch, run func()) {
-	w.Out, w.Tags, w.filling = b.States[:0], b.tags[:0], b
-	w.Reg[machine.RegIdle], w.Reg[machine.RegTransitions] = 0, 0
+	w.Out = b.States[:0]
+	w.Tags = b.tags[:0]
+	w.filling = b
+	w.Reg[machine.RegIdle] = 0
+	w.Reg[machine.RegTransitions] = 0
 	defer func() {
 		b.raises = b.raises[:0]
 		for _, raised := range w.Raised {
@@ -132,7 +135,8 @@ func (w *worker) fill(b *batch, run func()) {
 		}
 		w.Forget()
 		value := recover()
-		if b.flooded = value == (flood{}); b.flooded {
+		b.flooded = value == (flood{})
+		if b.flooded {
 			copy(w.Reg, w.search.Registers)
 		} else if value != nil {
 			panic(value)
@@ -141,8 +145,11 @@ func (w *worker) fill(b *batch, run func()) {
 	w.poll()
 	run()
 	w.poll()
-	b.States, b.tags, b.emitted = w.Out, w.Tags, len(w.Out)
-	b.idle, b.transitions = int64(w.Reg[machine.RegIdle]), int64(w.Reg[machine.RegTransitions])
+	b.States = w.Out
+	b.tags = w.Tags
+	b.emitted = len(w.Out)
+	b.idle = int64(w.Reg[machine.RegIdle])
+	b.transitions = int64(w.Reg[machine.RegTransitions])
 }
 
 func (w *worker) sift(b *batch) {

@@ -26,7 +26,8 @@ func Check(ctx context.Context, m *machine.Machine, g *Graph, threads int) (*Res
 	for i := range m.Properties {
 		if needsGraph(&m.Properties[i]) {
 			v := &verdict{property: i, state: noState}
-			if verdicts = append(verdicts, v); !g.Cut {
+			verdicts = append(verdicts, v)
+			if !g.Cut {
 				jobs = append(jobs, job{m.Properties[i].Params.Count, v.judge})
 			}
 		}
@@ -58,7 +59,9 @@ func Check(ctx context.Context, m *machine.Machine, g *Graph, threads int) (*Res
 func (g *Graph) Footprint(s *machine.Schema, threads int) int64 {
 	states, edges := int64(g.states), g.count
 	const perPass, perRefinement, perReversedState, perReversedEdge = 17, 20, 8, 4
-	passes, perState, shared := 1, int64(perPass), int64(0)
+	passes := 1
+	perState := int64(perPass)
+	shared := int64(0)
 	for i := range s.Properties {
 		if property := &s.Properties[i]; needsGraph(property) {
 			passes += min(property.Params.Count, threads)

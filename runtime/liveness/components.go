@@ -31,7 +31,9 @@ func (f *componentFinder) reset(mask, want uint8) {
 func (f *componentFinder) allocate() {
 	f.blank = false
 	if n := f.g.states; f.rank == nil {
-		f.rank, f.stack, f.frames = make([]uint32, n), make([]uint32, 0, n), make([]move, 0, n)
+		f.rank = make([]uint32, n)
+		f.stack = make([]uint32, 0, n)
+		f.frames = make([]move, 0, n)
 	}
 }
 
@@ -44,13 +46,17 @@ func (f *componentFinder) from(root uint32, follow filter, visit func(members []
 	if rank[root] != 0 {
 		return
 	}
-	stack, frames := append(f.stack[:0], root), f.frames[:0]
-	state, next, low := root, 0, uint32(1)
+	stack := append(f.stack[:0], root)
+	frames := f.frames[:0]
+	state := root
+	next := 0
+	low := uint32(1)
 	rank[root] = low
 	for {
 		for edges := f.g.edges(state); next < len(edges); {
 			e := edges[next]
-			if next++; !follow.admits(e) {
+			next++
+			if !follow.admits(e) {
 				continue
 			}
 			if r := rank[e.to]; r != 0 {
@@ -59,7 +65,8 @@ func (f *componentFinder) from(root uint32, follow filter, visit func(members []
 			}
 			f.tick()
 			rank[state] = low
-			frames, stack = append(frames, move{state, uint32(next)}), append(stack, e.to)
+			frames = append(frames, move{state, uint32(next)})
+			stack = append(stack, e.to)
 			state, edges, next, low = e.to, f.g.edges(e.to), 0, uint32(len(stack))
 			rank[state] = low
 		}
@@ -77,7 +84,9 @@ func (f *componentFinder) from(root uint32, follow filter, visit func(members []
 		}
 		top := frames[len(frames)-1]
 		frames = frames[:len(frames)-1]
-		state, next, low = top.from, int(top.index), min(low, rank[top.from])
+		state = top.from
+		next = int(top.index)
+		low = min(low, rank[top.from])
 	}
 }
 

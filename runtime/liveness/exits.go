@@ -81,7 +81,8 @@ func (p *pass) prescribe(exit *Exit, outcome *machine.Outcome, owed bool, h *hab
 		exit.FairMover = outcome.Mover
 	}
 	taker := p.labels.taker(outcome)
-	if exit.NeedsMark = h.done[taker] || h.possible[taker] < h.states; !exit.NeedsMark {
+	exit.NeedsMark = h.done[taker] || h.possible[taker] < h.states
+	if !exit.NeedsMark {
 		return
 	}
 	for _, mark := range outcome.Marks {

@@ -21,7 +21,8 @@ func (p *pass) spreadBack() {
 	const sweeps = 8
 	for sweep, open := 0, p.g.states; sweep < sweeps; sweep++ {
 		before := open
-		if open = p.sweepBack(sweep%2 == 0); open == 0 || open == before {
+		open = p.sweepBack(sweep%2 == 0)
+		if open == 0 || open == before {
 			return
 		}
 	}

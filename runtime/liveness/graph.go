@@ -44,10 +44,13 @@ func (g *Graph) Append(targets, tags []uint32) {
 			g.turnPage()
 		}
 		p := &g.pages[len(g.pages)-1]
-		edges, slot, used := p.edges, g.states%pageSize, 0
+		edges := p.edges
+		slot := g.states % pageSize
+		used := 0
 		for ; used < len(tags) && slot < pageSize; used++ {
 			if tag := tags[used]; tag&machine.TagEnd == 0 {
-				edges, targets = append(edges, edge{targets[0], tag}), targets[1:]
+				edges = append(edges, edge{targets[0], tag})
+				targets = targets[1:]
 			} else {
 				p.ends[slot], p.first[slot+1] = uint8(tag), uint32(len(edges))
 				slot++

@@ -18,17 +18,20 @@ func (p *pass) oneDutyHelps() bool {
 			p.tick()
 			state := pending[len(pending)-1]
 			pending = pending[:len(pending)-1]
-			edges, debts := p.g.edges(state), p.labels.weakDebts(state)
+			edges := p.g.edges(state)
+			debts := p.labels.weakDebts(state)
 			if first {
 				helpful, first = appendDuties(nil, debts), false
 			}
-			if helpful = stillOwed(helpful, debts, func(i int) bool { return flags[edges[i].to]&target == 0 }); len(helpful) == 0 {
+			helpful = stillOwed(helpful, debts, func(i int) bool { return flags[edges[i].to]&target == 0 })
+			if len(helpful) == 0 {
 				return false
 			}
 			for _, e := range edges {
 				if flags[e.to]&(target|premise|waiting) == 0 {
 					// The sweep will come to a later state by itself.
-					if flags[e.to] |= waiting; e.to < sweep {
+					flags[e.to] |= waiting
+					if e.to < sweep {
 						pending = append(pending, e.to)
 					}
 				}

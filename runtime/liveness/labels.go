@@ -127,7 +127,8 @@ func stillOwed(duties []duty, debts []debt, taken func(edge int) bool) []duty {
 		owed := false
 		for _, d := range debts {
 			if d.duty == candidate {
-				if owed = true; taken(d.edge) {
+				owed = true
+				if taken(d.edge) {
 					return true
 				}
 			}

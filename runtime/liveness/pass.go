@@ -50,7 +50,8 @@ func (p *pass) poll() {
 
 // tick polls now and then. Every loop over states calls it.
 func (p *pass) tick() {
-	if p.work++; p.work%4096 == 0 {
+	p.work++
+	if p.work%4096 == 0 {
 		p.poll()
 	}
 }

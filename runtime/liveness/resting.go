@@ -53,7 +53,8 @@ func (p *pass) judgeRestingSet(members []uint32, witnesses []witness, waitingIn 
 			offer(raised.Site, s)
 		}
 		for _, site := range w.Tags[:len(w.Tags)-1] {
-			if waitingIn[site]++; waitingIn[site] == 1 {
+			waitingIn[site]++
+			if waitingIn[site] == 1 {
 				tagged = append(tagged, site)
 			}
 		}

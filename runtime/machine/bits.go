@@ -18,7 +18,9 @@ func Bits(words []uint64, offset, width uint64) uint64 {
 
 // SetBits writes 1 to 64 bits. The value must fit in them.
 func SetBits(words []uint64, offset, width, value uint64) {
-	word, shift, mask := offset/64, offset%64, uint64(1)<<width-1
+	word := offset / 64
+	shift := offset % 64
+	mask := uint64(1)<<width - 1
 	words[word] = words[word]&^(mask<<shift) | value<<shift
 	if shift+width > 64 {
 		words[word+1] = words[word+1]&^(mask>>(64-shift)) | value>>(64-shift)

@@ -11,7 +11,8 @@ const SupportsGeneratedCodeVersion1 = true
 // Peek is Bits without a branch, and yields junk for an offset that is out of range.
 func Peek(words []uint64, offset, width uint64) uint64 {
 	last := uint64(len(words) - 1)
-	low, high := words[min(offset/64, last)], words[min(offset/64+1, last)]
+	low := words[min(offset/64, last)]
+	high := words[min(offset/64+1, last)]
 	return (low>>(offset%64) | high<<1<<(^offset%64)) & (1<<width - 1)
 }
 

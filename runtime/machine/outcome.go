@@ -79,7 +79,8 @@ func (s *Schema) ReadRaises(notes []uint64) (raises []Raise) {
 	var raise Raise
 	for len(notes) > 0 {
 		kind, id, value, rest := nextNote(notes)
-		if notes = rest; raise.note(s, kind, id, value) {
+		notes = rest
+		if raise.note(s, kind, id, value) {
 			raises = append(raises, raise)
 		}
 	}
@@ -99,20 +100,23 @@ func (s *Schema) ReadOutcomes(buffer []Outcome, notes []uint64) []Outcome {
 			if len(outcomes) == cap(outcomes) {
 				outcomes = append(outcomes, Outcome{})[:len(outcomes)]
 			}
-			o, raise = &outcomes[:len(outcomes)+1][len(outcomes)], Raise{}
+			o = &outcomes[:len(outcomes)+1][len(outcomes)]
+			raise = Raise{}
 			*o = Outcome{
 				Mover: id, Args: Value{Type: s.Movers[id].Params, Words: value},
 				Position: -1, Failed: -1, LawBroken: -1, ParkedAt: -1, BlockMarks: -1,
 				Marks: o.Marks[:0], Caught: o.Caught[:0], LawsHeld: o.LawsHeld[:0], Points: o.Points[:0], Raises: o.Raises[:0],
 			}
 		case NoteEnd:
-			if o.Next = value; o.BlockMarks < 0 {
+			o.Next = value
+			if o.BlockMarks < 0 {
 				o.BlockMarks = len(o.Marks)
 			}
 			outcomes, o = outcomes[:len(outcomes)+1], nil
 		default:
 			if raise.note(s, kind, id, value) {
-				o.Raises, o.Cut = append(o.Raises, raise), o.Cut || s.Sites[id].Cuts
+				o.Raises = append(o.Raises, raise)
+				o.Cut = o.Cut || s.Sites[id].Cuts
 			} else if o != nil {
 				o.note(s, kind, id, value)
 			}
@@ -124,9 +128,11 @@ func (s *Schema) ReadOutcomes(buffer []Outcome, notes []uint64) []Outcome {
 func (o *Outcome) note(s *Schema, kind NoteKind, id int, value []uint64) {
 	switch kind {
 	case NoteRun:
-		o.Position, o.Run = id, Value{Type: s.Counters[s.Movers[o.Mover].Runs].Type.Elem, Words: value}
+		o.Position = id
+		o.Run = Value{Type: s.Counters[s.Movers[o.Mover].Runs].Type.Elem, Words: value}
 	case NotePark:
-		o.ParkedAt, o.Parked = id, Value{Type: s.Counters[s.Movers[o.Mover].Runs].Type.Elem, Words: value}
+		o.ParkedAt = id
+		o.Parked = Value{Type: s.Counters[s.Movers[o.Mover].Runs].Type.Elem, Words: value}
 	case NoteCall:
 		o.CallArgs = Value{Type: s.Blocks[s.Positions[id].Block].Params, Words: value}
 	case NoteResult:

@@ -40,7 +40,8 @@ func (s *Stepper) Start(state []uint64, mover int, args Value) []Outcome {
 // Advance returns the outcomes of the pending call of a run, given by its index in Runs(state, mover).
 // There are none where the run must wait.
 func (s *Stepper) Advance(state []uint64, mover, run int) []Outcome {
-	s.Worker.Reg[RegAsk], s.Worker.Reg[RegArgs] = uint64(mover), uint64(run)
+	s.Worker.Reg[RegAsk] = uint64(mover)
+	s.Worker.Reg[RegArgs] = uint64(run)
 	return s.outcomesOf(Advance, state)
 }
 
@@ -77,7 +78,9 @@ func (s *Stepper) run(id RoutineID, state []uint64) {
 	// The state may lie in the buffers that are about to be overwritten.
 	copy(s.state, state)
 	w := s.Worker
-	w.Out, w.Tags, w.Notes = w.Out[:0], w.Tags[:0], w.Notes[:0]
+	w.Out = w.Out[:0]
+	w.Tags = w.Tags[:0]
+	w.Notes = w.Notes[:0]
 	w.Forget()
 	if routine := s.Routines[id]; routine != nil {
 		routine(w, s.state)

@@ -148,7 +148,8 @@ func sequence(kind Kind, elem *Type, capacity int) *Type {
 	counted := min(product(capacity, elem.Width)+bits.Len(uint(capacity)), Huge)
 	terminated := product(capacity, bits.Len64(elem.Max+1))
 	// Finding the first zero cell is one instruction only within a word.
-	if t.Counted = terminated > min(counted, 64) || elem.Width >= 64; t.Counted {
+	t.Counted = terminated > min(counted, 64) || elem.Width >= 64
+	if t.Counted {
 		t.Width = counted
 	} else {
 		t.Width = terminated

@@ -57,7 +57,8 @@ func (w *Worker) Note(kind NoteKind, id int, value ...uint64) {
 
 // Poll gives a search the chance to stop inside a loop that may be very long.
 func (w *Worker) Poll() {
-	if w.polls++; w.polls%4096 == 0 && w.OnPoll != nil {
+	w.polls++
+	if w.polls%4096 == 0 && w.OnPoll != nil {
 		w.OnPoll()
 	}
 }

@@ -16,7 +16,8 @@ func changeOf(c machine.Change) Change {
 	if kind != machine.Set && kind != machine.Bag && kind != machine.List {
 		return change
 	}
-	before, after := slices.Collect(c.From.Elements()), slices.Collect(c.To.Elements())
+	before := slices.Collect(c.From.Elements())
+	after := slices.Collect(c.To.Elements())
 	switch grown := len(after) - len(before); {
 	case kind != machine.List:
 		change.Added, change.Removed = without(after, before), without(before, after)

@@ -73,7 +73,8 @@ func (n *narrator) tellTrace(f *Finding, s *story, trace *explore.Trace) {
 			s.move(&steps[0])
 		}
 	}
-	if f.Initial = n.State(s.state).AppendJSON(nil, nil); skipped > 0 {
+	f.Initial = n.State(s.state).AppendJSON(nil, nil)
+	if skipped > 0 {
 		f.Trace = append(f.Trace, omitted(skipped))
 	} else {
 		f.Initially = n.values(s.state, n.open())

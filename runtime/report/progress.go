@@ -33,7 +33,8 @@ func (n *narrator) explainLiveness(f *Finding, found *liveness.Finding, s *story
 func (n *narrator) trap(found *liveness.Trap) *Trap {
 	trap := &Trap{States: found.Size, Distance: found.Distance}
 	trap.Movers = convert(found.Movers, func(mover int) string { return n.Movers[mover].Name })
-	stepper, states := n.NewStepper(), [][]uint64{found.State}
+	stepper := n.NewStepper()
+	states := [][]uint64{found.State}
 	for i := 0; i < len(states); i++ {
 		for _, o := range stepper.Steps(states[i]) {
 			known := slices.ContainsFunc(states, func(state []uint64) bool { return slices.Equal(state, o.Next) })
@@ -131,7 +132,8 @@ func (s *story) tellPath(stepper *machine.Stepper, path []liveness.Step) (steps 
 			steps = append(steps, s.tell(&o))
 			continue
 		}
-		if s.move(&o); i == lassoStepsKept {
+		s.move(&o)
+		if i == lassoStepsKept {
 			steps = append(steps, omitted(middle))
 		}
 	}

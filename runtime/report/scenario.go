@@ -68,7 +68,8 @@ func JudgeScenario(want *machine.Scenario, r *Report) Scenario {
 	var mismatch *Finding
 	for i, f := range s.Findings {
 		if f.Kind != machine.KindExpect {
-			violations, observed = append(violations, f.Name), append(observed, f.Kind+" "+f.Name)
+			violations = append(violations, f.Name)
+			observed = append(observed, f.Kind+" "+f.Name)
 		} else if mismatch == nil {
 			mismatch = &s.Findings[i]
 		}
@@ -83,7 +84,8 @@ func JudgeScenario(want *machine.Scenario, r *Report) Scenario {
 		s.Status = OracleMismatch
 		s.Expected, s.Observed = mismatch.expectation()
 	case r.Stopped != "":
-		s.Status, s.Observed = ScenarioIncomplete, s.Observed+" before the search "+stopReasons[r.Stopped]
+		s.Status = ScenarioIncomplete
+		s.Observed = s.Observed + " before the search " + stopReasons[r.Stopped]
 	case len(want.Violations) > 0:
 		s.Status = ExpectedViolationObserved
 	case len(want.Review) > 0:

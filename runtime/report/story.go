@@ -48,7 +48,8 @@ func StepOf(s *machine.Schema, state []uint64, o *machine.Outcome) Step {
 	if o.Position >= 0 {
 		describeCall(s, o, &step)
 	} else {
-		step.Input, step.Text = mover.Name+o.Args.Source(), "happens"
+		step.Input = mover.Name + o.Args.Source()
+		step.Text = "happens"
 		if mover.Flow {
 			step.Kind, step.Text = StepStart, "starts"
 		}
@@ -130,7 +131,8 @@ func (s *Step) Summary() string {
 
 func (s *story) tell(o *machine.Outcome) Step {
 	step := StepOf(s.Schema, s.state, o)
-	if step.Run = s.move(o); s.options.States {
+	step.Run = s.move(o)
+	if s.options.States {
 		step.State = s.State(s.state).AppendJSON(nil, nil)
 	}
 	return step
@@ -138,7 +140,8 @@ func (s *story) tell(o *machine.Outcome) Step {
 
 // move takes a step, and returns the number of its run, or 0 for an action.
 func (s *story) move(o *machine.Outcome) int {
-	if s.state = o.Next; !s.Movers[o.Mover].Flow {
+	s.state = o.Next
+	if !s.Movers[o.Mover].Flow {
 		return 0
 	}
 	i := s.find(o)
@@ -151,10 +154,12 @@ func (s *story) move(o *machine.Outcome) int {
 			}
 		}
 		s.started[o.Mover]++
-		i, s.flying = len(s.flying), append(s.flying, run{mover: o.Mover, number: s.started[o.Mover]})
+		i = len(s.flying)
+		s.flying = append(s.flying, run{mover: o.Mover, number: s.started[o.Mover]})
 	}
 	number := s.flying[i].number
-	if s.flying[i].value = o.Parked; o.ParkedAt < 0 {
+	s.flying[i].value = o.Parked
+	if o.ParkedAt < 0 {
 		s.flying = slices.Delete(s.flying, i, i+1)
 	}
 	return number

@@ -44,7 +44,8 @@ func IsTerminal(f *os.File) bool {
 
 // Paint makes text harmless, and colours it.
 func (s Style) Paint(ink Ink, text string) string {
-	if text = Harmless(text); !s.Colour || ink == Plain || text == "" {
+	text = Harmless(text)
+	if !s.Colour || ink == Plain || text == "" {
 		return text
 	}
 	return "\x1b[" + string(ink) + "m" + text + "\x1b[0m"

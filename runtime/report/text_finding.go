@@ -112,7 +112,8 @@ func (f *Finding) stepsText(s Style, steps []Step, number int) string {
 	}
 	for i := range steps {
 		step := &steps[i]
-		if number += max(1, step.Omitted); step.Kind == StepOmitted {
+		number += max(1, step.Omitted)
+		if step.Kind == StepOmitted {
 			rows = append(rows, []Cell{{}, {}, {Dim, step.Text}})
 			continue
 		}
@@ -128,7 +129,8 @@ func (f *Finding) stepsText(s Style, steps []Step, number int) string {
 			rows = append(rows, row)
 		}
 		for _, effect := range effects {
-			rows, row = append(rows, append(row, effect)), make([]Cell, len(row))
+			rows = append(rows, append(row, effect))
+			row = make([]Cell, len(row))
 		}
 	}
 	return s.Table("  ", rows)

@@ -62,13 +62,15 @@ func command(ctx context.Context, search Search) (status int, err error) {
 		fmt.Fprintf(os.Stderr, "Explores every path of the model %s, whose constants and bounds are built in.\n\n", search.Machine.Model)
 		flags.PrintDefaults()
 	}
-	if flag.Parse(); flags.NArg() > 0 {
+	flag.Parse()
+	if flags.NArg() > 0 {
 		return 0, errors.New("the model is built in, so an explorer takes only flags; see --help")
 	}
 	line := NewProgressLine(os.Stderr)
 	search.Progress = line.Show
 	r, err := search.Run(ctx)
-	if line.Clear(); err != nil {
+	line.Clear()
+	if err != nil {
 		return 0, err
 	}
 	return r.Verdict.ExitStatus(output.Strict), output.Print(r, "", r.Text)

@@ -27,7 +27,8 @@ type Options struct {
 func (o *Options) BindCaps(flags *flag.FlagSet) {
 	flags.Func("threads", "search on `N` threads (default: one for each core)", func(text string) error {
 		n, err := strconv.Atoi(text)
-		if o.Threads = n; err != nil || n < 0 || n > maxThreads {
+		o.Threads = n
+		if err != nil || n < 0 || n > maxThreads {
 			return errors.New("want a whole number up to " + strconv.Itoa(maxThreads))
 		}
 		return nil
@@ -37,7 +38,8 @@ func (o *Options) BindCaps(flags *flag.FlagSet) {
 		return err
 	})
 	flags.Func("max-time", "stop, incomplete, after a `DURATION` such as 30s or 5m", func(text string) (err error) {
-		if o.MaxTime, err = time.ParseDuration(text); err != nil || o.MaxTime <= 0 {
+		o.MaxTime, err = time.ParseDuration(text)
+		if err != nil || o.MaxTime <= 0 {
 			return errors.New("want a positive duration such as 30s or 5m")
 		}
 		return nil
@@ -68,7 +70,8 @@ func parseAmount(text string, step float64, want string) (int64, error) {
 		}
 	}
 	n, err := strconv.ParseFloat(text, 64)
-	if n *= scale; err != nil || !(n >= 1 && n < 1<<62) {
+	n *= scale
+	if err != nil || !(n >= 1 && n < 1<<62) {
 		return 0, errors.New("want " + want)
 	}
 	return int64(n), nil
@@ -85,7 +88,8 @@ func (o *Output) Bind(flags *flag.FlagSet) {
 	flags.BoolVar(&o.JSON, "json", false, "print one JSON object")
 	flags.BoolVar(&o.Strict, "strict", false, "exit with status 1 on gaps too")
 	flags.Func("color", "colour the text `WHEN`: auto, always or never (default auto)", func(text string) error {
-		if o.colour = text; text != "auto" && text != "always" && text != "never" {
+		o.colour = text
+		if text != "auto" && text != "always" && text != "never" {
 			return errors.New("want auto, always or never")
 		}
 		return nil

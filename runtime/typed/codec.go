@@ -86,7 +86,8 @@ func Optional[T any](elem Codec[T]) Codec[Option[T]] {
 			return Option[T]{}
 		},
 		Put: func(v machine.Value, x Option[T]) error {
-			if v.Clear(); !x.Valid {
+			v.Clear()
+			if !x.Valid {
 				return nil
 			}
 			inPlace := machine.Value{Type: v.Type.Elem, Words: v.Words, Offset: v.Offset}
@@ -107,7 +108,8 @@ func Slice[T any](elem Codec[T]) Codec[[]T] {
 			return all
 		},
 		Put: func(v machine.Value, all []T) error {
-			if v.Clear(); len(all) == 0 {
+			v.Clear()
+			if len(all) == 0 {
 				return nil
 			}
 			packed := machine.NewValue(v.Type.Elem)
@@ -137,7 +139,8 @@ func Map[K comparable, V any](key Codec[K], elem Codec[V]) Codec[map[K]V] {
 			return all
 		},
 		Put: func(v machine.Value, all map[K]V) error {
-			if v.Clear(); len(all) == 0 {
+			v.Clear()
+			if len(all) == 0 {
 				return nil
 			}
 			packed := machine.NewValue(v.Type.Key)

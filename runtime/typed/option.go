@@ -31,7 +31,8 @@ func (o Option[T]) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads null as none.
 func (o *Option[T]) UnmarshalJSON(text []byte) error {
-	if *o = (Option[T]{Valid: string(text) != "null"}); !o.Valid {
+	*o = (Option[T]{Valid: string(text) != "null"})
+	if !o.Valid {
 		return nil
 	}
 	return json.Unmarshal(text, &o.Value)

@@ -41,12 +41,14 @@ func (r *routine) call(w *machine.Worker, states []uint64) {
 	if !ok {
 		frame = new(slices.Concat(r.firstFrame, make([]uint64, cacheLineWords)))
 	}
-	shared, state := (*frame)[:r.sharedWords], (*frame)[r.sharedWords:][:r.stateWords]
+	shared := (*frame)[:r.sharedWords]
+	state := (*frame)[r.sharedWords:][:r.stateWords]
 	copy(shared, w.Reg)
 	for at := 0; len(states) > 0; at++ {
 		w.At, states = at, states[copy(state, states):]
 		for pc := uint32(0); ; pc++ {
-			if pc = run(r.code, *frame, w, pc); r.code[pc].op == opHalt {
+			pc = run(r.code, *frame, w, pc)
+			if r.code[pc].op == opHalt {
 				break
 			}
 			r.code[pc].perform(*frame, w)

@@ -136,7 +136,8 @@ func run(code []instruction, r []uint64, w *machine.Worker, pc uint32) uint32 {
 				pc = in.d
 			}
 		case opNext:
-			if r[in.a]++; int64(r[in.a]) < int64(r[in.b]) {
+			r[in.a]++
+			if int64(r[in.a]) < int64(r[in.b]) {
 				pc = in.d
 			}
 		case opCall:

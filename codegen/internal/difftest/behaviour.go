@@ -51,9 +51,13 @@ func (g *generator) declareBehaviours() {
 // signature begins a block or proc.
 func (g *generator) signature(prefix string) (*callable, string) {
 	c := &callable{name: g.fresh(prefix)}
-	g.mayChoose, g.mayReturn, g.mayFail, g.failed = true, true, true, &c.fails
+	g.mayChoose = true
+	g.mayReturn = true
+	g.mayFail = true
+	g.failed = &c.fails
 	header := fmt.Sprintf("%s(%s)", c.name, g.parameters(pick(g, 0, 1, 2), g.passedType))
-	if c.params = slices.Clip(g.locals); g.chance(55) || g.theme == control && g.chance(50) {
+	c.params = slices.Clip(g.locals)
+	if g.chance(55) || g.theme == control && g.chance(50) {
 		c.result = pick(g, machine.BoolType, g.typeThat(1, g.makeable))
 		header += " -> " + c.result.String()
 	}
@@ -122,14 +126,16 @@ func (g *generator) declareProc() {
 // mover begins a flow or an action.
 func (g *generator) mover(keyword, prefix string, limited int) string {
 	g.scope = scope{state: true, history: true, mayChoose: true, mayReturn: true}
-	name, params := g.fresh(prefix), g.parameters(pick(g, 0, 1, 1, 2), g.smallType)
+	name := g.fresh(prefix)
+	params := g.parameters(pick(g, 0, 1, 1, 2), g.smallType)
 	if len(g.locals) < 2 && g.chance(30) {
 		if p, ok := g.unguardedPlace(0, isCollection); ok {
 			member := variable{name: g.fresh("a"), t: p.t.Elem}
 			if params != "" {
 				params += ", "
 			}
-			params, g.locals = params+member.name+" in "+p.text, append(g.locals, member)
+			params = params + member.name + " in " + p.text
+			g.locals = append(g.locals, member)
 		}
 	}
 	g.movers = append(g.movers, callable{name: name, params: slices.Clip(g.locals)})
@@ -169,7 +175,9 @@ func (g *generator) declareFlow() {
 	if g.crashes && g.chance(70) {
 		header += " on crash " + pick(g, "drop", "restart", "resume")
 	}
-	g.state, g.history, g.calls = false, false, true
+	g.state = false
+	g.history = false
+	g.calls = true
 	g.braces(header, func() {
 		body := func() {
 			g.callStatement(0)

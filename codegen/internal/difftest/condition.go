@@ -46,7 +46,9 @@ func (g *generator) comparison(depth int) string {
 	switch p.t.Kind {
 	case machine.Range:
 		options = append(options, test("%s "+order+" %s", p.t), func() string {
-			lo, a, b := g.between(-1, 2), g.integer(depth-1), g.integer(depth-1)
+			lo := g.between(-1, 2)
+			a := g.integer(depth - 1)
+			b := g.integer(depth - 1)
 			return p.text + pick(g, fmt.Sprintf(" in %d..%d", lo, lo+g.IntN(3)), " "+order+" "+a, " "+order+" "+a,
 				" in ("+g.newRange().String()+")", fmt.Sprintf(pick(g, " in (%s)..(%s)", " in (%s)..<(%s)", " in {%s, %s}", " in [%s, %s]"), a, b))
 		})

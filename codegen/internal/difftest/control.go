@@ -123,7 +123,8 @@ func (g *generator) while(nesting int) bool {
 		condition, call = pick(g, "", "!")+call, ""
 	}
 	g.braces("while "+condition, func() {
-		if g.inLoop = true; call != "" {
+		g.inLoop = true
+		if call != "" {
 			g.line("%s", call)
 		}
 		g.statements(g.IntN(3), nesting)

@@ -36,7 +36,8 @@ func Walk(m *machine.Machine, visit func(stepper *machine.Stepper, state []uint6
 		var outcomes []machine.Outcome
 		if !slices.ContainsFunc(stepper.Inspect(queue[0]), func(r machine.Raise) bool { return m.Sites[r.Site].Cuts }) {
 			for _, outcome := range stepper.Steps(queue[0]) {
-				if outcomes = append(outcomes, outcome.Clone()); !outcome.Cut {
+				outcomes = append(outcomes, outcome.Clone())
+				if !outcome.Cut {
 					add(outcome.Next)
 				}
 			}

@@ -135,7 +135,8 @@ func (g *generator) domain(depth int, orderMatters bool) (text string, member *m
 			}
 		}
 	case n == 5:
-		lo, hi := g.surely(machine.RangeOf(-1, 1), depth-1), g.surely(machine.RangeOf(0, 2), depth-1)
+		lo := g.surely(machine.RangeOf(-1, 1), depth-1)
+		hi := g.surely(machine.RangeOf(0, 2), depth-1)
 		return fmt.Sprintf("(%s)%s(%s)", lo, pick(g, "..", "..<"), hi), machine.RangeOf(-1, 2), false
 	}
 	t := g.typeThat(0, func(t *machine.Type) bool {

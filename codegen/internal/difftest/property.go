@@ -15,7 +15,8 @@ func (g *generator) declareProperties() {
 	}
 	for range g.between(1, 5) {
 		g.scope = scope{state: true, history: true}
-		keyword, params := pick(g, keywords...), g.parameters(pick(g, 0, 0, 1, 2), g.smallType)
+		keyword := pick(g, keywords...)
+		params := g.parameters(pick(g, 0, 0, 1, 2), g.smallType)
 		if params != "" {
 			params = "(" + params + ")"
 		}

@@ -52,7 +52,9 @@ func (g *generator) jump() {
 	case n > 6 && g.mayFail && g.failures:
 		mark := pick(g, "timeout", "refused")
 		g.line("fail %s", mark)
-		g.marks, g.failMarks, *g.failed = append(g.marks, mark), append(g.failMarks, mark), true
+		g.marks = append(g.marks, mark)
+		g.failMarks = append(g.failMarks, mark)
+		*g.failed = true
 	}
 }
 

@@ -105,13 +105,15 @@ func (g *generator) declareAutomaton() {
 	g.fields, g.automaton = append(g.fields, at), at
 	for range g.between(2, 5) {
 		g.scope = scope{state: true}
-		name, params := g.fresh("Move"), g.parameters(pick(g, 0, 0, 1), g.smallType)
+		name := g.fresh("Move")
+		params := g.parameters(pick(g, 0, 0, 1), g.smallType)
 		g.movers = append(g.movers, callable{name: name, params: g.locals})
 		header := fmt.Sprintf("%saction %s(%s) when %s", pick(g, "", "fair ", "fair ", "fair "), name, params, g.somewhere())
 		g.braces(header, func() {
 			for i := range g.between(2, 3) {
 				g.braces(map[bool]string{true: "either", false: "or when " + g.condition(0)}[i == 0], func() {
-					if g.line("%s = %d", at.name, g.between(1, places)); g.chance(50) {
+					g.line("%s = %d", at.name, g.between(1, places))
+					if g.chance(50) {
 						g.mark()
 					}
 				})

@@ -102,7 +102,8 @@ func (g *generator) typeThat(depth int, test func(*machine.Type) bool) *machine.
 	for range 20 {
 		t := g.newType(depth)
 		if len(g.pool) > 0 && g.chance(60+25*int(machine.Bit(g.theme == identities || g.theme == bulk))) {
-			if t = pick(g, g.pool...); g.chance(15) {
+			t = pick(g, g.pool...)
+			if g.chance(15) {
 				t = g.relative(t)
 			}
 		}
@@ -173,7 +174,8 @@ func (g *generator) declareState() {
 		if field.sealed {
 			text += " sealed"
 		}
-		lines, g.fields = append(lines, text), append(g.fields, field)
+		lines = append(lines, text)
+		g.fields = append(g.fields, field)
 	}
 	g.braces("state", func() {
 		for _, text := range lines {

@@ -25,7 +25,9 @@ func measureBurst(body []*ir.Stmt) (length, words int, conditional bool) {
 			break
 		}
 		if found.words > 0 {
-			length, words, conditional = i+1, words+found.words, conditional || found.conditional
+			length = i + 1
+			words = words + found.words
+			conditional = conditional || found.conditional
 		}
 	}
 	return length, words, conditional
@@ -49,7 +51,8 @@ func (v *survey) bounded(body []*ir.Stmt, looping bool) bool {
 			if looping || s.Var.Words > listedWords {
 				return false
 			}
-			v.words, v.conditional = v.words+s.Var.Words, v.conditional || s.X.Op != ir.Const
+			v.words = v.words + s.Var.Words
+			v.conditional = v.conditional || s.X.Op != ir.Const
 		case ir.Block, ir.Loop, ir.For:
 			v.inside[s.Label] = true
 		}

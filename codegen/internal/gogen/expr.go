@@ -78,7 +78,8 @@ func (f *function) value(e *ir.Expr) term {
 			return helper(map[ir.Op]string{ir.Div: "Quotient", ir.Rem: "Remainder"}[e.Op], f.value(e.X).code, f.value(e.Y).code)
 		}
 	}
-	x, negative := f.value(e.X), e.Y.Op == ir.Const && e.Y.Lo < 0
+	x := f.value(e.X)
+	negative := e.Y.Op == ir.Const && e.Y.Lo < 0
 	switch {
 	case negative && e.Op == ir.Add && e.Y.Lo != math.MinInt64:
 		return infix(x, token.SUB, number(uint64(-e.Y.Lo)))
@@ -134,7 +135,8 @@ func (f *function) load(e *ir.Expr) term {
 	if e.X.Op != ir.Const {
 		return f.peek(e)
 	}
-	field, shift := atom(f.word(e.Var, int(e.X.Lo/64))), int(e.X.Lo%64)
+	field := atom(f.word(e.Var, int(e.X.Lo/64)))
+	shift := int(e.X.Lo % 64)
 	if shift > 0 {
 		field = infix(field, token.SHR, number(uint64(shift)))
 	}

@@ -30,7 +30,8 @@ func NewFile(options gofile.Options) *File {
 func (f *File) Machine(variant string, program *ir.Program) string {
 	program = optimise.ForCompiler(program)
 	schema := program.Schema
-	constructor, schemaName := f.Name(variant+" new machine", false), f.Name(variant+" schema", false)
+	constructor := f.Name(variant+" new machine", false)
+	schemaName := f.Name(variant+" schema", false)
 	steps := &methods{receiver: f.Name(variant+" steps", false), schema: schema, names: gofile.NewScope(), named: map[*ir.Func]string{}}
 
 	var routines []jen.Code

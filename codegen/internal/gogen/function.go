@@ -77,9 +77,11 @@ func view(length int, element, slice jen.Code) *jen.Statement {
 // routine writes the method that runs root on a batch of states, and returns its name.
 func (m *methods) routine(id machine.RoutineID, root *ir.Func) string {
 	m.routineID = id
-	name, words := m.names.Fresh(routineNames[id], false), m.schema.Words
+	name := m.names.Fresh(routineNames[id], false)
+	words := m.schema.Words
 	fn, body := m.translate(root)
-	states, state := jen.Id("states"), jen.Id("states").Index(jen.Id("at"))
+	states := jen.Id("states")
+	state := jen.Id("states").Index(jen.Id("at"))
 	if words > 1 {
 		states = jen.Len(jen.Id("states")).Op("/").Lit(words)
 		state = view(words, jen.Uint64(), jen.Id("states").Index(jen.Id("at").Op("*").Lit(words), jen.Empty()))

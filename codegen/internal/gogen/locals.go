@@ -130,7 +130,8 @@ func (f *function) declarations() (declarations []jen.Code) {
 		if l.words > 0 {
 			declaration.Index(jen.Lit(l.words))
 		}
-		if declarations = append(declarations, declaration.Uint64()); !l.read {
+		declarations = append(declarations, declaration.Uint64())
+		if !l.read {
 			declarations = append(declarations, jen.Id("_").Op("=").Id(l.name))
 		}
 	}

@@ -108,7 +108,8 @@ func (l *literals) value(v reflect.Value) *jen.Statement {
 }
 
 func (l *literals) slice(v reflect.Value) *jen.Statement {
-	literal, records := jen.Index().Add(goType(v.Type().Elem())), v.Type().Elem().Kind() == reflect.Struct
+	literal := jen.Index().Add(goType(v.Type().Elem()))
+	records := v.Type().Elem().Kind() == reflect.Struct
 	var elements []jen.Code
 	for _, element := range v.Seq2() {
 		if records {

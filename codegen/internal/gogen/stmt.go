@@ -21,7 +21,9 @@ var noteNames = [...]string{
 
 func (f *function) body(body []*ir.Stmt) (code []jen.Code) {
 	for len(body) > 0 {
-		length, words, conditional := 1, 0, false
+		length := 1
+		words := 0
+		conditional := false
 		if f.burst == nil {
 			length, words, conditional = measureBurst(body)
 		}

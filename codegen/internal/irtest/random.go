@@ -103,7 +103,8 @@ func (g *generator) freshExpr(depth int) *ir.Expr {
 	case n <= 1:
 		return ir.Int(pick(g, 0, 1, 1, 2, 3, 4, 7, 63, 64, -1, -4, math.MinInt64, math.MaxInt64, int64(g.Uint64())))
 	case n <= 4:
-		v, width := pick(g, g.state, g.state, g.shared, pick(g, g.locals...), pick(g, g.locals...), g.locals[0]), g.width()
+		v := pick(g, g.state, g.state, g.shared, pick(g, g.locals...), pick(g, g.locals...), g.locals[0])
+		width := g.width()
 		return ir.LoadBits(v, g.offset(v, width, depth), width)
 	case n == 5:
 		return g.cond(depth - 1)
@@ -125,7 +126,8 @@ func (g *generator) freshExpr(depth int) *ir.Expr {
 
 // checked is a test, and a value whose intervals hold only where it passes.
 func (g *generator) checked(depth int) (guard, use *ir.Expr) {
-	x, count := g.expr(depth), pick(g, 2, 4, 60*g.state.Words)
+	x := g.expr(depth)
+	count := pick(g, 2, 4, 60*g.state.Words)
 	use = x.Within(arith.Interval{Hi: int64(count - 1)})
 	return ir.Binary(ir.Below, x, ir.Int(count)), pick(g, use, ir.LoadBits(g.state, use, 2), ir.Binary(ir.Shl, ir.Int(1), use))
 }
@@ -162,7 +164,9 @@ func (g *generator) length() *ir.Expr {
 
 // quantifier is an unrolled forall, exists or count.
 func (g *generator) quantifier() *ir.Expr {
-	join, test, width := pick(g, ir.And, ir.Or, ir.Add), pick(g, ir.Eq, ir.Ne), 1+g.IntN(3)
+	join := pick(g, ir.And, ir.Or, ir.Add)
+	test := pick(g, ir.Eq, ir.Ne)
+	width := 1 + g.IntN(3)
 	total := g.cond(0)
 	for i := range 2 + g.IntN(3) {
 		field := ir.LoadBits(g.state, ir.Int(pick(g, i*width, i*width, i*width, 64-width)), width)

@@ -29,7 +29,8 @@ func set(v *ir.Var, x *ir.Expr) *ir.Stmt {
 }
 
 func (g *generator) store(x *ir.Expr) *ir.Stmt {
-	v, width := pick(g, g.shared, g.locals[0], pick(g, g.locals...), pick(g, g.locals...)), g.width()
+	v := pick(g, g.shared, g.locals[0], pick(g, g.locals...), pick(g, g.locals...))
+	width := g.width()
 	at := g.offset(v, width, 1)
 	if g.IntN(4) == 0 {
 		x = ir.Binary(pick(g, ir.Add, ir.Or), ir.LoadBits(v, at, width), pick(g, ir.Int(1), x))

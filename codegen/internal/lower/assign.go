@@ -85,7 +85,8 @@ func (l *lowering) assign(s *ast.Assign) {
 			return
 		}
 		l.updatePlain(s.Target, func(place value) {
-			if x = l.plain(x); place.t.Kind == machine.Set {
+			x = l.plain(x)
+			if place.t.Kind == machine.Set {
 				l.changeSet(place, s.Op == "+=", x)
 			} else {
 				l.store(place, l.narrowed(l.arithmetic(s.Op[:1], l.num(place), l.num(x)), place.t))

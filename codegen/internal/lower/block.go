@@ -31,7 +31,8 @@ func (l *lowering) callBlock(call *ast.Call, b *typecheck.Behaviour, args []valu
 	if b.Result != nil {
 		result = l.variable(b.Name, b.Result)
 	}
-	if l.spendBudget(); l.closed {
+	l.spendBudget()
+	if l.closed {
 		return result
 	}
 	failure := l.variable("failure", machine.RangeOf(0, int64(len(l.model.Marks))))
@@ -71,7 +72,9 @@ func (l *lowering) withinBlock(b *typecheck.Behaviour, body func()) {
 	name, owner := l.trap.site.Name, l.owner
 	l.trap.site.Name, l.owner, l.inBlock = b.Name, b.Name, true
 	body()
-	l.trap.site.Name, l.owner, l.inBlock = name, owner, false
+	l.trap.site.Name = name
+	l.owner = owner
+	l.inBlock = false
 }
 
 func (l *lowering) pause(call *ast.Call, b *typecheck.Behaviour, args []value) {
@@ -98,7 +101,8 @@ func (l *lowering) pause(call *ast.Call, b *typecheck.Behaviour, args []value) {
 	p.pause = &ir.Stmt{Kind: ir.Pause, ID: index, Body: guard.stmts}
 	l.emit(p.pause)
 	l.pauses++
-	l.closed, m.positions = guard.closed, append(m.positions, p)
+	l.closed = guard.closed
+	m.positions = append(m.positions, p)
 }
 
 // require leaves the step unless all the conditions hold.
@@ -122,7 +126,8 @@ func (l *lowering) contract(kind string, conds []ast.Expr) {
 
 // runBlock runs a block's body. If that fails, failure is its mark's index plus 1; the marks it may fail with are returned.
 func (l *lowering) runBlock(b *typecheck.Behaviour, result, failure value) (fails []*typecheck.Mark) {
-	if l.clear(failure); result.t != nil {
+	l.clear(failure)
+	if result.t != nil {
 		// Otherwise a failure would seem to carry the result of an earlier call.
 		l.clear(result)
 	}

@@ -161,7 +161,9 @@ func (l *lowering) count(from, to *ir.Expr, body func(i *ir.Expr, end *ir.Label)
 	from, to = l.bind(from), l.num(l.keep(number(to)))
 	counter := l.variable("i", machine.RangeOf(0, to.Hi-1))
 	l.fixed[counter.v] = true
-	i, pauses, within := word(counter.v), l.pauses, arith.Interval{Lo: max(from.Lo, 0), Hi: to.Hi - 1}
+	i := word(counter.v)
+	pauses := l.pauses
+	within := arith.Interval{Lo: max(from.Lo, 0), Hi: to.Hi - 1}
 	inner := l.capture(func() { l.repeated(to.Hi-within.Lo, func() { body(i.Within(within), label) }) })
 	if l.pauses == pauses {
 		l.emit(&ir.Stmt{Kind: ir.For, Var: counter.v, X: from, Y: to, Label: label, Body: inner.stmts})

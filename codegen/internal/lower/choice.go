@@ -62,7 +62,8 @@ func (l *lowering) pick(d domain, test func(value) *ir.Expr) value {
 		return d.at(l.anyOf(int(d.size.Lo)))
 	}
 	d.size = l.bind(d.size)
-	first, picked := l.resume(d.size.Hi), l.variable("picked", d.elem)
+	first := l.resume(d.size.Hi)
+	picked := l.variable("picked", d.elem)
 	l.block("picked", func(found *ir.Label) {
 		l.visitFrom(d, first, func(i *ir.Expr, _ *ir.Label) {
 			l.take(i, d.size)
@@ -126,7 +127,8 @@ func (l *lowering) either(s *ast.Either) {
 }
 
 func (l *lowering) guardedBranch(branches []*ast.Branch) *ir.Expr {
-	first, taken := l.resume(int64(len(branches))), newWord("branch")
+	first := l.resume(int64(len(branches)))
+	taken := newWord("branch")
 	l.block("taken", func(found *ir.Label) {
 		for i, branch := range branches {
 			open := le(first, ir.Int(i))

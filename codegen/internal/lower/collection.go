@@ -34,7 +34,8 @@ func (l *lowering) contains(c, x value) *ir.Expr {
 
 // insert is add and push.
 func (l *lowering) insert(c, x value) {
-	if x = l.convert(x, c.t.Elem); c.t.Kind == machine.Set {
+	x = l.convert(x, c.t.Elem)
+	if c.t.Kind == machine.Set {
 		l.setBits(c, l.indexOf(x), 1, one)
 	} else {
 		l.append(l.pin(c), x)
@@ -47,7 +48,8 @@ func (l *lowering) remove(c, x value) {
 			l.setBits(c, l.indexOf(x), 1, zero)
 			return
 		}
-		if c, x = l.pin(c), l.share(x); hasLanes(c.t) {
+		c, x = l.pin(c), l.share(x)
+		if hasLanes(c.t) {
 			l.removeFirst(c, x)
 			return
 		}

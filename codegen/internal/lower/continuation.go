@@ -48,7 +48,8 @@ func (c copier) after(path []frame) {
 		c.after(path[1:])
 	} else if s.Kind != ir.Pause {
 		c.reopened(s.Label, func() {
-			if c.after(path[1:]); s.Kind == ir.Loop {
+			c.after(path[1:])
+			if s.Kind == ir.Loop {
 				c.copy(here.body[here.index : here.index+1])
 			}
 		})
@@ -82,7 +83,8 @@ func (c copier) copy(body []*ir.Stmt) {
 		default:
 			// Nothing else holds a Pause, but it may leave through a label.
 			ir.Walk(s.Body, func(inner *ir.Stmt) {
-				if c.spend(1); inner.Kind == ir.Break {
+				c.spend(1)
+				if inner.Kind == ir.Break {
 					c.broken[inner.Label] = true
 				}
 			})

@@ -119,7 +119,8 @@ func (l *lowering) visitFrom(d domain, from *ir.Expr, body func(i *ir.Expr, end 
 
 // scanBits runs body for each bit that is set, skipping the others a word at a time.
 func (l *lowering) scanBits(set value, body func(i *ir.Expr, end *ir.Label)) {
-	padded, rest := l.variable("members", set.t), newWord("rest")
+	padded := l.variable("members", set.t)
+	rest := newWord("rest")
 	l.store(padded, set)
 	l.block("scan", func(end *ir.Label) {
 		l.each(ir.Int(padded.v.Words), func(n *ir.Expr) {
@@ -167,7 +168,8 @@ func (l *lowering) isIn(x value, e ast.Expr) *ir.Expr {
 			return l.holds(x, c.t.Key, func(value) *ir.Expr { return one })
 		}
 	}
-	elem, candidates := plainType(l.model.Types[e]).Elem, l.operands(elems...)
+	elem := plainType(l.model.Types[e]).Elem
+	candidates := l.operands(elems...)
 	for i, candidate := range candidates {
 		candidates[i] = l.convert(candidate, elem)
 	}

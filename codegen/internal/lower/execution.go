@@ -21,9 +21,11 @@ type Execution struct {
 }
 
 func (l *lowering) executable(execution *Execution) *ir.Program {
-	l.execution, l.obstacle = execution, "an executor keeps identities"
+	l.execution = execution
+	l.obstacle = "an executor keeps identities"
 	program := l.program()
-	program.Routines[machine.Expand], program.Routines[machine.Rest] = nil, nil
+	program.Routines[machine.Expand] = nil
+	program.Routines[machine.Rest] = nil
 	return program
 }
 
@@ -40,7 +42,8 @@ func (l *lowering) anyData(t *machine.Type) value {
 
 // appendData pushes onto a field of type data, which gets a new handle for the executor to fill.
 func (l *lowering) appendData(receiver ast.Expr, place, item value) {
-	if item = l.convert(item, place.t); l.execution == nil {
+	item = l.convert(item, place.t)
+	if l.execution == nil {
 		return
 	}
 	field := l.model.Uses[ast.Unparen(receiver).(*ast.Ident)].(*typecheck.Field)

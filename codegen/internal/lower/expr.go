@@ -12,7 +12,8 @@ func (l *lowering) expr(e ast.Expr) value {
 	l.spend(1)
 	t := l.model.Types[e]
 	if n, constant := l.model.Values[e]; constant {
-		if t = plainType(t); t.Kind == machine.Range {
+		t = plainType(t)
+		if t.Kind == machine.Range {
 			return number(ir.Int(n))
 		}
 		return value{t: t, code: ir.Int(n)}
@@ -79,7 +80,8 @@ func (l *lowering) operands(exprs ...ast.Expr) []value {
 	}
 	values := make([]value, len(exprs))
 	for i, e := range exprs {
-		if values[i] = l.expr(e); i < lastCall {
+		values[i] = l.expr(e)
+		if i < lastCall {
 			values[i] = l.keep(values[i])
 		}
 	}

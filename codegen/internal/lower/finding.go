@@ -66,7 +66,8 @@ func (l *lowering) raise(kind, message string, detail *ir.Expr) {
 		site := l.trap.site
 		site.Kind, site.Message, site.HasDetail, site.Pos = kind, message, detail != nil, l.pos(l.at)
 		if l.trap.repeated && kind != machine.KindIdempotent {
-			site.Kind, site.Message = machine.KindIdempotent, "in a second call, "+message
+			site.Kind = machine.KindIdempotent
+			site.Message = "in a second call, " + message
 		}
 		if detail != nil {
 			l.noteValue(machine.NoteDetail, 0, value{t: bitsType(64), code: detail})
@@ -169,7 +170,8 @@ func (l *lowering) cover(point int, cond *ir.Expr) {
 
 // under covers a point, and runs the code that lies under it.
 func (l *lowering) under(point int, body func()) {
-	if l.cover(point, one); point == noPoint {
+	l.cover(point, one)
+	if point == noPoint {
 		point = l.enclosing
 	}
 	with(&l.enclosing, point, body)

@@ -47,7 +47,9 @@ func (l *lowering) paramVariables(params []*typecheck.Local) []value {
 
 // stepping lowers code that belongs to a mover's step, after its guard.
 func (l *lowering) stepping(m *mover, body func()) {
-	l.at, l.owner, l.enclosing = m.Ident, m.Name, noPoint
+	l.at = m.Ident
+	l.owner = m.Name
+	l.enclosing = noPoint
 	l.define(m.Params, m.args)
 	l.trap, l.choices = m.trap(l.labels.raised), choices{0, l.labels.outcome}
 	with(&l.view, view{l.next, l.state}, func() { l.under(l.behaviourPoint(m.Behaviour), body) })
@@ -66,7 +68,8 @@ func (l *lowering) lowerFlow(m *mover) {
 		l.stepping(m, func() {
 			l.forever("run", func(*ir.Label) {
 				l.block("attempt", func(restart *ir.Label) {
-					if m.restart = restart; m.Budget != nil {
+					m.restart = restart
+					if m.Budget != nil {
 						m.calls = l.fresh("calls", machine.RangeOf(0, m.Budget.N))
 					}
 					l.exits = exits{failWith: func(mark *typecheck.Mark) {

@@ -85,7 +85,8 @@ func (l *lowering) isValue(t *machine.Type, code *ir.Expr) *ir.Expr {
 }
 
 func (l *lowering) isSequence(t *machine.Type, code *ir.Expr) *ir.Expr {
-	width, length := t.CellWidth(), ir.Extract(code, ir.Int(t.TagOffset()), t.Width-t.TagOffset())
+	width := t.CellWidth()
+	length := ir.Extract(code, ir.Int(t.TagOffset()), t.Width-t.TagOffset())
 	if !t.Counted {
 		length = l.length(value{t: t, code: code})
 	}

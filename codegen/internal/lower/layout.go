@@ -46,7 +46,8 @@ func (l *lowering) layOutFields() {
 
 func (l *lowering) allocate(name string, t *machine.Type) machine.Field {
 	field := machine.Field{Name: name, Type: t, Offset: l.schema.Bits}
-	if l.schema.Bits += t.Width; l.schema.Bits > MaxBits {
+	l.schema.Bits += t.Width
+	if l.schema.Bits > MaxBits {
 		l.refuse("with %s the state takes %s bits, and the limit is %d", name, amount(l.schema.Bits), MaxBits)
 	}
 	l.schema.Words = machine.WordsFor(l.schema.Bits)

@@ -144,7 +144,8 @@ func (l *lowering) refuse(format string, args ...any) {
 }
 
 func (l *lowering) spend(statements int) {
-	if l.spent += statements; l.spent > MaxStatements {
+	l.spent += statements
+	if l.spent > MaxStatements {
 		l.refuse("with its funcs, procs and blocks written out, the model has more than %d statements", MaxStatements)
 	}
 }

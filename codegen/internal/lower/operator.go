@@ -31,7 +31,8 @@ func (l *lowering) binary(e *ast.Binary) value {
 		}
 		return boolean(same)
 	}
-	if x, y = l.plain(x), l.plain(y); x.t.Kind == machine.Set {
+	x, y = l.plain(x), l.plain(y)
+	if x.t.Kind == machine.Set {
 		t := plainType(l.model.Operands[e])
 		return l.setOperator(e.Op, l.convert(x, t), l.convert(y, t))
 	}

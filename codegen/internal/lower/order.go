@@ -102,7 +102,8 @@ func (t *loopTouches) callTouches(call *ast.Call) (descend bool) {
 		}
 		way, key := touchWrite, ast.Expr(nil)
 		if (callee.Name == "add" || callee.Name == "remove") && plainType(t.model.Types[method.X]).Kind != machine.List {
-			if way = callee.Name; t.isSet(method.X) {
+			way = callee.Name
+			if t.isSet(method.X) {
 				key = call.Args[0].Value
 			}
 		}
@@ -148,7 +149,8 @@ func (t *loopTouches) record(root typecheck.Object, way string, writes bool) {
 	if earlier, known := t.ways[root]; known && earlier != way {
 		t.mixed[root] = true
 	}
-	if t.ways[root] = way; writes {
+	t.ways[root] = way
+	if writes {
 		t.written = append(t.written, root)
 	}
 }

@@ -113,7 +113,8 @@ func (l *lowering) judge() *ir.Func {
 		tag := newWord("tag")
 		l.setWord(tag, zero)
 		l.dispatch(l.register(machine.RegAsk), len(properties), func(index int) {
-			p, params := properties[index], l.schema.Properties[index].Params
+			p := properties[index]
+			params := l.schema.Properties[index].Params
 			if !isProgress(p.Decl.Keyword) {
 				return
 			}
@@ -127,7 +128,8 @@ func (l *lowering) judge() *ir.Func {
 					l.leaveIf(ir.Not(l.isValue(params, l.code(l.registerArgs(params)))), l.trap.exit)
 				}
 				premise := one
-				if l.setWord(tag, ir.Bool(p.Decl.Premise == nil)); p.Decl.Premise != nil {
+				l.setWord(tag, ir.Bool(p.Decl.Premise == nil))
+				if p.Decl.Premise != nil {
 					premise = l.bind(l.truth(p.Decl.Premise))
 				}
 				l.setWord(tag, or(times(premise, machine.TagPremise), times(l.truth(p.Decl.Cond), machine.TagTarget)))

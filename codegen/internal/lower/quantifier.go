@@ -54,7 +54,8 @@ func (l *lowering) quantifier(e *ast.Quantifier) value {
 func (l *lowering) trapOver(d domain) trap {
 	t := l.trap
 	if d.sorted() && l.renames(d.elem) {
-		t.repeated, t.silent = false, t.silent && t.site.Name == ""
+		t.repeated = false
+		t.silent = t.silent && t.site.Name == ""
 	}
 	return t
 }

@@ -31,7 +31,8 @@ type moves struct {
 func (l *lowering) moves() (mv moves) {
 	for _, m := range l.movers {
 		if m.unused {
-			mv.starts, mv.advances = append(mv.starts, nil), append(mv.advances, nil)
+			mv.starts = append(mv.starts, nil)
+			mv.advances = append(mv.advances, nil)
 			continue
 		}
 		step := l.capture(func() { l.start(m) })
@@ -40,7 +41,8 @@ func (l *lowering) moves() (mv moves) {
 			l.splice(step)
 		})
 		advances := l.advances(m)
-		mv.starts, mv.advances = append(mv.starts, start), append(mv.advances, advances)
+		mv.starts = append(mv.starts, start)
+		mv.advances = append(mv.advances, advances)
 		if l.execution != nil && !slices.Contains(l.execution.Unobserved, m.Behaviour) {
 			continue
 		}
@@ -73,7 +75,8 @@ func (l *lowering) routines() (routines [machine.RoutineCount]*ir.Func) {
 	l.stable = l.stableCheck()
 	mv := l.moves()
 	l.enclosing = noPoint
-	invariants, settled := l.checks(isInvariant), l.checks(isSettled)
+	invariants := l.checks(isInvariant)
+	settled := l.checks(isSettled)
 	others := append(l.checks(func(kind string) bool { return !isInvariant(kind) && !isSettled(kind) }), l.expectations())
 	rest := func() {
 		l.callAll(settled)
@@ -94,7 +97,8 @@ func (l *lowering) routines() (routines [machine.RoutineCount]*ir.Func) {
 	routines[machine.Expand] = l.function("expand", func() {
 		l.countIn(machine.RegIdle, l.idle())
 		inspect(func() {
-			if l.callAll(mv.all); l.judgesRest && !l.schema.Graph {
+			l.callAll(mv.all)
+			if l.judgesRest && !l.schema.Graph {
 				l.ifThen(ir.Not(l.hasFlag(flagOwed|machine.TagLeak)), rest)
 			}
 		})
@@ -125,7 +129,8 @@ func (l *lowering) routines() (routines [machine.RoutineCount]*ir.Func) {
 	routines[machine.Inspect] = l.function("inspect", func() { inspect(rest) })
 	routines[machine.Sign], routines[machine.Permute] = l.symmetryRoutines()
 
-	search, label := specialiser{searching, map[*ir.Func]*ir.Func{}}, specialiser{labelling, map[*ir.Func]*ir.Func{}}
+	search := specialiser{searching, map[*ir.Func]*ir.Func{}}
+	label := specialiser{labelling, map[*ir.Func]*ir.Func{}}
 	for id, routine := range routines {
 		if machine.RoutineID(id) < machine.Steps {
 			routines[id] = search.function(routine)

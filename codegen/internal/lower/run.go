@@ -50,13 +50,15 @@ func (l *lowering) advances(m *mover) []*ir.Func {
 		return nil
 	}
 	l.at = m.Ident
-	runs, paths := fieldOf(l.state, m.runs), pausePaths(m.code)
+	runs := fieldOf(l.state, m.runs)
+	paths := pausePaths(m.code)
 	firstKey := l.keys(runs.t.Elem)
 	funcs := make([]*ir.Func, len(m.positions))
 	for index, p := range m.positions {
 		funcs[index] = l.function(m.Name+" at "+p.block.Name, func() {
 			slot := l.bind(l.register(machine.RegArgs).Within(upTo(runs.t.Cap - 1)))
-			run, next := l.copyOf("run", l.cell(runs, slot)), l.newParking(m)
+			run := l.copyOf("run", l.cell(runs, slot))
+			next := l.newParking(m)
 			unpack := func() {
 				for i, field := range fieldsOf(fieldOf(run, runs.t.Elem.Fields[index])) {
 					l.store(p.live[i], field)

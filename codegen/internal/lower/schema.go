@@ -96,7 +96,8 @@ func (l *lowering) describeMover(b *typecheck.Behaviour, reads, writes []int) {
 			described.Key = append(described.Key, slices.Index(b.Params, param))
 		}
 	}
-	l.movers, l.schema.Movers = append(l.movers, m), append(l.schema.Movers, described)
+	l.movers = append(l.movers, m)
+	l.schema.Movers = append(l.schema.Movers, described)
 }
 
 func (l *lowering) describeProperty(p *typecheck.Property, reads []int) {

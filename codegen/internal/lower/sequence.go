@@ -156,7 +156,8 @@ func (l *lowering) appendToRoom(s, x value) {
 		l.resize(s, 1)
 		return
 	}
-	if x = l.copyOf("element", x); hasLanes(s.t) {
+	x = l.copyOf("element", x)
+	if hasLanes(s.t) {
 		l.insertSorted(s, x)
 		return
 	}

@@ -135,7 +135,8 @@ func (l *lowering) enumerate(params []*typecheck.Local, args []value, around fun
 			return
 		}
 		loop := func(d domain) {
-			l.at, combinations = at, combinations*int(min(d.size.Hi, MaxCombinations+1))
+			l.at = at
+			combinations = combinations * int(min(d.size.Hi, MaxCombinations+1))
 			l.checkCombinations(combinations, "the parameters have too many combinations")
 			l.visit(d, func(member value, _ *ir.Label) {
 				l.store(args[k], l.convert(member, args[k].t))

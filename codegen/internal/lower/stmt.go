@@ -25,7 +25,8 @@ func (l *lowering) body(b *ast.Body) {
 		if l.closed {
 			break
 		}
-		if l.stmt(s); i+1 < len(b.Stmts) && !l.closed && l.mayJump(s) {
+		l.stmt(s)
+		if i+1 < len(b.Stmts) && !l.closed && l.mayJump(s) {
 			// What follows a statement that may jump away is a branch too.
 			l.enclosing = l.branchPoint(following{b.Stmts[i+1]}, "every path leaves at `%s`", s)
 			l.cover(l.enclosing, one)
@@ -120,7 +121,8 @@ func (l *lowering) bindLocal(name *ast.Ident, x value) {
 // declare gives a local its own copy of x.
 func (l *lowering) declare(name *ast.Ident, x value) {
 	local := l.model.Defs[name].(*typecheck.Local)
-	if x = l.convert(x, local.Type); !local.Mutable {
+	x = l.convert(x, local.Type)
+	if !local.Mutable {
 		l.locals[local] = l.copyOf(local.Name, x)
 		return
 	}

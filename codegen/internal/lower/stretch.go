@@ -43,11 +43,14 @@ func (l *lowering) cellsOf(s value, r stretch) *ir.Expr {
 // openGap moves the cells from i on up by one, and puts code at i. The last cell must be unused.
 func (l *lowering) openGap(s value, stretches []stretch, i, code *ir.Expr) {
 	for n, r := range slices.Backward(stretches) {
-		at, cells, entering := l.bind(r.bitsBefore(i)), l.cellsOf(s, r), code
+		at := l.bind(r.bitsBefore(i))
+		cells := l.cellsOf(s, r)
+		entering := code
 		if n > 0 {
 			entering = ir.Choose(lt(i, ir.Int(r.first)), l.bits(s, ir.Int((r.first-1)*r.width), r.width), code)
 		}
-		moved, all := l.withCellAt(cells, at, r.width, entering), machine.Ones(r.cells*r.width)
+		moved := l.withCellAt(cells, at, r.width, entering)
+		all := machine.Ones(r.cells * r.width)
 		if n < len(stretches)-1 {
 			moved = and(moved, ir.Int(all))
 		}

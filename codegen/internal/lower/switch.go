@@ -73,7 +73,8 @@ func (l *lowering) switchedTo(e ast.Expr) (holds, decided bool) {
 			return l.switchedBy(f)
 		}
 	case *ast.IfExpr:
-		if holds, decided = l.switchedTo(e.Cond); decided && holds {
+		holds, decided = l.switchedTo(e.Cond)
+		if decided && holds {
 			return l.switchedTo(e.Then)
 		} else if decided {
 			return l.switchedTo(e.Else)

@@ -75,7 +75,8 @@ func (l *lowering) symmetryRoutines() (sign, permute *ir.Func) {
 		l.noSymmetry("the state holds no identities")
 		return nil, nil
 	}
-	if l.schema.NoSymmetry = l.obstacle; l.obstacle != "" {
+	l.schema.NoSymmetry = l.obstacle
+	if l.obstacle != "" {
 		return nil, nil
 	}
 	parts = slices.DeleteFunc(parts, func(part machine.Field) bool { return !l.renames(part.Type) })

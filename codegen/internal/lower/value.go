@@ -234,7 +234,8 @@ func (l *lowering) below(x, y value) *ir.Expr {
 	x, y = l.pin(x), l.pin(y)
 	less := l.fresh("less", machine.BoolType)
 	l.chunks(x.t.Width, func(at *ir.Expr, width int) {
-		a, b := l.bind(l.bits(x, at, width)), l.bind(l.bits(y, at, width))
+		a := l.bind(l.bits(x, at, width))
+		b := l.bind(l.bits(y, at, width))
 		l.store(less, boolean(ir.Choose(eq(a, b), l.code(less), ir.Binary(ir.Below, a, b))))
 	})
 	return l.code(less)

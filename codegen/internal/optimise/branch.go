@@ -45,7 +45,8 @@ func (e *evaluator) join(yes, no arm, visit func(w *word, yes, no *ir.Expr)) {
 		for _, c := range changes {
 			end, ok := ends[c.cell]
 			if !ok {
-				end, order = [2]*ir.Expr{*c.cell, *c.cell}, append(order, c.cell)
+				end = [2]*ir.Expr{*c.cell, *c.cell}
+				order = append(order, c.cell)
 			}
 			end[side] = c.value
 			ends[c.cell] = end
@@ -69,7 +70,8 @@ func (e *evaluator) conditional(s *ir.Stmt) {
 		e.flatten(cond, s)
 		return
 	}
-	yes, no := e.arm(cond, true, s.Body), e.arm(cond, false, s.Else)
+	yes := e.arm(cond, true, s.Body)
+	no := e.arm(cond, false, s.Else)
 	switch {
 	case yes.closed:
 		e.write(&ir.Stmt{Kind: ir.If, X: cond, Body: yes.body})
@@ -103,7 +105,8 @@ func (e *evaluator) leave(label *ir.Label) {
 
 // labelled evaluates what a Break to label leaves.
 func (e *evaluator) labelled(label *ir.Label, evaluate func()) (*exit, arm) {
-	outer, end := e.labels[label], &exit{Label: &ir.Label{}}
+	outer := e.labels[label]
+	end := &exit{Label: &ir.Label{}}
 	if label != nil {
 		end.Name = label.Name
 	}
@@ -117,7 +120,8 @@ func (e *evaluator) block(label *ir.Label, evaluate func()) {
 	written := len(e.written)
 	end, inner := e.labelled(label, evaluate)
 	if end.endsIn(inner.body) {
-		inner.body, inner.closed = inner.body[:len(inner.body)-1], false
+		inner.body = inner.body[:len(inner.body)-1]
+		inner.closed = false
 		end.breaks--
 	}
 	if end.breaks == 0 {

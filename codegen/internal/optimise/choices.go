@@ -79,7 +79,8 @@ func countable(explore *ir.Stmt) bool {
 	isChoice := func(s *ir.Stmt) bool { return s.Kind == ir.Resume && s.ID == explore.ID }
 	ir.Walk(explore.Body, func(s *ir.Stmt) {
 		if isChoice(s) {
-			count, small = count+1, small && s.Width > 0 && s.Width <= mostCandidates
+			count = count + 1
+			small = small && s.Width > 0 && s.Width <= mostCandidates
 		} else if small && (s.Kind == ir.For || s.Kind == ir.Loop || s.Kind == ir.Explore) {
 			ir.Walk(s.Body, func(inner *ir.Stmt) { small = small && !isChoice(inner) })
 		}

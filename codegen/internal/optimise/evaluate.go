@@ -121,7 +121,8 @@ func (e *evaluator) call(f *ir.Func) {
 	}
 	if e.inlined+cost <= inlineTotal {
 		outer := e.locals
-		e.locals, e.inlined = map[*ir.Var]*variable{}, e.inlined+cost
+		e.locals = map[*ir.Var]*variable{}
+		e.inlined = e.inlined + cost
 		e.body(f.Body)
 		e.locals = outer
 	} else if f = e.function(f); len(f.Body) > 0 {

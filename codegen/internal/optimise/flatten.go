@@ -31,7 +31,8 @@ func affordable(body []*ir.Stmt, left *int) bool {
 			}
 		case ir.Emit:
 			// A wide state has many parts, of which few can move at once, so its guards are easier to predict.
-			if *left -= s.Var.Words * s.Var.Words * s.Var.Words; s.Var.Words > registerWords {
+			*left -= s.Var.Words * s.Var.Words * s.Var.Words
+			if s.Var.Words > registerWords {
 				return false
 			}
 		case ir.If, ir.Cover, ir.Raise:
@@ -39,7 +40,8 @@ func affordable(body []*ir.Stmt, left *int) bool {
 		default:
 			return false
 		}
-		if *left -= operations(s.X) + operations(s.Y); *left < 0 || !affordable(s.Body, left) || !affordable(s.Else, left) {
+		*left -= operations(s.X) + operations(s.Y)
+		if *left < 0 || !affordable(s.Body, left) || !affordable(s.Else, left) {
 			return false
 		}
 	}
@@ -85,7 +87,9 @@ func (e *evaluator) provided(cond *ir.Expr) *ir.Expr {
 }
 
 func (e *evaluator) flatten(cond *ir.Expr, s *ir.Stmt) {
-	outer, ifSo, ifNot := e.when, e.provided(cond), e.provided(e.not(cond))
+	outer := e.when
+	ifSo := e.provided(cond)
+	ifNot := e.provided(e.not(cond))
 	e.when = ifSo
 	yes := e.arm(cond, true, s.Body)
 	e.when = ifNot

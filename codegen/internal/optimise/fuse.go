@@ -22,9 +22,13 @@ type fieldTests struct {
 
 // fieldTest reads e as such a comparison. One of a single bit can be put either way, and is put as equal says.
 func fieldTest(e *ir.Expr, equal bool) (t fieldTests, ok bool) {
-	field, want, same := e, uint64(1), true
+	field := e
+	want := uint64(1)
+	same := true
 	if hasConstant(e, ir.Eq) || hasConstant(e, ir.Ne) {
-		field, want, same = e.X, uint64(e.Y.Lo), e.Op == ir.Eq
+		field = e.X
+		want = uint64(e.Y.Lo)
+		same = e.Op == ir.Eq
 	} else if e.Width != 1 {
 		return t, false
 	}
@@ -45,7 +49,9 @@ func (t *fieldTests) absorb(other fieldTests) bool {
 	if t.of != other.of || t.word != other.word || t.equal != other.equal || t.fields&other.fields != 0 {
 		return false
 	}
-	t.fields, t.tops, t.matches = t.fields|other.fields, t.tops|other.tops, t.matches|other.matches
+	t.fields = t.fields | other.fields
+	t.tops = t.tops | other.tops
+	t.matches = t.matches | other.matches
 	t.tests = append(t.tests, other.tests...)
 	return true
 }

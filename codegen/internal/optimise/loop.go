@@ -36,7 +36,8 @@ func (e *evaluator) loop(s *ir.Stmt) {
 		}
 		e.body(s.Body)
 	})
-	if loop.Body = inner.body; end.breaks > 0 {
+	loop.Body = inner.body
+	if end.breaks > 0 {
 		loop.Label = end.Label
 	}
 	e.write(loop)

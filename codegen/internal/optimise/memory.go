@@ -158,7 +158,9 @@ func (e *evaluator) read(v *variable, w window) *ir.Expr {
 }
 
 func (e *evaluator) store(s *ir.Stmt) {
-	v, offset, x := e.variable(s.Var), e.expr(s.X), e.expr(s.Y)
+	v := e.variable(s.Var)
+	offset := e.expr(s.X)
+	x := e.expr(s.Y)
 	w, ok := e.windowOf(s.Var, offset, s.Width)
 	if !ok {
 		e.write(&ir.Stmt{Kind: ir.Store, Var: v.Var, X: offset, Width: s.Width, Y: x})
@@ -173,7 +175,9 @@ func (e *evaluator) store(s *ir.Stmt) {
 		e.set(v.word(index), x)
 		return
 	}
-	low, high, lowWidth := v.word(index), v.word(index+1), 64-shift
+	low := v.word(index)
+	high := v.word(index + 1)
+	lowWidth := 64 - shift
 	e.set(low, e.insert(e.get(low), e.constant(uint64(shift)), lowWidth, e.field(x, e.constant(0), lowWidth)))
 	e.set(high, e.insert(e.get(high), e.constant(0), w.width-lowWidth, e.with(ir.Shr, x, uint64(lowWidth))))
 }

@@ -66,7 +66,8 @@ func apply(p *ir.Program, hot, cold *pass) *ir.Program {
 
 func (p *pass) function(f *ir.Func) *ir.Func {
 	if p.done == nil {
-		p.done, p.constants = map[*ir.Func]*ir.Func{}, map[uint64]*ir.Expr{}
+		p.done = map[*ir.Func]*ir.Func{}
+		p.constants = map[uint64]*ir.Expr{}
 	}
 	if p.done[f] == nil {
 		e, body := newEvaluator(p), f.Body

@@ -124,7 +124,8 @@ func (p *pruner) matters(s *ir.Stmt) (read bool) {
 func (p *pruner) sweep(body []*ir.Stmt) []*ir.Stmt {
 	var kept []*ir.Stmt
 	for _, s := range slices.Backward(body) {
-		if s = p.swept(s); s != nil {
+		s = p.swept(s)
+		if s != nil {
 			p.needTracked(s)
 			p.use(s.X)
 			p.use(s.Y)
@@ -158,7 +159,8 @@ func (p *pruner) swept(s *ir.Stmt) *ir.Stmt {
 		after, inner := slices.Clone(p.live), *s
 		p.atExit[s.Label] = after
 		p.live.add(p.atHead[s])
-		if inner.Body = p.sweep(s.Body); s.Kind == ir.For {
+		inner.Body = p.sweep(s.Body)
+		if s.Kind == ir.For {
 			p.live.add(after)
 		}
 		if s.Kind != ir.Block {

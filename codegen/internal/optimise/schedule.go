@@ -25,7 +25,8 @@ func (v *values) count(e *ir.Expr) {
 		return
 	}
 	c := v.classOf[e]
-	if c.uses++; c.uses == 1 {
+	c.uses++
+	if c.uses == 1 {
 		v.count(e.X)
 		v.count(e.Y)
 		v.count(e.Z)

@@ -57,7 +57,8 @@ func (v *values) intern(e *ir.Expr) *ir.Expr {
 		}
 		v.classes[key] = c
 	}
-	if e = e.Within(ir.UpTo(c.ones)); e.Op == ir.Const {
+	e = e.Within(ir.UpTo(c.ones))
+	if e.Op == ir.Const {
 		return v.intern(e)
 	}
 	for _, member := range c.members {

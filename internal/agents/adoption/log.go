@@ -55,7 +55,8 @@ func (l Log) addModels(known, more []string) []string {
 		if relative, err := filepath.Rel(dir, path); err == nil {
 			path = relative
 		}
-		if path = filepath.ToSlash(filepath.Clean(path)); !slices.Contains(known, path) {
+		path = filepath.ToSlash(filepath.Clean(path))
+		if !slices.Contains(known, path) {
 			known = append(known, path)
 		}
 	}
@@ -85,7 +86,8 @@ func (l Log) Finish(ctx context.Context, end Ending, options verify.Options) (Ta
 	}
 	task.Models, task.Evidence = l.addModels(task.Models, end.Models), nil
 	task.Finished, task.Why = now(), cmp.Or(end.Blocked, end.Skipped)
-	task.SkippedSteps, task.Next = append(task.SkippedSteps, end.SkippedSteps...), end.Next
+	task.SkippedSteps = append(task.SkippedSteps, end.SkippedSteps...)
+	task.Next = end.Next
 	switch {
 	case end.Blocked != "" && end.Skipped != "":
 		return task, errors.New("a task is blocked or skipped, not both")
@@ -196,7 +198,8 @@ func (l Log) read() (tasks []Task, err error) {
 		case known:
 			tasks[place] = task
 		default:
-			places[task.ID], tasks = len(tasks), append(tasks, task)
+			places[task.ID] = len(tasks)
+			tasks = append(tasks, task)
 		}
 	}
 	return tasks, err

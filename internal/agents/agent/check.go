@@ -46,13 +46,16 @@ func (s *Service) load(request Search, noReduce bool) (m loaded, err error) {
 		return m, err
 	}
 	source := v.Source(file.Name)
-	source.Crashes, source.Concurrency, source.NoReduce = request.Crashes, request.Concurrency, noReduce
+	source.Crashes = request.Crashes
+	source.Concurrency = request.Concurrency
+	source.NoReduce = noReduce
 	source.Defines = map[string]string{}
 	for name, value := range request.Constants {
 		source.Defines[name] = strings.Trim(string(value), `"`)
 	}
 	m.name = file.Name
-	if m.Model, m.warnings = verify.Load(source); m.Model == nil {
+	m.Model, m.warnings = verify.Load(source)
+	if m.Model == nil {
 		err = &verify.BadModel{Diagnostics: m.warnings}
 	}
 	return m, err
@@ -115,7 +118,8 @@ func (s *Service) Audit(ctx context.Context, request Search) (*Check, error) {
 		if err != nil {
 			return nil, err
 		}
-		c, style := s.explored(m.name, a.Report, ""), styleFor(m.name)
+		c := s.explored(m.name, a.Report, "")
+		style := styleFor(m.name)
 		s.addScenarios(c, a.Scenarios)
 		a.Sections(style, func(title, summary, body string) {
 			if summary+body != "" {

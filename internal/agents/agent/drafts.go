@@ -86,7 +86,8 @@ func (s *Service) GetDraft(_ context.Context, request GetDraftRequest) (*Draft, 
 		return nil, err
 	}
 	draft := s.describe(d)
-	draft.Text, draft.NextLine = source.Text, source.NextLine
+	draft.Text = source.Text
+	draft.NextLine = source.NextLine
 	return draft, nil
 }
 

@@ -38,7 +38,8 @@ type Failure struct {
 func (s *Service) Explain(err error) *Failure {
 	f := &Failure{Code: Failed, Message: s.clip(s.local(err.Error()), 8)}
 	if refusal, is := errors.AsType[*workspace.Error](err); is {
-		if f.Code = refusal.Code; refusal.Current != nil {
+		f.Code = refusal.Code
+		if refusal.Current != nil {
 			f.Current = s.page(*refusal.Current, 1)
 		} else if refusal.Judgement != nil {
 			f.Check = s.judged(refusal.Judgement)

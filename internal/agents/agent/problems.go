@@ -45,7 +45,8 @@ func (s *Service) problems(list diag.List) (problems []Problem, omitted int) {
 		p := Problem{Code: d.Code, Severity: d.Severity, Message: s.clip(s.local(d.Message), 40)}
 		if file := d.Span.File; file != nil {
 			p.File, p.Source = filepath.ToSlash(s.local(file.Name)), s.clip(d.Span.Source(), 200)
-			if p.Line, p.Column = file.Position(d.Span.Start); !flowmind.IsYAML(file.Name) {
+			p.Line, p.Column = file.Position(d.Span.Start)
+			if !flowmind.IsYAML(file.Name) {
 				if trees[file] == nil {
 					trees[file], _ = grammar.Parse(file)
 				}
@@ -55,7 +56,8 @@ func (s *Service) problems(list diag.List) (problems []Problem, omitted int) {
 		for _, note := range d.Notes {
 			p.Notes = append(p.Notes, s.local(note.Span.Location()+": "+note.Message))
 		}
-		if p.Notes = s.few(p.Notes, 40); d.Fix != nil {
+		p.Notes = s.few(p.Notes, 40)
+		if d.Fix != nil {
 			p.Fix = s.clip(d.Fix.Title, 40)
 		}
 		problems = append(problems, p)

@@ -52,7 +52,8 @@ type Arguments struct {
 }
 
 func (i Arguments) request() (request engine.Request, err error) {
-	if request.Flow = i.Flow; i.Input != nil {
+	request.Flow = i.Flow
+	if i.Input != nil {
 		request.Input, err = durable.Marshal(i.Input)
 	}
 	return request, err
@@ -124,7 +125,8 @@ func (s *Service) ListRuns(_ context.Context, request ListRunsRequest) (*Runs, e
 	if request.Status != "" && !slices.Contains(engine.Statuses(), request.Status) {
 		return nil, badRequest("status: want one of %v", engine.Statuses())
 	}
-	list, limit := &Runs{Runs: []engine.Run{}}, min(cmp.Or(max(request.Limit, 0), 20), 50)
+	list := &Runs{Runs: []engine.Run{}}
+	limit := min(cmp.Or(max(request.Limit, 0), 20), 50)
 	err := s.onEngine(func(e *engine.Engine) (err error) {
 		list.Runs, err = e.Runs(engine.Filter{Model: request.Model, Status: request.Status, Limit: limit + 1})
 		return err
@@ -171,7 +173,8 @@ type StartRequest struct {
 // StartRun executes a flow that a person has enabled.
 func (s *Service) StartRun(ctx context.Context, request StartRequest) (*Run, error) {
 	start, err := request.request()
-	if start.Key, start.Instance = request.RequestKey, request.Instance; start.Key == "" {
+	start.Key, start.Instance = request.RequestKey, request.Instance
+	if start.Key == "" {
 		return nil, badRequest("give a request_key, so that a repeat starts no second run")
 	}
 	v, file, openErr := s.open(Target{Path: request.Path})

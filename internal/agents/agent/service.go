@@ -129,7 +129,8 @@ func (s *Service) open(t Target) (v *workspace.View, file workspace.File, err er
 		err = badRequest("give a path, a draft or text")
 	case t.Draft != "":
 		var d workspace.Draft
-		if d, err = v.Draft(t.Draft); err == nil {
+		d, err = v.Draft(t.Draft)
+		if err == nil {
 			file, err = v.Set(d.Name, string(d.Text))
 		}
 	case t.Text != "":
@@ -167,7 +168,8 @@ func (s *Service) few(lines []string, shares int) []string {
 	used := 0
 	for i := range lines {
 		lines[i] = s.clip(lines[i], 2*shares)
-		if used += len(lines[i]); s.options.Room > 0 && used > s.options.Room/shares {
+		used += len(lines[i])
+		if s.options.Room > 0 && used > s.options.Room/shares {
 			return append(lines[:i:i], fmt.Sprintf("and %d more", len(lines)-i))
 		}
 	}

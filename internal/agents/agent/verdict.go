@@ -44,14 +44,16 @@ func styleFor(name string) report.Style {
 func (s *Service) diagnosed(name string, list diag.List) *Check {
 	c := &Check{Model: name, Verdict: Valid}
 	if list.HasErrors() {
-		c.Verdict, c.Next = workspace.Invalid, "Fix the errors. The catalog explains each code."
+		c.Verdict = workspace.Invalid
+		c.Next = "Fix the errors. The catalog explains each code."
 	}
 	s.addDiagnostics(c, list)
 	return c
 }
 
 func (s *Service) addDiagnostics(c *Check, list diag.List) {
-	if c.Diagnostics, c.Omitted = s.problems(list); s.options.Room == 0 && len(list) > 0 {
+	c.Diagnostics, c.Omitted = s.problems(list)
+	if s.options.Room == 0 && len(list) > 0 {
 		c.rendered = s.local(list.Text(false))
 	}
 }
@@ -74,7 +76,8 @@ func (s *Service) explored(name string, r *report.Report, wanted string) *Check 
 	for _, f := range r.Findings {
 		c.Findings = append(c.Findings, findingName(f))
 	}
-	if c.Findings = s.few(c.Findings, 12); len(r.Findings) > 0 {
+	c.Findings = s.few(c.Findings, 12)
+	if len(r.Findings) > 0 {
 		shown := slices.MinFunc(r.Findings, func(a, b report.Finding) int { return cmp.Compare(length(a), length(b)) })
 		if i := slices.IndexFunc(r.Findings, func(f report.Finding) bool { return f.Name == wanted || findingName(f) == wanted }); i >= 0 {
 			shown = r.Findings[i]

@@ -167,7 +167,8 @@ func Reference(section string) (string, error) {
 	var titles []string
 	for _, text := range sections(docs.Language) {
 		title, _, _ := strings.Cut(text, "\n")
-		if titles = append(titles, title); strings.EqualFold(title, section) {
+		titles = append(titles, title)
+		if strings.EqualFold(title, section) {
 			return "## " + text, nil
 		}
 	}

@@ -47,7 +47,8 @@ func (w *Workspace) Draft(id string) (d Draft, err error) {
 	if isID(id) {
 		found, err = w.load(draftFile(id), &d)
 	}
-	if d.ID = id; err == nil && !found {
+	d.ID = id
+	if err == nil && !found {
 		err = Errorf(NotFound, "there is no draft %q", id)
 	}
 	return d, err
@@ -88,7 +89,8 @@ func (w *Workspace) UpdateDraft(id, version, text string, base *string) (d Draft
 		if d, err = w.DraftAt(id, version); err != nil {
 			return err
 		}
-		if d.Text, d.Updated = []byte(text), now(); base != nil {
+		d.Text, d.Updated = []byte(text), now()
+		if base != nil {
 			d.Base = *base
 		}
 		if err := checkSize(d.Name, d.Text); err != nil {

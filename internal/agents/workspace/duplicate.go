@@ -26,7 +26,8 @@ func (w *Workspace) CopyText(from File, to string) (string, error) {
 		switch d := decl.(type) {
 		case *ast.Import:
 			path, err := filepath.Rel(filepath.Dir(w.Path(to)), load.ImportPath(d))
-			if path = filepath.ToSlash(path); err == nil && path != d.Path.Value {
+			path = filepath.ToSlash(path)
+			if err == nil && path != d.Path.Value {
 				fix.Edits = append(fix.Edits, diag.Edit{Span: d.Path.Span, Text: strconv.Quote(path)})
 			}
 		case *ast.ModelDecl:

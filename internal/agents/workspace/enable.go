@@ -24,7 +24,8 @@ type permit struct {
 
 // Enablement reads what is enabled.
 func (w *Workspace) Enablement() (e Enablement, err error) {
-	if _, err = w.load(enablementFile, &e); e.Flows == nil {
+	_, err = w.load(enablementFile, &e)
+	if e.Flows == nil {
 		e.Flows = map[string]permit{}
 	}
 	return e, err
@@ -38,7 +39,8 @@ func (e Enablement) write() write {
 func (e Enablement) suspend(names []string) (changed bool) {
 	for _, name := range names {
 		if p := e.Flows[name]; p.Hash != "" {
-			e.Flows[name], changed = permit{Approved: p.Approved}, true
+			e.Flows[name] = permit{Approved: p.Approved}
+			changed = true
 		}
 	}
 	return changed

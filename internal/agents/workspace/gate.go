@@ -55,7 +55,8 @@ func (w *Workspace) bound(m *verify.Model, problems diag.List) (*verify.Model, d
 	}
 	maps.Copy(handlers, w.Handlers)
 	_, more := handlers.Resolve(m.Checked)
-	if problems = append(problems, more...).Sorted(); problems.HasErrors() {
+	problems = append(problems, more...).Sorted()
+	if problems.HasErrors() {
 		return nil, problems
 	}
 	return m, problems
@@ -75,7 +76,8 @@ func (v *View) Gate(ctx context.Context, options verify.Options) (*Judgement, er
 		if j.Verdict == Invalid && imported[name] && !v.stoodAlone(name) && !importsItself(j) {
 			continue
 		}
-		if sources = append(sources, j.sources...); worst == nil || slices.Index(worstFirst, j.Verdict) < slices.Index(worstFirst, worst.Verdict) {
+		sources = append(sources, j.sources...)
+		if worst == nil || slices.Index(worstFirst, j.Verdict) < slices.Index(worstFirst, worst.Verdict) {
 			worst = j
 		}
 	}
@@ -100,7 +102,8 @@ func importsItself(j *Judgement) bool {
 func (v *View) judge(ctx context.Context, name string, options verify.Options) (j *Judgement, err error) {
 	j = &Judgement{Name: name, Verdict: Invalid}
 	var m *verify.Model
-	if m, j.Diagnostics = v.bound(verify.Load(v.Source(name))); m == nil {
+	m, j.Diagnostics = v.bound(verify.Load(v.Source(name)))
+	if m == nil {
 		return j, nil
 	}
 	j.Suite, err = m.Test(ctx, "", options)

@@ -41,7 +41,8 @@ func (w *Workspace) load(name string, record any) (found bool, err error) {
 		return false, err
 	}
 	var head stored
-	if err = json.Unmarshal(text, &head); err == nil && head.Format > Format {
+	err = json.Unmarshal(text, &head)
+	if err == nil && head.Format > Format {
 		return true, Errorf(BadStore, "%s is of format %d, which needs a newer fgc", name, head.Format)
 	} else if err != nil || head.Format < 1 || json.Unmarshal(text, record) != nil {
 		return true, Errorf(BadStore, "%s is damaged; move it away to go on without it", name)

@@ -62,7 +62,8 @@ func (v *View) Parse(path, text string) (*ast.File, diag.List) {
 			return p.tree, p.problems
 		}
 	}
-	if v.last.tree, v.last.problems = grammar.Parse(diag.NewFile(path, text)); v.first.tree == nil {
+	v.last.tree, v.last.problems = grammar.Parse(diag.NewFile(path, text))
+	if v.first.tree == nil {
 		v.first = v.last
 	}
 	return v.last.tree, v.last.problems
@@ -78,7 +79,8 @@ func (v *View) Saved(path string) (File, error) {
 	name, err := v.Name(path)
 	if _, known := v.saved[name]; err == nil && !known {
 		var file File
-		if file, err = v.onDisk(name); err == nil {
+		file, err = v.onDisk(name)
+		if err == nil {
 			v.saved[name] = file
 		}
 	}

@@ -43,7 +43,8 @@ func (x *watcher) poll() (events []Event) {
 	x.versions = map[string]string{}
 	var changed []File
 	for _, file := range v.Flows() {
-		if x.versions[file.Name] = file.Version; before[file.Name] != file.Version {
+		x.versions[file.Name] = file.Version
+		if before[file.Name] != file.Version {
 			changed = append(changed, file)
 		}
 	}

@@ -98,8 +98,10 @@ func (a *Audit) weigh(results []Evidence) (failed bool) {
 			})
 			continue
 		}
-		a.Evidence, a.Gaps = append(a.Evidence, e), append(a.Gaps, e.Gaps...)
-		failed, conforms = failed || !e.Passed, conforms || e.Kind == KindConformance
+		a.Evidence = append(a.Evidence, e)
+		a.Gaps = append(a.Gaps, e.Gaps...)
+		failed = failed || !e.Passed
+		conforms = conforms || e.Kind == KindConformance
 	}
 	if conforms && !failed {
 		a.Confidence = ModelAndCode

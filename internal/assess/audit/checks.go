@@ -58,7 +58,8 @@ func (r *review) checks() (checks []check) {
 }
 
 func (r *review) checksIn(b *typecheck.Behaviour) (checks []check) {
-	contract, asserts := check{checkContract, b, fields{}}, check{checkAssert, b, fields{}}
+	contract := check{checkContract, b, fields{}}
+	asserts := check{checkAssert, b, fields{}}
 	for _, cond := range slices.Concat(b.Requires, b.Ensures) {
 		r.look(contract.sees, cond, b)
 	}

@@ -49,7 +49,8 @@ func (t *trial) parse(m mutant) []*ast.File {
 		}
 		if len(fix.Edits) > 0 {
 			var problems diag.List
-			if files[i], problems = grammar.Parse(diag.NewFile(file.Source.Name, fix.Apply(file.Source))); problems.HasErrors() {
+			files[i], problems = grammar.Parse(diag.NewFile(file.Source.Name, fix.Apply(file.Source)))
+			if problems.HasErrors() {
 				return nil
 			}
 		}

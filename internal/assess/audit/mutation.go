@@ -96,7 +96,9 @@ func mutate(ctx context.Context, m *verify.Model, search *report.Report, options
 		})
 	})
 	t := &trial{model: m, disarmed: disarm(m.Checked), pending: unbroken, brokenBy: map[*typecheck.Property]*Mistake{}, open: map[string]int{}}
-	t.options.Engine, t.options.Threads, t.options.Status = verify.Interpreted, 1, options.Status
+	t.options.Engine = verify.Interpreted
+	t.options.Threads = 1
+	t.options.Status = options.Status
 	t.options.MaxMemory = (options.MaxMemory + roundSize - 1) / roundSize
 
 	mutants := mutantsOf(m.Checked)
@@ -112,7 +114,8 @@ func mutate(ctx context.Context, m *verify.Model, search *report.Report, options
 		limit = min(limit*capFactor, largest)
 		_, unfinished, err = t.rounds(ctx, unfinished, limit)
 	}
-	if result.Mutants = compiled; len(t.pending) > 0 {
+	result.Mutants = compiled
+	if len(t.pending) > 0 {
 		result.Unfinished = len(unfinished)
 	}
 	for _, p := range unbroken {
@@ -192,7 +195,8 @@ func (t *trial) explore(ctx context.Context, m mutant, pending []*typecheck.Prop
 		}
 		broken, unbroken := splitBroken(pending, r)
 		o = outcome{compiles: true, unfinished: r.Stopped != "", broken: append(o.broken, broken...), open: r.NotJudged}
-		pending, again = unbroken, r.Cut && len(broken) > 0 && len(unbroken) > 0
+		pending = unbroken
+		again = r.Cut && len(broken) > 0 && len(unbroken) > 0
 	}
 	return o
 }

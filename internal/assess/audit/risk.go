@@ -22,7 +22,8 @@ type rule struct {
 }
 
 func (r *review) risk(name *ast.Ident, checks []check) {
-	rule, risk := r.ruleFor(name.Name), Risk{Name: name.Name, Checks: []string{}}
+	rule := r.ruleFor(name.Name)
+	risk := Risk{Name: name.Name, Checks: []string{}}
 	for _, c := range checks {
 		if rule.bears(c) {
 			risk.Checks = append(risk.Checks, c.String())
@@ -36,7 +37,8 @@ func (r *review) risk(name *ast.Ident, checks []check) {
 	if name.Name == KindConformance && r.Confidence == ModelAndCode {
 		risk.Checks = append(risk.Checks, "the code's conformance")
 	}
-	if r.Risks = append(r.Risks, risk); len(risk.Checks) == 0 {
+	r.Risks = append(r.Risks, risk)
+	if len(risk.Checks) == 0 {
 		r.gap(GapUncoveredRisk, name.Name, name, "nothing bears on the risk %s: it needs %s", name.Name, rule.want)
 	}
 }

@@ -14,7 +14,8 @@ func (a *Audit) Text(s report.Style) string {
 	for i := range a.Findings {
 		parts = append(parts, a.Findings[i].Text(s))
 	}
-	search, suite := *a.Report, report.Suite{Scenarios: a.Scenarios}
+	search := *a.Report
+	suite := report.Suite{Scenarios: a.Scenarios}
 	search.Gaps = nil
 	section := func(title, summary, body string) {
 		if body != "" || summary != "" {

@@ -130,9 +130,11 @@ func (v *Inventory) Text(s report.Style) string {
 	s.Dir = ""
 	var rows [][]report.Cell
 	for _, w := range v.Writes {
-		status, account := report.Cell{Ink: report.Green, Text: "ok"}, w.By
+		status := report.Cell{Ink: report.Green, Text: "ok"}
+		account := w.By
 		if w.By == "" {
-			status, account = report.Cell{Ink: report.Red, Text: "FAIL"}, w.Problem
+			status = report.Cell{Ink: report.Red, Text: "FAIL"}
+			account = w.Problem
 		}
 		rows = append(rows, []report.Cell{status, {Text: w.Field}, {Ink: report.Dim, Text: s.Where(w.Place)}, {Text: w.Function + " " + w.How}, {Text: account}})
 	}

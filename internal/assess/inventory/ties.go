@@ -46,9 +46,11 @@ func subjects(file *ast.File) map[*ast.CommentGroup]subject {
 		case *ast.FuncDecl:
 			all[n.Doc] = subject{function: n}
 		case *ast.Field:
-			all[n.Doc], all[n.Comment] = subject{names: n.Names}, subject{names: n.Names}
+			all[n.Doc] = subject{names: n.Names}
+			all[n.Comment] = subject{names: n.Names}
 		case *ast.ValueSpec:
-			all[n.Doc], all[n.Comment] = subject{names: n.Names}, subject{names: n.Names}
+			all[n.Doc] = subject{names: n.Names}
+			all[n.Comment] = subject{names: n.Names}
 		case *ast.GenDecl:
 			if n.Tok == token.VAR && len(n.Specs) == 1 {
 				all[n.Doc] = subject{names: n.Specs[0].(*ast.ValueSpec).Names}

@@ -138,7 +138,8 @@ func isChannel(t types.Type) bool {
 
 // call is a method of the place, or a function of sync/atomic on its address.
 func (s *survey) call(c inspector.Cursor, v *types.Var, callee types.Object) {
-	name, receiver := callee.Name(), callee.Type().(*types.Signature).Recv()
+	name := callee.Name()
+	receiver := callee.Type().(*types.Signature).Recv()
 	switch {
 	case inPackage(callee, "sync", "sync/atomic"):
 		if !slices.Contains(syncReaders, name) {

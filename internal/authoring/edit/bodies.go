@@ -61,10 +61,12 @@ func (e *editor) findBody(o Operation) (b body, err error) {
 	}
 	ast.Inspect(part.Node, func(node ast.Node) bool {
 		if entry, ok := node.(*ast.IntentEntry); ok {
-			b.own, b.all = append(b.own, entry), append(b.all, entry)
+			b.own = append(b.own, entry)
+			b.all = append(b.all, entry)
 		} else if inner, ok := node.(*ast.Body); ok {
 			for _, statement := range inner.Stmts {
-				if b.all = append(b.all, statement); inner.Span == b.braces {
+				b.all = append(b.all, statement)
+				if inner.Span == b.braces {
 					b.own = append(b.own, statement)
 				}
 			}
@@ -73,7 +75,8 @@ func (e *editor) findBody(o Operation) (b body, err error) {
 	})
 	slices.SortFunc(b.all, func(x, y ast.Node) int { return x.Where().Start - y.Where().Start })
 	// A scenario's `given` holds ordinary statements.
-	if err = b.admit(o.Text); b.list == steps && statements.admit(o.Text) == nil {
+	err = b.admit(o.Text)
+	if b.list == steps && statements.admit(o.Text) == nil {
 		err = nil
 	}
 	return b, err
@@ -127,7 +130,8 @@ func pick[Item ast.Node](items []Item, start string, occurrence int) (none Item,
 	var begun, whole []Item
 	for _, item := range items {
 		if own := words(item.Where().Source()); len(wanted) > 0 && len(own) >= len(wanted) && slices.Equal(own[:len(wanted)], wanted) {
-			if begun = append(begun, item); len(own) == len(wanted) {
+			begun = append(begun, item)
+			if len(own) == len(wanted) {
 				whole = append(whole, item)
 			}
 		}

@@ -15,7 +15,8 @@ func ChecksChanged(before, after *ast.File) (names []string) {
 	kept := map[string]int{}
 	eachCheck(after, func(_, words string) { kept[words]++ })
 	eachCheck(before, func(name, words string) {
-		if kept[words]--; kept[words] < 0 {
+		kept[words]--
+		if kept[words] < 0 {
 			names = append(names, name)
 		}
 	})

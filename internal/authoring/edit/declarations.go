@@ -27,7 +27,8 @@ func (e *editor) add(o Operation) ([]diag.Edit, error) {
 }
 
 func (e *editor) addAtEnd(text string) []diag.Edit {
-	end, gap := len(strings.TrimRight(e.text(), blank+"\n")), "\n\n"
+	end := len(strings.TrimRight(e.text(), blank+"\n"))
+	gap := "\n\n"
 	if end <= e.file.Source.LineStart(1) {
 		gap = ""
 	}

@@ -73,7 +73,8 @@ func Apply(ctx context.Context, files Files, path string, operations []Operation
 	e := &editor{Files: files, changed: map[string]string{}}
 	e.file, e.problems = e.Parse.File(path, string(content))
 	wasFormatted := !e.problems.HasErrors() && format.Tree(e.file) == string(content)
-	result, sinceRename := &Result{Texts: e.changed}, e.file
+	result := &Result{Texts: e.changed}
+	sinceRename := e.file
 	for i, operation := range operations {
 		before := e.file
 		if err := ctx.Err(); err != nil {
@@ -86,7 +87,8 @@ func Apply(ctx context.Context, files Files, path string, operations []Operation
 		}
 	}
 	result.ChecksChanged = append(result.ChecksChanged, ChecksChanged(sinceRename, e.file)...)
-	if e.changed[path] = e.text(); wasFormatted {
+	e.changed[path] = e.text()
+	if wasFormatted {
 		e.changed[path] = format.Tree(e.file)
 	}
 	return result, nil

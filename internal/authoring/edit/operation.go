@@ -77,7 +77,8 @@ func Kinds() []Kind {
 func (o Operation) kind() (Kind, error) {
 	var names []string
 	for _, k := range Kinds() {
-		if names = append(names, k.Op); k.Op == o.Op {
+		names = append(names, k.Op)
+		if k.Op == o.Op {
 			return k, o.fits(k)
 		}
 	}

@@ -166,7 +166,8 @@ func Find(file *ast.File, name string) (Part, error) {
 		} else if rank == top {
 			best = append(best, p)
 		}
-		if names = append(names, p.qualified(), p.String()); p.IsDeclaration() && p.Name != "" {
+		names = append(names, p.qualified(), p.String())
+		if p.IsDeclaration() && p.Name != "" {
 			declared = append(declared, p.Name)
 		}
 	}

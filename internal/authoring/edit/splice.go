@@ -143,7 +143,8 @@ func (e *editor) insertBefore(l list, item diag.Span, text string) []diag.Edit {
 	if start := e.docStart(item.Start); e.startsLine(start) {
 		return e.splice(start, start, indented(text, e.indentAt(start))+l.lineBreak()+e.indentAt(start))
 	}
-	if text = e.fitted(text, item.Start, item.Start); strings.TrimSpace(text) == text {
+	text = e.fitted(text, item.Start, item.Start)
+	if strings.TrimSpace(text) == text {
 		text += l.separator
 	}
 	return e.splice(item.Start, item.Start, text)
@@ -156,7 +157,8 @@ func appendTo[Item ast.Node](e *editor, l list, braces diag.Span, items []Item, 
 	} else if !strings.HasSuffix(braces.Source(), "}") {
 		return nil, fmt.Errorf("the brace on line %d is not closed; replace the whole declaration", lineOf(braces))
 	}
-	closing, indent := braces.End-1, e.indentAt(braces.Start)
+	closing := braces.End - 1
+	indent := e.indentAt(braces.Start)
 	start := len(strings.TrimRight(e.text()[:closing], blank+"\n"))
 	return e.splice(start, closing, "\n"+indent+"  "+indented(text, indent+"  ")+"\n"+indent), nil
 }

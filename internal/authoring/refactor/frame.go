@@ -18,7 +18,8 @@ func WriteFrame(b *typecheck.Behaviour) *diag.Fix {
 	}
 	// A written field may be read without being listed twice.
 	onlyRead := slices.DeleteFunc(slices.Clone(b.Reads), func(f *typecheck.Field) bool { return slices.Contains(b.Writes, f) })
-	fix, missing := &diag.Fix{Title: "write the `reads` and `writes` of " + b.Name}, ""
+	fix := &diag.Fix{Title: "write the `reads` and `writes` of " + b.Name}
+	missing := ""
 	end, gap := headerEnd(b.Decl)
 	for _, wanted := range []string{clause("reads", onlyRead), clause("writes", b.Writes)} {
 		at := slices.IndexFunc(b.Decl.Clauses, func(c *ast.Clause) bool { return strings.HasPrefix(wanted, c.Keyword+" ") })
@@ -29,7 +30,8 @@ func WriteFrame(b *typecheck.Behaviour) *diag.Fix {
 			fix.Edits = append(fix.Edits, diag.Edit{Span: b.Decl.Clauses[at].Span, Text: wanted})
 		}
 		if at >= 0 && missing == "" {
-			end.Start, end.End = b.Decl.Clauses[at].End, b.Decl.Clauses[at].End
+			end.Start = b.Decl.Clauses[at].End
+			end.End = b.Decl.Clauses[at].End
 		}
 	}
 	if missing != "" {
@@ -61,7 +63,8 @@ func headerEnd(b *ast.Behaviour) (end diag.Span, gap string) {
 	header := b.File.Text[b.Start:next.Start]
 	tokens, _ := grammar.Scan(diag.NewFile("", header))
 	last := tokens[len(tokens)-1].End()
-	if gap = " "; strings.Contains(header[last:], "\n") {
+	gap = " "
+	if strings.Contains(header[last:], "\n") {
 		gap = "\n  "
 	}
 	return diag.Span{File: b.File, Start: b.Start + last, End: b.Start + last}, gap

@@ -131,7 +131,8 @@ func (s *search) addModels(paths []string, w Workspace) {
 }
 
 func (s *search) extend(m *checkedModel) {
-	names, wanted := m.mentions(s.name.Name), map[typecheck.Object]bool{}
+	names := m.mentions(s.name.Name)
+	wanted := map[typecheck.Object]bool{}
 	for _, name := range names {
 		if _, known := s.found[m.placeOf(name)]; known && m.ObjectOf(name) != nil {
 			wanted[m.ObjectOf(name)] = true

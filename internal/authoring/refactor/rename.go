@@ -103,7 +103,8 @@ func sameMeaning(before, after *checkedModel) error {
 		known[d.Code]++
 	}
 	for _, d := range after.problems {
-		if known[d.Code]--; known[d.Code] < 0 && d.Severity == diag.Error {
+		known[d.Code]--
+		if known[d.Code] < 0 && d.Severity == diag.Error {
 			return fmt.Errorf("%s: %s", d.Span.Location(), d.Message)
 		}
 	}

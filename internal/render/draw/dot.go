@@ -48,7 +48,8 @@ func (g *graph) eachNode(open func(group int), visit func(indent string, id int,
 		if id == 0 || g.nodes[id-1].group != n.group {
 			open(n.group)
 		}
-		if visit("    ", id, n); id+1 == len(g.nodes) || g.nodes[id+1].group != n.group {
+		visit("    ", id, n)
+		if id+1 == len(g.nodes) || g.nodes[id+1].group != n.group {
 			end()
 		}
 	}

@@ -76,7 +76,8 @@ func (c *chart) behaviour(b *typecheck.Behaviour) {
 		params = append(params, param.Name)
 	}
 	out := c.stmt(from(c.add(terminal, withGuards(b.Name+"("+strings.Join(params, ", ")+")", b)...)), b.Decl.Body)
-	if out = append(out, c.returns...); len(out) > 0 {
+	out = append(out, c.returns...)
+	if len(out) > 0 {
 		c.then(out, terminal, "done")
 	}
 	if len(c.failures) > 0 && b.Decl.Kind == ast.Flow {
@@ -156,7 +157,9 @@ func (c *chart) loop(head int, in ends, body *ast.Body) (out ends) {
 	c.breaks, c.continues = nil, nil
 	again := c.stmt(in, body)
 	c.join(append(again, c.continues...), head)
-	out, c.breaks, c.continues = c.breaks, breaks, continues
+	out = c.breaks
+	c.breaks = breaks
+	c.continues = continues
 	return out
 }
 

@@ -107,7 +107,8 @@ func (c *chart) shortCircuit(in ends, e *ast.Binary) (yes, no ends) {
 	if e.Op == "||" {
 		undecided, decided = decided, undecided
 	}
-	if yes, no = c.condition(undecided, e.Y); e.Op == "&&" {
+	yes, no = c.condition(undecided, e.Y)
+	if e.Op == "&&" {
 		return yes, slices.Concat(decided, no)
 	}
 	return slices.Concat(decided, yes), no

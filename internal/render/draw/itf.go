@@ -32,7 +32,8 @@ func itf(schema *machine.Schema, f *report.Finding, steps []report.Step) (string
 			return "", fmt.Errorf("reading state %d of the trace: %w", i, err)
 		}
 		state, meta := itfRecord(fields), object{"index": i}
-		if state["#meta"] = meta; i > 0 {
+		state["#meta"] = meta
+		if i > 0 {
 			meta["action"] = step.Who() + " " + step.Text
 		}
 		states = append(states, state)

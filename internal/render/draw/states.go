@@ -25,7 +25,8 @@ func States(ctx context.Context, m *verify.Model, format Format, options verify.
 	}
 	// Labelled steps are large, so they are kept only once a bare search has shown that they are few.
 	result := explore.Run(ctx, stepped, search)
-	if search.KeepGraph = true; result.Stop == explore.Exhausted && result.Transitions <= mostSteps {
+	search.KeepGraph = true
+	if result.Stop == explore.Exhausted && result.Transitions <= mostSteps {
 		result = explore.Run(ctx, stepped, search)
 	}
 	switch {
@@ -102,7 +103,8 @@ func (g *stateGraph) addSteps() {
 		}
 		line := strings.Join(slices.Concat([]string{step.Mover + " " + step.Text}, step.Remarks(), raised), ", ")
 		shared := &g.edges[drawn[between]]
-		if shared.dashed = shared.dashed && step.Crash != ""; !slices.Contains(shared.label, line) {
+		shared.dashed = shared.dashed && step.Crash != ""
+		if !slices.Contains(shared.label, line) {
 			shared.label = append(shared.label, line)
 		}
 	}

@@ -26,7 +26,8 @@ func Counterexample(ctx context.Context, m *verify.Model, name string, format Fo
 		if f.Initial == nil {
 			continue
 		}
-		if names = append(names, f.Kind+":"+f.Name); name == "" || name == f.Name || name == f.Kind+":"+f.Name {
+		names = append(names, f.Kind+":"+f.Name)
+		if name == "" || name == f.Name || name == f.Kind+":"+f.Name {
 			return Trace(m.Schema, &r.Findings[i], format)
 		}
 	}

@@ -153,9 +153,11 @@ func (d drafter) fork(before []shape, head shape, arms ...arm) []shape {
 	empty := true
 	for i, a := range arms {
 		arms[i].OnPath = onPath(a.Shapes)
-		head.OnPath, empty = head.OnPath || arms[i].OnPath, empty && len(a.Shapes) == 0
+		head.OnPath = head.OnPath || arms[i].OnPath
+		empty = empty && len(a.Shapes) == 0
 	}
-	if head.Arms = arms; empty {
+	head.Arms = arms
+	if empty {
 		return before
 	}
 	return append(before, head)

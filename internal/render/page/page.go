@@ -61,7 +61,8 @@ func Render(c Content) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		v.Stories, drawn = append(v.Stories, s), drawn || len(s.Diagrams) > 0
+		v.Stories = append(v.Stories, s)
+		drawn = drawn || len(s.Diagrams) > 0
 	}
 	if !drawn {
 		v.Diagrams = diagrams(c.Model.Checked, v.Source, nil)

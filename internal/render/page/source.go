@@ -45,7 +45,9 @@ func newSource(m *verify.Model, r *report.Report) *source {
 		for n := 1; n <= file.Source.LineCount(); n++ {
 			shown.Lines = append(shown.Lines, sourceLine{Number: n, Anchor: fmt.Sprintf("L%d-%d", i, n), Text: file.Source.Line(n)})
 		}
-		s.Files, s.byName[shown.Name], s.byFile[file.Source] = append(s.Files, shown), shown, shown
+		s.Files = append(s.Files, shown)
+		s.byName[shown.Name] = shown
+		s.byFile[file.Source] = shown
 	}
 	gaps := map[report.Gap]bool{}
 	for _, gap := range r.Gaps {

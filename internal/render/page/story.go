@@ -149,7 +149,8 @@ func (s *story) assignLanes() {
 			s.Lanes = append(s.Lanes, title)
 			lanes[who] = len(s.Lanes)
 		}
-		if r.Lane = lanes[who]; r.Ends && who != "" && count > ownLanes {
+		r.Lane = lanes[who]
+		if r.Ends && who != "" && count > ownLanes {
 			free[r.Mover] = append(free[r.Mover], r.Lane)
 		}
 	}

@@ -82,9 +82,14 @@ func (p *dryPlay) apply(event durable.Event) error {
 	if err != nil {
 		return err
 	}
-	p.instance, p.calls, p.outcome.Entries = change.Instance, change.Calls, append(p.outcome.Entries, change.Entries...)
+	p.instance = change.Instance
+	p.calls = change.Calls
+	p.outcome.Entries = append(p.outcome.Entries, change.Entries...)
 	for _, run := range change.Runs {
-		p.outcome.Flow, p.outcome.Status, p.outcome.Reason, p.outcome.Freeze = run.Flow, run.Status, run.Reason, run.Freeze
+		p.outcome.Flow = run.Flow
+		p.outcome.Status = run.Status
+		p.outcome.Reason = run.Reason
+		p.outcome.Freeze = run.Freeze
 	}
 	return nil
 }

@@ -64,7 +64,8 @@ func (s Service) withDefaults() Service {
 
 // With calls use with an engine on a store that exists. If none does, the error wraps engine.ErrNotFound.
 func (s Service) With(use func(*engine.Engine) error) error {
-	if s = s.withDefaults(); !store.Exists(s.Dir) {
+	s = s.withDefaults()
+	if !store.Exists(s.Dir) {
 		return fmt.Errorf("a store was %w in %s: nothing has been executed here", engine.ErrNotFound, s.Dir)
 	}
 	return s.open(use)
@@ -82,7 +83,8 @@ func (s Service) open(use func(*engine.Engine) error) error {
 
 // create is With for an event that may begin an instance. It makes no store for one that would be refused.
 func (s Service) create(m *compile.Model, event durable.Event, instance string, use func(*engine.Engine) error) error {
-	if s = s.withDefaults(); store.Exists(s.Dir) {
+	s = s.withDefaults()
+	if store.Exists(s.Dir) {
 		return s.open(use)
 	}
 	_, err := m.Route(event, instance)

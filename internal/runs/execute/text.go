@@ -153,7 +153,8 @@ func VerifiedText(s report.Style, all []engine.Verified) (text string) {
 			text += s.Paint(report.Red, "FAIL") + s.Paint(report.Plain, "  "+v.Instance+": "+v.Problem) + "\n"
 			continue
 		}
-		if good++; len(all) == 1 || v.OffModel {
+		good++
+		if len(all) == 1 || v.OffModel {
 			line := fmt.Sprintf("  %s: %d entries, head %s", v.Instance, v.Entries, v.Head)
 			if v.HeadAt > 0 && v.HeadAt < v.Entries {
 				line += fmt.Sprintf("; the head given vouches for the first %d", v.HeadAt)

@@ -94,7 +94,8 @@ func (b *Budget) replace(olds []*Block, count, size int) []*Block {
 	}
 	blocks := make([]*Block, count)
 	for i := range blocks {
-		if blocks[i] = b.obtain(size); blocks[i] == nil {
+		blocks[i] = b.obtain(size)
+		if blocks[i] == nil {
 			for _, block := range blocks {
 				b.Free(block)
 			}
@@ -116,7 +117,8 @@ func (b *Budget) obtain(size int) *Block {
 		return &Block{Bytes: aligned(make([]byte, size+cacheLine), cacheLine, size)}
 	}
 	block := &Block{}
-	if block.mapping, block.Bytes = mapPages(size); block.mapping == nil {
+	block.mapping, block.Bytes = mapPages(size)
+	if block.mapping == nil {
 		return nil
 	}
 	b.mu.Lock()
@@ -134,7 +136,8 @@ func (b *Block) droppable() int64 {
 
 // drop says that the first size bytes will not be read again.
 func (b *Block) drop(size int) {
-	if size &^= hugePage - 1; b.mapping != nil && size > b.dropped {
+	size &^= hugePage - 1
+	if b.mapping != nil && size > b.dropped {
 		dropPages(b.Bytes[b.dropped:size])
 		b.dropped = size
 	}

@@ -100,7 +100,8 @@ func (s *Store) rebuild(count int, buckets uint64, crew *team.Team) bool {
 		sh, old := &shards[i], &olds[i%len(olds)]
 		sh.table = s.shape(i, count, buckets)
 		sh.block, sh.base = blocks[i], start(blocks[i].Bytes)
-		if sh.unused = s.unused; s.indexed {
+		sh.unused = s.unused
+		if s.indexed {
 			sh.takeNumbers(old, oneForOne)
 		} else {
 			sh.takeRemainders(old, oneForOne)

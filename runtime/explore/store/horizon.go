@@ -39,13 +39,17 @@ func (s *Store) Watch(gauges []Gauge, from int) { s.gauges, s.tryAt = gauges, fr
 //
 //go:noinline
 func (g Gauge) span(states []uint64, words int) (least, greatest uint64) {
-	mask, flip := machine.Ones(g.Width), machine.Bit(g.Falling)*math.MaxUint64
-	low, high, shift := g.Offset/64, (g.Offset+g.Width-1)/64, uint(g.Offset%64)
+	mask := machine.Ones(g.Width)
+	flip := machine.Bit(g.Falling) * math.MaxUint64
+	low := g.Offset / 64
+	high := (g.Offset + g.Width - 1) / 64
+	shift := uint(g.Offset % 64)
 	least = math.MaxUint64
 	for ; high < len(states); low, high = low+words, high+words {
 		// Within one word the second part lies above the mask.
 		reading := ((states[low]>>(shift&63) | states[high]<<1<<(^shift&63)) ^ flip) & mask
-		least, greatest = min(least, reading), max(greatest, reading)
+		least = min(least, reading)
+		greatest = max(greatest, reading)
 	}
 	return least, greatest
 }
@@ -66,7 +70,8 @@ func (s *Store) forget() {
 		return
 	}
 	cut := s.len - held/keptPart
-	early, latest := s.sample(s.forgotten, cut), s.sample(s.len-held/keptPart/2, s.len)
+	early := s.sample(s.forgotten, cut)
+	latest := s.sample(s.len-held/keptPart/2, s.len)
 	for _, g := range s.gauges {
 		least, _ := g.span(latest, s.words)
 		if _, greatest := g.span(early, s.words); greatest >= least {
@@ -78,7 +83,8 @@ func (s *Store) forget() {
 			furthest = max(furthest, greatest)
 		})
 		if furthest < least {
-			s.gauges, s.furthest = append(s.gauges[:0:0], g), furthest
+			s.gauges = append(s.gauges[:0:0], g)
+			s.furthest = furthest
 			s.empty()
 			s.index(cut)
 			return
@@ -133,10 +139,13 @@ func (s *Store) index(from int) {
 		b.States = states
 		s.group(&b, s.hash(&b))
 		for i := range s.shards {
-			sh, from, to := &s.shards[i], b.bounds[i], b.bounds[i+1]
+			sh := &s.shards[i]
+			from := b.bounds[i]
+			to := b.bounds[i+1]
 			for at := from; at < to; at += 4 * group {
 				some := b.hashes[at:min(at+4*group, to)]
-				if sh.prefetch(some, 0, len(some), 0); !s.indexed {
+				sh.prefetch(some, 0, len(some), 0)
+				if !s.indexed {
 					sh.place(some)
 					continue
 				}

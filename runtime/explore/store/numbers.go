@@ -106,7 +106,8 @@ func (s *Store) addVacant(sh *shard, batchIndex, from int, some uint) (added uin
 
 // promise adds the state with the i-th hash of a batch to a bucket that has room.
 func (s *Store) promise(sh *shard, bucket unsafe.Pointer, batchIndex, i int) {
-	b, number := s.batches[batchIndex], uint64(s.settled+len(sh.arrivals))
+	b := s.batches[batchIndex]
+	number := uint64(s.settled + len(sh.arrivals))
 	tag, rest := split(b.hashes[i])
 	sh.arrivals = append(sh.arrivals, arrival{fill(bucket, tag, number<<32|uint64(rest)), uint32(batchIndex), uint32(i)})
 	b.numbers[i], b.fresh[i] = uint32(number), 1
@@ -125,8 +126,10 @@ func fill(bucket unsafe.Pointer, tag, content uint64) (slot unsafe.Pointer) {
 // pairUp lists some states, a bit for each after from, with those whose numbers they were given, and prefetches both.
 func (s *Store) pairUp(sh *shard, b *Batch, from int, some uint) {
 	before, count := len(sh.pairs), bits.OnesCount(some)
-	sh.pairs, sh.pairsAt = sh.pairs[:before+count], sh.pairsAt[:before+count]
-	pairs, pairsAt := sh.pairs[before:], sh.pairsAt[before:][:count]
+	sh.pairs = sh.pairs[:before+count]
+	sh.pairsAt = sh.pairsAt[:before+count]
+	pairs := sh.pairs[before:]
+	pairsAt := sh.pairsAt[before:][:count]
 	for n := range pairsAt {
 		i := from + bits.TrailingZeros(some)
 		some &= some - 1

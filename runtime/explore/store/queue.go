@@ -104,7 +104,8 @@ func (q *Queue) Read(buffer []uint64, from, to int) []uint64 {
 		count := min(room, to-from)
 		out := buffer[len(buffer) : len(buffer)+count*words]
 		q.loops.unpack(out, p, size, q.lastMask, words)
-		buffer, from = buffer[:len(buffer)+len(out)], from+count
+		buffer = buffer[:len(buffer)+len(out)]
+		from = from + count
 	}
 	return buffer
 }
@@ -124,6 +125,8 @@ func (q *Queue) write(index, left int, states []uint64) {
 				*(*byte)(unsafe.Add(p, i*size+at)) = byte(states[i*words+at/8] >> (8 * (at % 8)))
 			}
 		}
-		states, index, left = states[count*words:], index+count, left-count
+		states = states[count*words:]
+		index = index + count
+		left = left - count
 	}
 }

@@ -38,7 +38,8 @@ func (s *Sieve) Drop(states []uint64, words int) []uint64 {
 
 func (r *Recent) drop(states []uint64, words, cacheWords int, factor uint64) []uint64 {
 	if r.cache == nil {
-		if r.met += len(states); r.met >= cacheWords/fillAfter {
+		r.met += len(states)
+		if r.met >= cacheWords/fillAfter {
 			entryBits := max(1, bits.Len(uint(cacheWords/words))-1)
 			r.cache, r.shift = slices.Repeat(states[:words], 1<<entryBits), uint(64-entryBits)
 		}
@@ -62,7 +63,8 @@ func (r *Recent) merge(b *Batch, words int) (hashes []uint64) {
 	states, kept := b.States, 0
 	for i, hash := range hashes {
 		// An entry from an earlier batch does no harm, since the state that it points at is compared.
-		entry, state := &r.places[hash>>(64-placeBits)], states[i*words:][:words]
+		entry := &r.places[hash>>(64-placeBits)]
+		state := states[i*words:][:words]
 		if at := int(*entry); at >= kept || hashes[at] != hash || !slices.Equal(states[at*words:][:words], state) {
 			for j, word := range state {
 				states[kept*words+j] = word

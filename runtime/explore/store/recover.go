@@ -29,7 +29,9 @@ func (s *shard) recover(buffer []uint64, from, to uint64) []uint64 {
 	// The lowest hash of bucket b is b*2^64/total, less at most 2.
 	whole, remainder := bits.Div64(1, 0, s.total)
 	fraction, _ := bits.Div64(remainder, 0, s.total)
-	kept, unused, count := uint64(1)<<keptBits(s.size)-1, s.unused&63, 0
+	kept := uint64(1)<<keptBits(s.size) - 1
+	unused := s.unused & 63
+	count := 0
 	leastOf := func(home uint64) uint64 {
 		return ((home+s.first)*whole + scale(home+s.first, fraction)) >> unused
 	}

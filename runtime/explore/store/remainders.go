@@ -78,7 +78,8 @@ func addAtHome[Slot uint32 | uint64](s *shard, hashes []uint64, fresh []uint8) (
 	for i, hash := range hashes {
 		bucket := unsafe.Add(s.base, uintptr(s.home(hash))*size)
 		key := hash >> (s.unused & 63)
-		tag, rest := key&0x7f|0x80, uint64(Slot(key>>tagBits<<restShift|1<<8))
+		tag := key&0x7f | 0x80
+		rest := uint64(Slot(key>>tagBits<<restShift | 1<<8))
 		tags := load64(bucket)
 		if found := matches(tags, tag); found != 0 {
 			slot := slotAt(bucket, size, lowest(found))
@@ -88,7 +89,8 @@ func addAtHome[Slot uint32 | uint64](s *shard, hashes []uint64, fresh []uint8) (
 			} else {
 				stored = load64(slot)
 			}
-			if fresh[i] = 0; (stored^rest)>>8 == 0 {
+			fresh[i] = 0
+			if (stored^rest)>>8 == 0 {
 				continue
 			}
 		} else if int64(tags) >= 0 {
@@ -110,10 +112,12 @@ func addAtHome[Slot uint32 | uint64](s *shard, hashes []uint64, fresh []uint8) (
 // addAnywhere adds a hash wherever it belongs, and returns 1 if it is new.
 func (s *shard) addAnywhere(hash uint64) uint8 {
 	key := hash >> (s.unused & 63)
-	tag, slotMask := key&0x7f|0x80, uint64(math.MaxUint64)>>((64-s.size)&63)
+	tag := key&0x7f | 0x80
+	slotMask := uint64(math.MaxUint64) >> ((64 - s.size) & 63)
 	index := s.home(hash)
 	for probe := uint64(1); probe <= maxProbes; probe++ {
-		bucket, rest := s.bucket(index), (key>>tagBits<<restShift|probe<<8)&slotMask
+		bucket := s.bucket(index)
+		rest := (key>>tagBits<<restShift | probe<<8) & slotMask
 		tags := load64(bucket)
 		for mask := matches(tags, tag); mask != 0; mask &= mask - 1 {
 			if at := lowest(mask); tags>>(8*at&63)&0xff == tag && s.loadSlot(slotAt(bucket, s.size, at))&^0xff == rest {

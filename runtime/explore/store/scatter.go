@@ -39,11 +39,15 @@ func (b *Batch) scatter(shards uint64) {
 	for shard := 1; shard < len(counts); shard++ {
 		counts[shard] += counts[shard-1]
 	}
-	next, hashes, place := b.bounds[1:], b.hashes, b.place[:len(b.unsorted)]
+	next := b.bounds[1:]
+	hashes := b.hashes
+	place := b.place[:len(b.unsorted)]
 	for i, hash := range b.unsorted {
 		cursor := &next[scale(hash, shards)]
 		at := *cursor
-		hashes[at], place[i], *cursor = hash, uint32(at), at+1
+		hashes[at] = hash
+		place[i] = uint32(at)
+		*cursor = at + 1
 	}
 }
 
@@ -73,7 +77,8 @@ func distribute(sorted []uint64, place []uint32, hashes []uint64, shards, next u
 	for i, hash := range hashes {
 		shift := 16 * scale(hash, shards) & 63
 		at := uint16(next >> shift)
-		*word(start(sorted), 8*int(at)), place[i] = hash, uint32(at)
+		*word(start(sorted), 8*int(at)) = hash
+		place[i] = uint32(at)
 		next += 1 << shift
 	}
 	return next

@@ -103,9 +103,11 @@ func exchange(place *uint64, value uint64) (difference uint64) {
 
 // compactStates returns the states whose flag is 1. out may be states, and is as long.
 func compactStates[W width](out, states []uint64, keep []uint8, words int) []uint64 {
-	bytes, kept := bytesOf(unsafe.Sizeof(*new(W)), words), 0
+	bytes := bytesOf(unsafe.Sizeof(*new(W)), words)
+	kept := 0
 	for i, flag := range keep {
-		from, to := unsafe.Add(start(states), i*bytes), unsafe.Add(start(out), kept*bytes)
+		from := unsafe.Add(start(states), i*bytes)
+		to := unsafe.Add(start(out), kept*bytes)
 		*word(to, 0) = *word(from, 0)
 		for at := 8; at < bytes-8; at += 8 {
 			*word(to, at) = *word(from, at)
@@ -122,7 +124,8 @@ func compactStates[W width](out, states []uint64, keep []uint8, words int) []uin
 func packStates[W width](packed unsafe.Pointer, size int, states []uint64, words int) {
 	bytes := bytesOf(unsafe.Sizeof(*new(W)), words)
 	for i := range 8 * len(states) / bytes {
-		state, to := unsafe.Add(start(states), i*bytes), unsafe.Add(packed, i*size)
+		state := unsafe.Add(start(states), i*bytes)
+		to := unsafe.Add(packed, i*size)
 		for at := 0; at < bytes-8; at += 8 {
 			store64(unsafe.Add(to, at), *word(state, at))
 		}
@@ -133,7 +136,8 @@ func packStates[W width](packed unsafe.Pointer, size int, states []uint64, words
 func unpackStates[W width](states []uint64, packed unsafe.Pointer, size int, lastMask uint64, words int) {
 	bytes := bytesOf(unsafe.Sizeof(*new(W)), words)
 	for i := range 8 * len(states) / bytes {
-		state, from := unsafe.Add(start(states), i*bytes), unsafe.Add(packed, i*size)
+		state := unsafe.Add(start(states), i*bytes)
+		from := unsafe.Add(packed, i*size)
 		for at := 0; at < bytes-8; at += 8 {
 			*word(state, at) = load64(unsafe.Add(from, at))
 		}

@@ -121,7 +121,8 @@ func (s *shard) putOff(hashes []uint64, from int, some uint) {
 	before := len(s.late)
 	for ; some != 0; some &= some - 1 {
 		i := from + bits.TrailingZeros(some)
-		s.late, s.lateAt = append(s.late, hashes[i]), append(s.lateAt, i)
+		s.late = append(s.late, hashes[i])
+		s.lateAt = append(s.lateAt, i)
 	}
 	s.prefetch(s.late, before, group, 1)
 	s.prefetch(s.late, before, group, 3)

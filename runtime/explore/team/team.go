@@ -110,7 +110,8 @@ func (t *Team) help(member int) {
 	var last *phase
 	for {
 		t.members[member].await(func() bool { return t.phase.Load() != last })
-		if last = t.phase.Load(); last.task == nil {
+		last = t.phase.Load()
+		if last.task == nil {
 			return
 		}
 		t.work(last, member)
@@ -166,7 +167,8 @@ func (m *member) await(ready func() bool) {
 			}
 		default:
 			// Whoever makes it ready after this store sees the store, and whoever did so before is seen.
-			if m.asleep.Store(true); !ready() {
+			m.asleep.Store(true)
+			if !ready() {
 				<-m.wake
 			}
 			m.asleep.Store(false)

@@ -58,7 +58,8 @@ func (a *app) start() *cobra.Command {
 			return err
 		}
 		start := a.client.Submit
-		if request.Flow = strings.Join(args[1:], ""); !detach {
+		request.Flow = strings.Join(args[1:], "")
+		if !detach {
 			start, request.Accepted = a.client.Start, func(id string) { fmt.Fprintln(os.Stderr, "run", id) }
 		}
 		outcome, err := start(ctx, model, request)
@@ -99,7 +100,8 @@ func (a *app) signal() *cobra.Command {
 		} else {
 			signal.Instance = args[0]
 		}
-		if signal.Action = args[1]; mark != "" {
+		signal.Action = args[1]
+		if mark != "" {
 			signal.Reply = &durable.Reply{Mark: mark}
 		}
 		result, err := a.client.Signal(ctx, signal)

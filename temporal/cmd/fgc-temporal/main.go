@@ -77,7 +77,8 @@ func (a *app) connected(cmd *cobra.Command, run func(ctx context.Context, args [
 		defer a.connection.Close()
 		a.options.AuditKey = []byte(os.Getenv(execute.KeyVariable))
 		a.client = temporal.NewClient(a.connection, a.options)
-		if err = run(cmd.Context(), args); err != nil && cmd.Context().Err() != nil {
+		err = run(cmd.Context(), args)
+		if err != nil && cmd.Context().Err() != nil {
 			return context.Canceled
 		}
 		return err
@@ -103,7 +104,9 @@ func warn(message string) {
 }
 
 func (a *app) fail(err error) {
-	status, style, detail := report.ExitBadInput, a.output.Style(os.Stderr), ""
+	status := report.ExitBadInput
+	style := a.output.Style(os.Stderr)
+	detail := ""
 	if notPassed, ok := errors.AsType[*compile.NotPassed](err); ok {
 		status, detail = notPassed.Report.Verdict.ExitStatus(false), notPassed.Report.Text(style)
 	} else if errors.Is(err, durable.ErrRefused) {

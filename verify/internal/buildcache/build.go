@@ -69,7 +69,8 @@ func build(ctx context.Context, program *codegen.Program, path, level string) er
 func mainSource(program *codegen.Program) ([]byte, error) {
 	file := codegen.NewFile(gofile.Options{Package: "main"})
 	file.NoFormat = true // only the compiler reads it
-	constructor, fallback := file.Machine("", program), jen.Nil()
+	constructor := file.Machine("", program)
+	fallback := jen.Nil()
 	if unreduced := program.Fallback(); unreduced != nil {
 		fallback = jen.Id(file.Machine("concrete", unreduced))
 	}

@@ -120,7 +120,8 @@ func trim(folder string, limit int64) {
 	}
 	slices.SortFunc(explorers, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, info := range explorers {
-		if limit -= info.Size(); limit < 0 && time.Since(info.ModTime()) > justUsed {
+		limit -= info.Size()
+		if limit < 0 && time.Since(info.ModTime()) > justUsed {
 			os.Remove(filepath.Join(folder, info.Name()))
 		}
 	}

@@ -60,7 +60,8 @@ func compile(ctx context.Context, work string, main []byte, level string) (strin
 	binary := "explorer" + executableSuffix()
 	command := exec.CommandContext(ctx, goCommand, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w",
 		"-gcflags=-dwarf=false", "-o", binary, ".")
-	command.Dir, command.WaitDelay = work, 100*time.Millisecond
+	command.Dir = work
+	command.WaitDelay = 100 * time.Millisecond
 	// An empty value would give way to `go env -w`, so each setting has one. A go command that is killed leaves its
 	// temporary files behind, so they go in the work folder.
 	command.Env = append(command.Environ(),
