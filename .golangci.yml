@@ -10,7 +10,7 @@ linters:
       default-signifies-exhaustive: false
       check: [switch]
       # Enums of other people's packages.
-      ignore-enum-types: '^(reflect|go/|syscall|time|go\.|golang\.org|google\.)'
+      ignore-types: '^(reflect|go/|syscall|time|go\.|golang\.org|google\.)'
   exclusions:
     generated: disable
     presets: [std-error-handling]

@@ -175,7 +175,7 @@ func (p *Program) markNames(marks []int) (names []string) {
 	return names
 }
 
-func (p *Program) describeRaise(raise machine.Raise) string {
-	site := p.Sites[raise.Site]
+func (p *Program) describeRaise(raise machine.Violate) string {
+	site := p.CheckSites[raise.Site]
 	return fmt.Sprintf("%s %s: %s", site.Kind, site.Name, strings.ReplaceAll(site.Message, machine.Detail, fmt.Sprint(raise.Detail)))
 }

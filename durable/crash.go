@@ -30,7 +30,7 @@ func (t *turn) returned(run *Run) {
 		t.freeze(run, cmp.Or(event.Freeze, Unknown), block+": "+event.Error)
 	default:
 		if err := t.complete(run, event.Reply); err != nil {
-			t.freeze(run, Junk, joinReason(err.Error(), event.Reply.Message))
+			t.freeze(run, InvalidReply, joinReason(err.Error(), event.Reply.Message))
 		}
 	}
 	run = t.in.Run(id)
@@ -44,7 +44,7 @@ func (t *turn) unexplored(run *Run, policy machine.CrashPolicy) string {
 	switch {
 	case t.in.OffModel:
 		return "the instance is off the model"
-	case !slices.Contains(t.Movers[t.moverNamed(run.Flow)].OnCrash, policy):
+	case !slices.Contains(t.Transitions[t.transitionNamed(run.Flow)].OnCrash, policy):
 		return fmt.Sprintf("%s was not checked with `on crash %s`", run.Flow, policy)
 	case t.in.Crashes > t.Bounds.Crashes:
 		return fmt.Sprintf("the model was checked with `crashes %d`, and this is crash %d", t.Bounds.Crashes, t.in.Crashes)
@@ -80,7 +80,7 @@ func (t *turn) resume(run *Run) error {
 		return badInput("a call either went through, with a reply, or is to be retried")
 	case !run.pending() && (reply != nil || retry):
 		return refuse("run %s has no call to answer or retry", run.ID)
-	case run.pending() && run.Status == Frozen && run.Freeze != Unmade && reply == nil && !retry:
+	case run.pending() && run.Status == Frozen && run.Freeze != NotSent && reply == nil && !retry:
 		return refuse("say what became of the call of %s with the key %s: give its reply if it went through, or retry it if it did not",
 			t.Blocks[t.blockOf(run)].Name, run.Key())
 	}
@@ -91,7 +91,7 @@ func (t *turn) resume(run *Run) error {
 		}
 		return nil
 	}
-	if run.Freeze == Junk {
+	if run.Freeze == InvalidReply {
 		// The handler answered, so the call did have its effect.
 		t.in.Crashes++
 		run.Intent.Lost++
@@ -137,7 +137,7 @@ func (t *turn) dropped(run *Run) (states [][]uint64) {
 	for _, state := range t.worlds() {
 		states = append(states, t.without(state, run))
 	}
-	if !run.pending() || run.Intent.Lost == 0 && (run.Freeze == Unmade || run.Intent.Due) {
+	if !run.pending() || run.Intent.Lost == 0 && (run.Freeze == NotSent || run.Intent.Due) {
 		return states
 	}
 	for _, outcomes := range t.attempts(run) {
@@ -153,10 +153,10 @@ func (t *turn) dropped(run *Run) (states [][]uint64) {
 }
 
 func (t *turn) without(state []uint64, run *Run) []uint64 {
-	mover := t.moverNamed(run.Flow)
+	transition := t.transitionNamed(run.Flow)
 	next := slices.Clone(state)
-	before := t.Program.Runs(state, mover)
-	after := t.Program.Runs(next, mover)
+	before := t.Program.Runs(state, transition)
+	after := t.Program.Runs(next, transition)
 	after.Clear()
 	for i, gone := 0, before.Find(t.packed(run)); i < before.Len(); i++ {
 		if i != gone {

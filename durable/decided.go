@@ -41,7 +41,7 @@ func FindUndecided(ctx context.Context, search *machine.Machine, facts Facts) (*
 			if o.Crash != machine.NoCrash || !p.isReported(&o) {
 				continue
 			}
-			step := slices.Concat(p.knownPart(reached.states[i]), []uint64{uint64(o.Mover), uint64(o.Failed)},
+			step := slices.Concat(p.knownPart(reached.states[i]), []uint64{uint64(o.Transition), uint64(o.Failed)},
 				o.Args.Clone().Words, o.Run.Clone().Words, o.Result.Clone().Words)
 			steps.add(step)
 			if key := keyOf(step); !slices.ContainsFunc(outcomes[key], func(other *machine.Outcome) bool { return p.alike(other, &o) }) {
@@ -58,7 +58,7 @@ func FindUndecided(ctx context.Context, search *machine.Machine, facts Facts) (*
 }
 
 func (p *Program) isReported(o *machine.Outcome) bool {
-	return !p.Movers[o.Mover].Flow || o.Position >= 0 && p.Blocks[p.Positions[o.Position].Block].Extern
+	return !p.Transitions[o.Transition].Flow || o.PC >= 0 && p.Blocks[p.ProgramCounters[o.PC].Block].Extern
 }
 
 func (p *Program) knownPart(state []uint64) []uint64 {
@@ -78,9 +78,9 @@ func (p *Program) undecided(outcomes []*machine.Outcome) *Undecided {
 		if _, found := p.deciding(outcomes, o); found {
 			continue
 		}
-		u := &Undecided{Name: p.Movers[o.Mover].Name, Field: "what the run does next"}
-		if o.Position >= 0 {
-			u.Name = p.Blocks[p.Positions[o.Position].Block].Name
+		u := &Undecided{Name: p.Transitions[o.Transition].Name, Field: "what the run does next"}
+		if o.PC >= 0 {
+			u.Name = p.Blocks[p.ProgramCounters[o.PC].Block].Name
 		}
 		for _, other := range outcomes {
 			for i, field := range p.Fields {

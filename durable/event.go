@@ -76,16 +76,16 @@ func Invoke(ctx context.Context, handler Handler, call Call) (report Event) {
 		}
 	}()
 	if err := ctx.Err(); err != nil {
-		report.Freeze, report.Error = Unmade, NotMade(err).Error()
+		report.Freeze, report.Error = NotSent, NotMade(err).Error()
 		return report
 	}
 	reply, err := handler(ctx, &call)
 	if errors.Is(err, ErrNotMade) {
-		report.Freeze, report.Error = Unmade, err.Error()
+		report.Freeze, report.Error = NotSent, err.Error()
 	} else if err != nil {
 		report.Freeze, report.Error = Unknown, err.Error()
 	} else if report.Reply, err = reply.checked(); err != nil {
-		report.Freeze, report.Error = Junk, err.Error()
+		report.Freeze, report.Error = InvalidReply, err.Error()
 	}
 	return report
 }

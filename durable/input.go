@@ -11,14 +11,14 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// input is a Start's or Signal's JSON object, split into the mover's arguments and the fields that start as `any`.
+// input is a Start's or Signal's JSON object, split into the transition's arguments and the fields that start as `any`.
 type input struct {
 	args  machine.Value
 	given map[string]machine.Value
 }
 
-func (p *Program) readInput(mover int, text json.RawMessage, c codec) (input, error) {
-	m := p.Movers[mover]
+func (p *Program) readInput(transition int, text json.RawMessage, c codec) (input, error) {
+	m := p.Transitions[transition]
 	wanted := slices.Clone(m.Params.Fields)
 	for _, field := range p.facts.Given {
 		wanted = append(wanted, p.Fields[field])
@@ -87,8 +87,8 @@ func membersOf(wanted []machine.Field, text json.RawMessage) (members map[string
 }
 
 // admit reads an event's input. It begins the instance if that is new, and otherwise holds the input to how it began.
-func (t *turn) admit(mover int) (args machine.Value, err error) {
-	input, err := t.readInput(mover, t.event.Input, codec{Instance: t.in})
+func (t *turn) admit(transition int) (args machine.Value, err error) {
+	input, err := t.readInput(transition, t.event.Input, codec{Instance: t.in})
 	if err != nil {
 		return args, err
 	}
@@ -143,33 +143,33 @@ func (p *Program) route(event Event, byHand string) (string, error) {
 	if byHand != "" {
 		return byHand, nil
 	}
-	index, err := p.mover(event.Name, event.Kind == Start)
+	index, err := p.transition(event.Name, event.Kind == Start)
 	if err != nil {
 		return "", err
 	}
-	mover := p.Movers[index]
-	switch key := p.keyOf(mover); {
+	transition := p.Transitions[index]
+	switch key := p.keyOf(transition); {
 	case len(key) > 0:
 		return p.spellKey(index, key, event.Input)
-	case !mover.Flow:
-		return "", badInput("name the instance that %s is for", mover.Name)
+	case !transition.Flow:
+		return "", badInput("name the instance that %s is for", transition.Name)
 	case slices.Contains(p.facts.Shared, index):
 		return "", badInput("%s can run more than once and reads what runs write, so its runs must share an instance: "+
-			"give the flow a `key`, or name an instance", mover.Name)
+			"give the flow a `key`, or name an instance", transition.Name)
 	}
 	return event.Run, nil
 }
 
-// keyOf is the parameters of a mover that choose its instance.
-func (p *Program) keyOf(mover machine.Mover) []int {
-	if mover.Flow {
-		return mover.Key
+// keyOf is the parameters of a transition that choose its instance.
+func (p *Program) keyOf(transition machine.Transition) []int {
+	if transition.Flow {
+		return transition.Key
 	}
-	for _, flow := range p.Movers {
+	for _, flow := range p.Transitions {
 		var key []int
 		for _, i := range flow.Key {
 			wanted := flow.Params.Fields[i]
-			if own := machine.FieldIndex(mover.Params.Fields, wanted.Name); own >= 0 && machine.Identical(mover.Params.Fields[own].Type, wanted.Type) {
+			if own := machine.FieldIndex(transition.Params.Fields, wanted.Name); own >= 0 && machine.Identical(transition.Params.Fields[own].Type, wanted.Type) {
 				key = append(key, own)
 			}
 		}
@@ -181,13 +181,13 @@ func (p *Program) keyOf(mover machine.Mover) []int {
 }
 
 // spellKey is a key's JSON, and a single string bare.
-func (p *Program) spellKey(mover int, key []int, text json.RawMessage) (string, error) {
+func (p *Program) spellKey(transition int, key []int, text json.RawMessage) (string, error) {
 	text, err := compact("the input", text)
 	if err != nil {
 		return "", err
 	}
 	names := scratch(&Instance{})
-	input, err := p.readInput(mover, text, names)
+	input, err := p.readInput(transition, text, names)
 	if err != nil {
 		return "", err
 	}

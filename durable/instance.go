@@ -32,11 +32,11 @@ type Freeze string
 
 // The causes.
 const (
-	Unknown    Freeze = "unknown"   // a call may or may not have had its effect
-	Junk       Freeze = "junk"      // a reply is no outcome of its block
-	Unmade     Freeze = "not_made"  // a call certainly had no effect
-	OverBudget Freeze = "budget"    // the run has used up DefaultBudget
-	Violation  Freeze = "violation" // its next step would break a contract or an invariant
+	Unknown      Freeze = "unknown"   // a call may or may not have had its effect
+	InvalidReply Freeze = "junk"      // a reply is no outcome of its block
+	NotSent      Freeze = "not_made"  // a call certainly had no effect
+	OverBudget   Freeze = "budget"    // the run has used up DefaultBudget
+	Violation    Freeze = "violation" // its next step would break a contract or an invariant
 )
 
 // Instance is one durable copy of a model's state, with the runs that have not ended. It is plain data that a host
@@ -159,14 +159,14 @@ func (p *Program) value(in *Instance, field int) json.RawMessage {
 
 // packed is a run's arguments, or its value in the state.
 func (p *Program) packed(run *Run) machine.Value {
-	mover := p.Movers[p.moverNamed(run.Flow)]
+	transition := p.Transitions[p.transitionNamed(run.Flow)]
 	if run.Begun {
-		return machine.Value{Type: p.Counters[mover.Runs].Type.Elem, Words: run.Packed}
+		return machine.Value{Type: p.Counters[transition.Runs].Type.Elem, Words: run.Packed}
 	}
-	return machine.Value{Type: mover.Params, Words: run.Packed}
+	return machine.Value{Type: transition.Params, Words: run.Packed}
 }
 
 // blockOf is the block at which a run that has begun stands.
 func (p *Program) blockOf(run *Run) int {
-	return p.Positions[p.PositionOf(p.moverNamed(run.Flow), p.packed(run))].Block
+	return p.ProgramCounters[p.ProgramCounterOf(p.transitionNamed(run.Flow), p.packed(run))].Block
 }

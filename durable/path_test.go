@@ -56,9 +56,9 @@ func spell(s *machine.Schema, state []uint64) string {
 		}
 	}
 	var runs []int
-	for mover := range s.Movers {
-		for run := range s.Runs(state, mover).Elements() {
-			runs = append(runs, s.PositionOf(mover, run))
+	for transition := range s.Transitions {
+		for run := range s.Runs(state, transition).Elements() {
+			runs = append(runs, s.ProgramCounterOf(transition, run))
 		}
 	}
 	slices.Sort(runs)
@@ -95,7 +95,7 @@ func reachable(text string) map[string]bool {
 
 // wander applies random events for as long as the instance stays on the model.
 func wander(h *host, random *rand.Rand, check func(durable.Event)) {
-	for i := 0; i < 40 && len(h.Movers) > 0; i++ {
+	for i := 0; i < 40 && len(h.Transitions) > 0; i++ {
 		event := randomEvent(h, random, fmt.Sprint("r", i))
 		if h.try(event) == nil {
 			if h.in.OffModel || h.in.Seq > 2000 {
@@ -122,8 +122,8 @@ func randomEvent(h *host, random *rand.Rand, id string) durable.Event {
 			return event
 		}
 	}
-	mover := h.Movers[random.IntN(len(h.Movers))]
-	fields := mover.Params.Fields
+	transition := h.Transitions[random.IntN(len(h.Transitions))]
+	fields := transition.Params.Fields
 	for _, field := range h.Checked.Fields {
 		if field.Any && !field.Decl.World && h.in.Seq == 0 {
 			fields = append(slices.Clip(fields), machine.Field{Name: field.Name, Type: field.Type})
@@ -135,10 +135,10 @@ func randomEvent(h *host, random *rand.Rand, id string) durable.Event {
 			input.Field(i).Set(machine.ValueAt(field.Type, random.IntN(field.Type.Count)))
 		}
 	}
-	if mover.Flow {
-		return start(id, mover.Name, marshal(input))
+	if transition.Flow {
+		return start(id, transition.Name, marshal(input))
 	}
-	event := signal(mover.Name, marshal(input))
+	event := signal(transition.Name, marshal(input))
 	if len(h.Marks) > 0 && random.IntN(3) == 0 {
 		event.Reply = &durable.Reply{Mark: h.Marks[random.IntN(len(h.Marks))].Name}
 	}

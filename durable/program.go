@@ -36,8 +36,8 @@ const (
 
 // Facts is what execution needs to know of a model beyond its schema.
 type Facts struct {
-	// Blocks has the footprint of each block with its laws, and Movers that of each action and of each flow's guard.
-	Blocks, Movers []Footprint
+	// Blocks has the footprint of each block with its laws, and Transitions that of each action and of each flow's guard.
+	Blocks, Transitions []Footprint
 	// Given is the fields that start as `any`, `world` ones aside.
 	Given []int
 	// Arrays is the `data append` fields.
@@ -82,9 +82,9 @@ func NewProgram(m *machine.Machine, facts Facts) *Program {
 			known = append(known, field)
 		}
 	}
-	for _, mover := range m.Movers {
-		if mover.Runs >= 0 {
-			known = append(known, m.Counters[mover.Runs])
+	for _, transition := range m.Transitions {
+		if transition.Runs >= 0 {
+			known = append(known, m.Counters[transition.Runs])
 		}
 	}
 	for _, mark := range facts.Seen {
@@ -144,25 +144,25 @@ func (p *Program) agree(a, b []uint64) bool {
 	return true
 }
 
-func (p *Program) moverNamed(name string) int {
-	return slices.IndexFunc(p.Movers, func(m machine.Mover) bool { return m.Name == name })
+func (p *Program) transitionNamed(name string) int {
+	return slices.IndexFunc(p.Transitions, func(m machine.Transition) bool { return m.Name == name })
 }
 
-// mover finds a flow or an action. An empty name stands for the only one.
-func (p *Program) mover(name string, flow bool) (int, error) {
+// transition finds a flow or an action. An empty name stands for the only one.
+func (p *Program) transition(name string, flow bool) (int, error) {
 	kind := "action"
 	if flow {
 		kind = "flow"
 	}
 	var names []string
-	for _, m := range p.Movers {
+	for _, m := range p.Transitions {
 		if m.Flow == flow {
 			names = append(names, m.Name)
 		}
 	}
 	switch {
 	case slices.Contains(names, name):
-		return p.moverNamed(name), nil
+		return p.transitionNamed(name), nil
 	case len(names) == 0:
 		return 0, badInput("%s has no %s", p.Model, kind)
 	case name != "":
@@ -170,5 +170,5 @@ func (p *Program) mover(name string, flow bool) (int, error) {
 	case len(names) > 1:
 		return 0, badInput("name the %s: %s has %s", kind, p.Model, strings.Join(names, ", "))
 	}
-	return p.moverNamed(names[0]), nil
+	return p.transitionNamed(names[0]), nil
 }

@@ -63,15 +63,15 @@ func (t *turn) blocked(run *Run, step Footprint) bool {
 }
 
 func (t *turn) begin(run *Run) {
-	mover, args := t.moverNamed(run.Flow), t.packed(run)
-	if t.pastLimit(mover, args) {
+	transition, args := t.transitionNamed(run.Flow), t.packed(run)
+	if t.pastLimit(transition, args) {
 		t.end(run, Aborted, run.Flow+" has reached its `limit` in this instance")
 		return
 	}
-	if t.blocked(run, t.facts.Movers[mover]) {
+	if t.blocked(run, t.facts.Transitions[transition]) {
 		return
 	}
-	outcomes := crashing(t.starts(mover, args), machine.NoCrash)
+	outcomes := crashing(t.starts(transition, args), machine.NoCrash)
 	if len(outcomes) > 0 {
 		t.stepAlone(run, outcomes)
 		return
@@ -95,7 +95,7 @@ func (t *turn) advance(run *Run) {
 	case !block.Extern && !outcomes[0].Cut && t.agree(outcomes[0].Next, t.in.States[0]):
 		run.Status = Parked
 		run.Reason = block.Name + " changes nothing, and the flow would only call it again"
-	case run.Spent >= DefaultBudget && !slices.Contains(t.facts.Budgeted, t.moverNamed(run.Flow)):
+	case run.Spent >= DefaultBudget && !slices.Contains(t.facts.Budgeted, t.transitionNamed(run.Flow)):
 		t.log(Entry{Kind: EntryBudget, Run: run.ID})
 		t.freeze(run, OverBudget, fmt.Sprintf("the run has made %d calls, and its flow has no `budget`", DefaultBudget))
 	case len(forbidden) > 0:
@@ -117,7 +117,7 @@ func (t *turn) advance(run *Run) {
 // signalFirst reports whether a call would keep waiting a signal that is soon to have its turn.
 func (t *turn) signalFirst(call Footprint) bool {
 	return slices.ContainsFunc(t.in.Signals, func(q Queued) bool {
-		action := t.facts.Movers[t.moverNamed(q.Event.Name)]
+		action := t.facts.Transitions[t.transitionNamed(q.Event.Name)]
 		holder := t.holder(action)
 		return action.conflicts(call) && (holder == nil || holder.Status != Frozen)
 	})

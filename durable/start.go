@@ -9,12 +9,12 @@ import (
 
 // start accepts a run. It begins in the model when its flow's clauses allow.
 func (t *turn) start() error {
-	mover, err := t.mover(t.event.Name, true)
+	transition, err := t.transition(t.event.Name, true)
 	if err != nil {
 		return err
 	}
-	args, err := t.admit(mover)
-	name := t.Movers[mover].Name
+	args, err := t.admit(transition)
+	name := t.Transitions[transition].Name
 	switch {
 	case err != nil:
 		return err
@@ -22,7 +22,7 @@ func (t *turn) start() error {
 		return badInput("a run needs an id of its own")
 	case len(t.in.Runs) >= MaxOpen:
 		return refuse("the instance has %d runs that have not ended, which is the limit", MaxOpen)
-	case t.pastLimit(mover, args):
+	case t.pastLimit(transition, args):
 		return refuse("%s has reached its `limit` in this instance", name)
 	}
 	t.in.Runs = append(t.in.Runs, Run{ID: t.event.Run, Flow: name, Status: Running, Packed: args.Words})
@@ -30,9 +30,9 @@ func (t *turn) start() error {
 	return nil
 }
 
-// pastLimit reports whether a mover can never start again with some arguments.
-func (t *turn) pastLimit(mover int, args machine.Value) bool {
-	counter := t.counter("limit of " + t.Movers[mover].Name)
+// pastLimit reports whether a transition can never start again with some arguments.
+func (t *turn) pastLimit(transition int, args machine.Value) bool {
+	counter := t.counter("limit of " + t.Transitions[transition].Name)
 	if counter.Type == nil {
 		return false
 	}
@@ -49,31 +49,31 @@ func (t *turn) pastLimit(mover int, args machine.Value) bool {
 
 // signal fires an action, or queues it behind a call. Asking the sender to try again would let a loop of calls starve it.
 func (t *turn) signal() error {
-	mover, err := t.mover(t.event.Name, false)
+	transition, err := t.transition(t.event.Name, false)
 	if err != nil {
 		return err
 	}
-	args, err := t.admit(mover)
+	args, err := t.admit(transition)
 	if err != nil {
 		return err
 	}
-	holder := t.holder(t.facts.Movers[mover])
+	holder := t.holder(t.facts.Transitions[transition])
 	if holder == nil {
-		return t.fire(mover, args, t.event.Reply, 0)
+		return t.fire(transition, args, t.event.Reply, 0)
 	}
 	if len(t.in.Signals) >= MaxOpen {
 		return refuse("the instance has %d signals waiting, which is the limit", MaxOpen)
 	}
-	name := t.Movers[mover].Name
+	name := t.Transitions[transition].Name
 	t.log(Entry{Kind: EntryQueued, Name: name, Args: t.brief(args), Message: t.waitsFor(holder)})
 	t.in.Signals = append(t.in.Signals, Queued{t.in.Seq, Event{Kind: Signal, Name: name, Input: t.event.Input, Reply: t.event.Reply}})
 	return nil
 }
 
-func (t *turn) fire(mover int, args machine.Value, reply *Reply, queued int) error {
-	action := t.Movers[mover]
-	outcomes := t.starts(mover, args)
-	if len(outcomes) == 0 && t.pastLimit(mover, args) {
+func (t *turn) fire(transition int, args machine.Value, reply *Reply, queued int) error {
+	action := t.Transitions[transition]
+	outcomes := t.starts(transition, args)
+	if len(outcomes) == 0 && t.pastLimit(transition, args) {
 		return refuse("%s has reached its `limit` in this instance", action.Name)
 	} else if len(outcomes) == 0 {
 		return refuse("%s is not possible now: its `when` is false, or an argument is not in its collection", action.Name)
@@ -98,13 +98,13 @@ func (t *turn) fire(mover int, args machine.Value, reply *Reply, queued int) err
 // fireQueued fires the signals that need wait no longer.
 func (t *turn) fireQueued() {
 	t.in.Signals = slices.DeleteFunc(t.in.Signals, func(q Queued) bool {
-		mover := t.moverNamed(q.Event.Name)
-		if t.holder(t.facts.Movers[mover]) != nil {
+		transition := t.transitionNamed(q.Event.Name)
+		if t.holder(t.facts.Transitions[transition]) != nil {
 			return false
 		}
-		input, err := t.readInput(mover, q.Event.Input, codec{Instance: t.in})
+		input, err := t.readInput(transition, q.Event.Input, codec{Instance: t.in})
 		if err == nil {
-			err = t.fire(mover, input.args, q.Event.Reply, q.Seq)
+			err = t.fire(transition, input.args, q.Event.Reply, q.Seq)
 		}
 		if err != nil {
 			t.log(Entry{Kind: EntryRefused, Name: q.Event.Name, Queued: q.Seq, Message: err.Error()})

@@ -47,7 +47,7 @@ func (t *turn) step(run *Run, outcomes []*machine.Outcome, message string) {
 // finish ends a run after its last step.
 func (t *turn) finish(run *Run, o *machine.Outcome, last Entry) {
 	flowMarks := last.Marks
-	if o.Position >= 0 {
+	if o.PC >= 0 {
 		flowMarks = flowMarks[o.BlockMarks:]
 	}
 	switch {

@@ -86,14 +86,14 @@ func (t *turn) outcomes(states [][]uint64, step func(state []uint64) []machine.O
 	return all
 }
 
-func (t *turn) starts(mover int, args machine.Value) []*machine.Outcome {
-	return t.outcomes(t.worlds(), func(state []uint64) []machine.Outcome { return t.stepper.Start(state, mover, args) })
+func (t *turn) starts(transition int, args machine.Value) []*machine.Outcome {
+	return t.outcomes(t.worlds(), func(state []uint64) []machine.Outcome { return t.stepper.Start(state, transition, args) })
 }
 
 func (t *turn) advances(states [][]uint64, run *Run) []*machine.Outcome {
-	mover, packed := t.moverNamed(run.Flow), t.packed(run)
+	transition, packed := t.transitionNamed(run.Flow), t.packed(run)
 	return t.outcomes(states, func(state []uint64) []machine.Outcome {
-		return t.stepper.Advance(state, mover, t.Program.Runs(state, mover).Find(packed))
+		return t.stepper.Advance(state, transition, t.Program.Runs(state, transition).Find(packed))
 	})
 }
 
@@ -154,7 +154,7 @@ func (t *turn) sound(outcomes []*machine.Outcome) (kept []*machine.Outcome, brok
 			raises = t.stepper.Inspect(o.Next)
 		}
 		for _, raise := range raises {
-			site := t.Sites[raise.Site]
+			site := t.CheckSites[raise.Site]
 			if site.Step || site.Property >= 0 && !overlap(t.Properties[site.Property].Reads, t.World) {
 				broken = t.describeRaise(raise)
 				return false

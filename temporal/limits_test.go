@@ -112,7 +112,7 @@ flow Work(input: data) limit 1 {
 	r.refused(r.Start(r.ctx, fromText("flow F() limit 1 {}\n//"+strings.Repeat("x", MaxInput)), engine.Request{}))(durable.ErrBadInput, "the model's source")
 	r.expect(start(5000, 1))(durable.Frozen, "the reply is 5001 KiB, and the limit on Temporal is 1024 KiB")
 	r.expect(start(600, 600))(durable.Frozen, "the instance's state is 1201 KiB")
-	if run := r.expect(start(600, 1))(durable.Frozen, "the call is 1201 KiB"); run.Freeze != durable.Unmade {
+	if run := r.expect(start(600, 1))(durable.Frozen, "the call is 1201 KiB"); run.Freeze != durable.NotSent {
 		t.Errorf("frozen as %s", run.Freeze)
 	}
 	done := r.expect(start(1, 1000))(durable.Completed, "")

@@ -100,7 +100,7 @@ func (in *instance) schedule(ctx workflow.Context) {
 		in.unmade = in.unmade[1:]
 		in.calling = in.calling - 1
 		lost.Kind = durable.Report
-		in.applyOwn(ctx, withoutReply(lost, durable.Unmade, err))
+		in.applyOwn(ctx, withoutReply(lost, durable.NotSent, err))
 		return
 	}
 	in.spend(ctx, len(input))

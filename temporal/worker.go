@@ -168,7 +168,7 @@ func (h *host) call(ctx context.Context, o order) (converter.RawValue, error) {
 	}
 	result := pack(report)
 	if err := result.within("the reply", MaxPayload); err != nil {
-		result = pack(withoutReply(report, durable.Junk, err))
+		result = pack(withoutReply(report, durable.InvalidReply, err))
 	}
 	return result.raw(), nil
 }

@@ -127,7 +127,7 @@ func (in *instance) applyOwn(ctx workflow.Context, event durable.Event) {
 	}
 	_, err := in.apply(ctx, event)
 	if errors.Is(err, durable.ErrBadInput) && event.Reply != nil {
-		_, err = in.apply(ctx, withoutReply(event, durable.Junk, fmt.Errorf("the reply is not kept: %w", err)))
+		_, err = in.apply(ctx, withoutReply(event, durable.InvalidReply, fmt.Errorf("the reply is not kept: %w", err)))
 	}
 	must(err)
 }

@@ -15,17 +15,17 @@ import (
 func (m *Model) Suggest(ctx context.Context, flow string, options Options) (string, error) {
 	var texts, flows []string
 	stepper := m.Machine().NewStepper()
-	for i, mover := range m.Schema.Movers {
-		if !mover.Flow {
+	for i, transition := range m.Schema.Transitions {
+		if !transition.Flow {
 			continue
 		}
-		flows = append(flows, mover.Name)
-		if flow != "" && flow != mover.Name {
+		flows = append(flows, transition.Name)
+		if flow != "" && flow != transition.Name {
 			continue
 		}
 		inputs := twoInputs(stepper, i)
 		for _, pattern := range []string{"A", "AA", "AB", "ABA"}[:2*len(inputs)] {
-			d := m.newDraft(mover.Name + "_" + pattern)
+			d := m.newDraft(transition.Name + "_" + pattern)
 			for _, letter := range pattern {
 				d.inputs = append(d.inputs, inputs[letter-'A'])
 			}
@@ -58,23 +58,23 @@ func (m *Model) Suggest(ctx context.Context, flow string, options Options) (stri
 // twoInputs spells one or two starts of a flow with different arguments, first those that the first initial state
 // allows.
 func twoInputs(stepper *machine.Stepper, flow int) (inputs []string) {
-	mover := stepper.Movers[flow]
+	transition := stepper.Transitions[flow]
 	add := func(args machine.Value) {
-		if input := mover.Name + args.Source(); len(inputs) < 2 && !slices.Contains(inputs, input) {
+		if input := transition.Name + args.Source(); len(inputs) < 2 && !slices.Contains(inputs, input) {
 			inputs = append(inputs, input)
 		}
 	}
 	if initial := stepper.Init(); len(initial) > 0 {
 		for _, o := range stepper.Steps(initial[0]) {
-			if o.Mover == flow && o.Position < 0 {
+			if o.Transition == flow && o.PC < 0 {
 				add(o.Args)
 			}
 		}
 	}
 	if len(inputs) == 0 {
-		add(machine.NewValue(mover.Params))
-		if mover.Params.Keyable && mover.Params.Count > 1 {
-			add(machine.ValueAt(mover.Params, 1))
+		add(machine.NewValue(transition.Params))
+		if transition.Params.Keyable && transition.Params.Count > 1 {
+			add(machine.ValueAt(transition.Params, 1))
 		}
 	}
 	return inputs

@@ -15,7 +15,7 @@ type analysis struct {
 	durable.Facts
 }
 
-// factsOf lists blocks and movers in source order, as a schema does.
+// factsOf lists blocks and transitions in source order, as a schema does.
 func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typecheck.Behaviour) {
 	a := &analysis{Model: model}
 	var written []*typecheck.Field
@@ -42,7 +42,7 @@ func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typeche
 		case ast.Block:
 			a.Blocks = append(a.Blocks, a.ofBlock(b))
 		case ast.Action:
-			a.Movers = append(a.Movers, a.footprint(b.Effects))
+			a.Transitions = append(a.Transitions, a.footprint(b.Effects))
 			if a.isUnobserved(b) {
 				unobserved, a.Unobserved = append(unobserved, b), true
 			}
@@ -55,11 +55,11 @@ func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typeche
 
 func (a *analysis) addFlow(flow *typecheck.Behaviour, written []*typecheck.Field) {
 	if flow.Budget != nil {
-		a.Budgeted = append(a.Budgeted, len(a.Movers))
+		a.Budgeted = append(a.Budgeted, len(a.Transitions))
 	}
 	once := flow.Limit != nil && flow.Limit.N <= 1 && !flow.Limit.Each
 	if !once && slices.ContainsFunc(flow.Reads, func(f *typecheck.Field) bool { return !f.Decl.World && slices.Contains(written, f) }) {
-		a.Shared = append(a.Shared, len(a.Movers))
+		a.Shared = append(a.Shared, len(a.Transitions))
 	}
 	guards := slices.Clone(flow.When)
 	for _, param := range flow.Params {
@@ -76,7 +76,7 @@ func (a *analysis) addFlow(flow *typecheck.Behaviour, written []*typecheck.Field
 			return true
 		})
 	}
-	a.Movers = append(a.Movers, a.footprint(effects))
+	a.Transitions = append(a.Transitions, a.footprint(effects))
 }
 
 func (a *analysis) addUse(effects *typecheck.Effects, name *ast.Ident) {

@@ -74,8 +74,8 @@ func (r Request) Digest(m *compile.Model) string {
 	if decoder.Decode(&input) != nil {
 		input = map[string]any{}
 	}
-	if i := slices.IndexFunc(m.Movers, func(mover machine.Mover) bool { return mover.Flow }); r.Flow == "" && i >= 0 {
-		r.Flow = m.Movers[i].Name
+	if i := slices.IndexFunc(m.Transitions, func(transition machine.Transition) bool { return transition.Flow }); r.Flow == "" && i >= 0 {
+		r.Flow = m.Transitions[i].Name
 	}
 	text, _ := json.Marshal([]any{m.Model, r.Flow, r.Instance, input})
 	return fmt.Sprintf("%x", sha256.Sum256(text))

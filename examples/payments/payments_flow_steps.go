@@ -8,7 +8,7 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-const _ = machine.SupportsGeneratedCodeVersion1
+const _ = machine.SupportsGeneratedCodeVersion2
 
 // paymentsNewMachine returns the model Payments, ready to be stepped or searched.
 func paymentsNewMachine() *machine.Machine {
@@ -73,20 +73,20 @@ func (w paymentsSteps) expand(states []uint64) {
 		reg[0] += machine.Bit(state>>9&0x3ff == 0)
 		reg[2] = 0
 		if state>>5&1 != 0 {
-			w.Raise(2) // invariant ChargedOnce
+			w.Violate(2) // invariant ChargedOnce
 			reg[2] = 1
 		}
 		if state>>7&1 != 0 {
-			w.Raise(2) // invariant ChargedOnce
+			w.Violate(2) // invariant ChargedOnce
 			reg[2] |= 1
 		}
 		if machine.Bit(state&3 != 2)|machine.Bit(state>>4&3 == 1) == 0 {
-			w.Raise(3) // invariant PaidIsCharged
+			w.Violate(3) // invariant PaidIsCharged
 			reg[2] |= 1
 		}
 		cover[16] |= uint8(machine.Bit(state&3 == 2) | machine.Bit(state>>2&3 == 2))
 		if machine.Bit(state>>2&3 != 2)|machine.Bit(state>>6&3 == 1) == 0 {
-			w.Raise(3) // invariant PaidIsCharged
+			w.Violate(3) // invariant PaidIsCharged
 			reg[2] |= 1
 		}
 		if reg[2]&1 == 0 {
@@ -200,7 +200,7 @@ func (w paymentsSteps) expand(states []uint64) {
 						t36 := state >> (t35 & 63) & 3
 						t37 := machine.Bit(t36 == 2)
 						if t37 != 0 {
-							w.Raise(0) // fault Charge
+							w.Violate(0) // fault Charge
 						} else {
 							t38 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
 							open = machine.Select(t38>>8&1 == 0, 1, 2)
@@ -218,7 +218,7 @@ func (w paymentsSteps) expand(states []uint64) {
 						if open == 1 {
 							cover[6] = 1
 							if t37 != 0 {
-								w.Raise(0) // fault Charge
+								w.Violate(0) // fault Charge
 							} else {
 								t44 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
 								t45 := t44&^0x1fe00 | machine.Bit(t44>>8&1 == 0)<<8
@@ -275,7 +275,7 @@ func (w paymentsSteps) expand(states []uint64) {
 						open = 2
 						cover[6] = 1
 						if t37 != 0 {
-							w.Raise(1) // fault Charge
+							w.Violate(1) // fault Charge
 						} else {
 							t62 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
 							cover[9] = 1
@@ -289,7 +289,7 @@ func (w paymentsSteps) expand(states []uint64) {
 						if open == 1 {
 							cover[6] = 1
 							if t37 != 0 {
-								w.Raise(1) // fault Charge
+								w.Violate(1) // fault Charge
 							} else {
 								t63 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
 								cover[9] = 1
@@ -449,7 +449,7 @@ func (w paymentsSteps) expandPayAtCharge(state uint64) {
 	}
 	out, n := (*[23]uint64)(w.Out[len(w.Out):len(w.Out)+23]), uint64(0)
 	if t4 != 0 {
-		w.Raise(0) // fault Charge
+		w.Violate(0) // fault Charge
 	} else {
 		t5 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
 		open = machine.Select(t5>>8&1 == 0, 1, 2)
@@ -469,7 +469,7 @@ func (w paymentsSteps) expandPayAtCharge(state uint64) {
 	if open == 1 {
 		cover[6] = 1
 		if t4 != 0 {
-			w.Raise(0) // fault Charge
+			w.Violate(0) // fault Charge
 		} else {
 			t13 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
 			t14 := t13&^0x1fe00 | machine.Bit(t13>>8&1 == 0)<<8
@@ -526,7 +526,7 @@ func (w paymentsSteps) expandPayAtCharge(state uint64) {
 	open = 2
 	cover[6] = 1
 	if t4 != 0 {
-		w.Raise(1) // fault Charge
+		w.Violate(1) // fault Charge
 	} else {
 		t31 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
 		cover[9] = 1
@@ -540,7 +540,7 @@ func (w paymentsSteps) expandPayAtCharge(state uint64) {
 	if open == 1 {
 		cover[6] = 1
 		if t4 != 0 {
-			w.Raise(1) // fault Charge
+			w.Violate(1) // fault Charge
 		} else {
 			t32 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
 			cover[9] = 1
@@ -827,12 +827,12 @@ func (w paymentsSteps) stepsPay2(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
 	var run uint64
 	var goesOn uint64
-	w.Note(machine.NoteBegin, 0, reg[4]&1)
+	w.Event(machine.EventBegin, 0, reg[4]&1)
 	if state>>13&15 == 0 {
 		w.Choices[0].Reset()
 		for more := true; more; more = w.Choices[0].Next() {
 			w.Poll()
-			w.Note(machine.NoteBegin, 0, reg[4]&1)
+			w.Event(machine.EventBegin, 0, reg[4]&1)
 			next := state
 		done:
 			switch {
@@ -844,14 +844,14 @@ func (w paymentsSteps) stepsPay2(state uint64) {
 					w.Choices[0].Keep(candidate, candidate == 0)
 					if candidate != 0 {
 						next = state | 0x100
-						w.Note(machine.NoteCrash, 1)
+						w.Event(machine.EventCrash, 1)
 						break done
 					}
 				}
-				w.Note(machine.NotePoint, 0)
+				w.Event(machine.EventCovered, 0)
 				run = reg[4] & 1
 				goesOn = 1
-				w.Note(machine.NotePark, 0, reg[4]&1)
+				w.Event(machine.EventPark, 0, reg[4]&1)
 			}
 			if goesOn != 0 {
 				t := run + 1
@@ -862,7 +862,7 @@ func (w paymentsSteps) stepsPay2(state uint64) {
 				next2 := next&^0x1fe00 | (next>>9&255^t5|t5<<4|t<<(t4&63))<<9
 				next = next2
 			}
-			w.Note(machine.NoteEnd, 0, next)
+			w.Event(machine.EventEnd, 0, next)
 		}
 	}
 }
@@ -874,36 +874,36 @@ func (w paymentsSteps) stepsPayAtScreen(state uint64) {
 	t := reg[4] << 2
 	run := state>>((t+9)&63)&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 0, run)
-	w.Note(machine.NoteCall, 0, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 0, run)
+	w.Event(machine.EventCall, 0, noted)
 	w.Choices[0].Reset()
 	for more := true; more; more = w.Choices[0].Next() {
 		w.Poll()
-		w.Note(machine.NoteBegin, 0, run&1)
-		w.Note(machine.NoteRun, 0, run)
+		w.Event(machine.EventBegin, 0, run&1)
+		w.Event(machine.EventRun, 0, run)
 		next := state
 	done:
 		switch {
 		default:
-			w.Note(machine.NoteCall, 0, run&1)
+			w.Event(machine.EventCall, 0, run&1)
 			run2 = 0
 			goesOn = 0
-			w.Note(machine.NotePoint, 1)
-			w.Note(machine.NoteReturned, 0)
+			w.Event(machine.EventCovered, 1)
+			w.Event(machine.EventReturned, 0)
 			if state>>8&1 == 0 {
 				candidate := w.Choices[0].Resume()
 				w.Choices[0].Keep(candidate, candidate == 0)
 				if candidate != 0 {
 					next = state | 0x100
-					w.Note(machine.NoteCrash, 1)
+					w.Event(machine.EventCrash, 1)
 					break done
 				}
 			}
 			run3 := run&1 | 2
 			run2 = run3
 			goesOn = 1
-			w.Note(machine.NotePark, 1, run3)
+			w.Event(machine.EventPark, 1, run3)
 		}
 		t2 := next &^ 0x1fe00
 		t3 := next>>9&255&(uint64(1)<<(t&63)-1) | next>>13&15>>(t&63)<<(t&63)
@@ -917,7 +917,7 @@ func (w paymentsSteps) stepsPayAtScreen(state uint64) {
 			next2 := t2 | (t3^t8|t8<<4|t4<<(t7&63))<<9
 			next = next2
 		}
-		w.Note(machine.NoteEnd, 0, next)
+		w.Event(machine.EventEnd, 0, next)
 	}
 }
 
@@ -928,48 +928,48 @@ func (w paymentsSteps) stepsPayAtClaim(state uint64) {
 	t := reg[4] << 2
 	run := state>>((t+9)&63)&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 1, run)
-	w.Note(machine.NoteCall, 1, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 1, run)
+	w.Event(machine.EventCall, 1, noted)
 	w.Choices[0].Reset()
 	for more := true; more; more = w.Choices[0].Next() {
 		w.Poll()
-		w.Note(machine.NoteBegin, 0, run&1)
-		w.Note(machine.NoteRun, 1, run)
+		w.Event(machine.EventBegin, 0, run&1)
+		w.Event(machine.EventRun, 1, run)
 		next := state
 	done:
 		switch {
 		default:
-			w.Note(machine.NoteCall, 1, run&1)
+			w.Event(machine.EventCall, 1, run&1)
 			run2 = 0
 			goesOn = 0
-			w.Note(machine.NotePoint, 3)
+			w.Event(machine.EventCovered, 3)
 			claim := uint64(0)
 			t2 := run & 1 << 1
 			if state>>(t2&63)&3 != 0 {
-				w.Note(machine.NotePoint, 4)
+				w.Event(machine.EventCovered, 4)
 			} else {
-				w.Note(machine.NotePoint, 5)
+				w.Event(machine.EventCovered, 5)
 				next = state&^(uint64(3)<<(t2&63)) | uint64(1)<<(t2&63)
 				claim = 1
 			}
-			w.Note(machine.NoteResult, 0, claim)
-			w.Note(machine.NoteReturned, 0)
+			w.Event(machine.EventResult, 0, claim)
+			w.Event(machine.EventReturned, 0)
 			if next>>8&1 == 0 {
 				candidate := w.Choices[0].Resume()
 				w.Choices[0].Keep(candidate, candidate == 0)
 				if candidate != 0 {
 					next |= 0x100
-					w.Note(machine.NoteCrash, 1)
+					w.Event(machine.EventCrash, 1)
 					break done
 				}
 			}
 			if claim != 0 {
-				w.Note(machine.NotePoint, 2)
+				w.Event(machine.EventCovered, 2)
 				run3 := run&1 | 4
 				run2 = run3
 				goesOn = 1
-				w.Note(machine.NotePark, 2, run3)
+				w.Event(machine.EventPark, 2, run3)
 			}
 		}
 		t3 := next &^ 0x1fe00
@@ -984,7 +984,7 @@ func (w paymentsSteps) stepsPayAtClaim(state uint64) {
 			next2 := t3 | (t4^t9|t9<<4|t5<<(t8&63))<<9
 			next = next2
 		}
-		w.Note(machine.NoteEnd, 0, next)
+		w.Event(machine.EventEnd, 0, next)
 	}
 }
 
@@ -995,14 +995,14 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 	t := reg[4] << 2
 	run := state>>((t+9)&63)&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 2, run)
-	w.Note(machine.NoteCall, 2, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 2, run)
+	w.Event(machine.EventCall, 2, noted)
 	w.Choices[0].Reset()
 	for more := true; more; more = w.Choices[0].Next() {
 		w.Poll()
-		w.Note(machine.NoteBegin, 0, run&1)
-		w.Note(machine.NoteRun, 2, run)
+		w.Event(machine.EventBegin, 0, run&1)
+		w.Event(machine.EventRun, 2, run)
 		next := state
 	sound:
 		switch {
@@ -1013,87 +1013,87 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 			done:
 				switch {
 				default:
-					w.Note(machine.NoteCall, 2, run&1)
+					w.Event(machine.EventCall, 2, run&1)
 					run2 = 0
 					goesOn = 0
 				catch:
 					switch {
 					default:
-						w.Note(machine.NotePoint, 6)
+						w.Event(machine.EventCovered, 6)
 						failure := uint64(0)
 						candidate := w.Choices[0].Resume()
 						w.Choices[0].Keep(candidate, candidate != 3)
 						if candidate >= 2 {
 							if candidate != 3 {
-								w.Note(machine.NoteMark, 1)
-								w.Note(machine.NotePoint, 8)
-								w.Note(machine.NoteFail, 1)
+								w.Event(machine.EventMark, 1)
+								w.Event(machine.EventCovered, 8)
+								w.Event(machine.EventFail, 1)
 								failure = 2
 							} else {
 								t2 := run&1<<1 + 4
 								t3 := state >> (t2 & 63) & 3
 								t4 := machine.Bit(t3 == 2)
 								if t4 != 0 {
-									w.Note(machine.NoteDetail, 0, 3)
-									w.Note(machine.NoteRaise, 1)
+									w.Event(machine.EventDetail, 0, 3)
+									w.Event(machine.EventViolation, 1)
 									break raised
 								}
 								next2 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
 								next = next2
-								w.Note(machine.NoteMark, 2)
-								w.Note(machine.NotePoint, 9)
-								w.Note(machine.NoteMark, 1)
-								w.Note(machine.NotePoint, 8)
-								w.Note(machine.NoteFail, 1)
+								w.Event(machine.EventMark, 2)
+								w.Event(machine.EventCovered, 9)
+								w.Event(machine.EventMark, 1)
+								w.Event(machine.EventCovered, 8)
+								w.Event(machine.EventFail, 1)
 								failure = 2
 							}
 						} else if candidate != 0 {
-							w.Note(machine.NoteMark, 0)
-							w.Note(machine.NotePoint, 7)
-							w.Note(machine.NoteFail, 0)
+							w.Event(machine.EventMark, 0)
+							w.Event(machine.EventCovered, 7)
+							w.Event(machine.EventFail, 0)
 							failure = 1
 						} else {
 							t5 := run&1<<1 + 4
 							t6 := state >> (t5 & 63) & 3
 							t7 := machine.Bit(t6 == 2)
 							if t7 != 0 {
-								w.Note(machine.NoteDetail, 0, 3)
-								w.Note(machine.NoteRaise, 0)
+								w.Event(machine.EventDetail, 0, 3)
+								w.Event(machine.EventViolation, 0)
 								break raised
 							}
 							next3 := state&^(uint64(3)<<(t5&63)) | (t6+1)<<(t5&63)
 							next = next3
 						}
-						w.Note(machine.NoteReturned, 0)
+						w.Event(machine.EventReturned, 0)
 						if next>>8&1 == 0 {
 							candidate2 := w.Choices[0].Resume()
 							w.Choices[0].Keep(candidate2, candidate2 == 0)
 							if candidate2 != 0 {
 								next |= 0x100
-								w.Note(machine.NoteCrash, 1)
+								w.Event(machine.EventCrash, 1)
 								break done
 							}
 						}
 						if failure != 1 {
 							if failure == 2 {
-								w.Note(machine.NoteCaught, 1)
+								w.Event(machine.EventCaught, 1)
 								break catch
 							}
 							run3 := run&1 | 6
 							run2 = run3
 							goesOn = 1
-							w.Note(machine.NotePark, 3, run3)
+							w.Event(machine.EventPark, 3, run3)
 							break done
 						}
-						w.Note(machine.NoteCaught, 0)
-						w.Note(machine.NotePoint, 11)
+						w.Event(machine.EventCaught, 0)
+						w.Event(machine.EventCovered, 11)
 						run4 := run&1 | 8
 						run2 = run4
 						goesOn = 1
-						w.Note(machine.NotePark, 4, run4)
+						w.Event(machine.EventPark, 4, run4)
 						break done
 					}
-					w.Note(machine.NotePoint, 13)
+					w.Event(machine.EventCovered, 13)
 				}
 				t8 := next &^ 0x1fe00
 				t9 := next>>9&255&(uint64(1)<<(t&63)-1) | next>>13&15>>(t&63)<<(t&63)
@@ -1107,10 +1107,10 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 					next4 := t8 | (t9^t14|t14<<4|t10<<(t13&63))<<9
 					next = next4
 				}
-				w.Note(machine.NoteEnd, 0, next)
+				w.Event(machine.EventEnd, 0, next)
 				break sound
 			}
-			w.Note(machine.NoteEnd, 0, next)
+			w.Event(machine.EventEnd, 0, next)
 		}
 	}
 }
@@ -1120,29 +1120,29 @@ func (w paymentsSteps) stepsPayAtSettle(state uint64) {
 	t := reg[4] << 2
 	run := state>>((t+9)&63)&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 3, run)
-	w.Note(machine.NoteCall, 3, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 3, run)
+	w.Event(machine.EventCall, 3, noted)
 	w.Choices[0].Reset()
 	for more := true; more; more = w.Choices[0].Next() {
 		w.Poll()
-		w.Note(machine.NoteBegin, 0, run&1)
-		w.Note(machine.NoteRun, 3, run)
-		w.Note(machine.NoteCall, 3, run&1)
-		w.Note(machine.NotePoint, 10)
+		w.Event(machine.EventBegin, 0, run&1)
+		w.Event(machine.EventRun, 3, run)
+		w.Event(machine.EventCall, 3, run&1)
+		w.Event(machine.EventCovered, 10)
 		t2 := run & 1 << 1
 		next := state&^(uint64(3)<<(t2&63)) | uint64(2)<<(t2&63)
 		next2 := next
-		w.Note(machine.NoteReturned, 0)
+		w.Event(machine.EventReturned, 0)
 		if state>>8&1 == 0 {
 			candidate := w.Choices[0].Resume()
 			w.Choices[0].Keep(candidate, candidate == 0)
 			if candidate != 0 {
 				next2 = next | 0x100
-				w.Note(machine.NoteCrash, 1)
+				w.Event(machine.EventCrash, 1)
 			}
 		}
-		w.Note(machine.NoteEnd, 0, next2&^0x1fe00|(next2>>9&255&(uint64(1)<<(t&63)-1)|next2>>13&15>>(t&63)<<(t&63))<<9)
+		w.Event(machine.EventEnd, 0, next2&^0x1fe00|(next2>>9&255&(uint64(1)<<(t&63)-1)|next2>>13&15>>(t&63)<<(t&63))<<9)
 	}
 }
 
@@ -1151,28 +1151,28 @@ func (w paymentsSteps) stepsPayAtRelease(state uint64) {
 	t := reg[4] << 2
 	run := state>>((t+9)&63)&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 4, run)
-	w.Note(machine.NoteCall, 4, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 4, run)
+	w.Event(machine.EventCall, 4, noted)
 	w.Choices[0].Reset()
 	for more := true; more; more = w.Choices[0].Next() {
 		w.Poll()
-		w.Note(machine.NoteBegin, 0, run&1)
-		w.Note(machine.NoteRun, 4, run)
-		w.Note(machine.NoteCall, 4, run&1)
-		w.Note(machine.NotePoint, 12)
+		w.Event(machine.EventBegin, 0, run&1)
+		w.Event(machine.EventRun, 4, run)
+		w.Event(machine.EventCall, 4, run&1)
+		w.Event(machine.EventCovered, 12)
 		next := state &^ (uint64(3) << (run & 1 << 1 & 63))
 		next2 := next
-		w.Note(machine.NoteReturned, 0)
+		w.Event(machine.EventReturned, 0)
 		if state>>8&1 == 0 {
 			candidate := w.Choices[0].Resume()
 			w.Choices[0].Keep(candidate, candidate == 0)
 			if candidate != 0 {
 				next2 = next | 0x100
-				w.Note(machine.NoteCrash, 1)
+				w.Event(machine.EventCrash, 1)
 			}
 		}
-		w.Note(machine.NoteEnd, 0, next2&^0x1fe00|(next2>>9&255&(uint64(1)<<(t&63)-1)|next2>>13&15>>(t&63)<<(t&63))<<9)
+		w.Event(machine.EventEnd, 0, next2&^0x1fe00|(next2>>9&255&(uint64(1)<<(t&63)-1)|next2>>13&15>>(t&63)<<(t&63))<<9)
 	}
 }
 
@@ -1180,12 +1180,12 @@ func (w paymentsSteps) stepsAsk2(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
 	var run uint64
 	var goesOn uint64
-	w.Note(machine.NoteBegin, 1, reg[4]&1)
+	w.Event(machine.EventBegin, 1, reg[4]&1)
 	if state>>17&3 == 0 {
 		w.Choices[0].Reset()
 		for more := true; more; more = w.Choices[0].Next() {
 			w.Poll()
-			w.Note(machine.NoteBegin, 1, reg[4]&1)
+			w.Event(machine.EventBegin, 1, reg[4]&1)
 			next := state
 		done:
 			switch {
@@ -1197,47 +1197,47 @@ func (w paymentsSteps) stepsAsk2(state uint64) {
 					w.Choices[0].Keep(candidate, candidate == 0)
 					if candidate != 0 {
 						next = state | 0x100
-						w.Note(machine.NoteCrash, 1)
+						w.Event(machine.EventCrash, 1)
 						break done
 					}
 				}
-				w.Note(machine.NotePoint, 14)
+				w.Event(machine.EventCovered, 14)
 				run = reg[4] & 1
 				goesOn = 1
-				w.Note(machine.NotePark, 5, reg[4]&1)
+				w.Event(machine.EventPark, 5, reg[4]&1)
 			}
 			if goesOn != 0 {
 				next = next&^0x60000 | (run+1)<<17
 			}
-			w.Note(machine.NoteEnd, 0, next)
+			w.Event(machine.EventEnd, 0, next)
 		}
 	}
 }
 
 func (w paymentsSteps) stepsAskAtLookup(state uint64) {
 	run := state>>17&3 - 1
-	w.Note(machine.NoteBegin, 1, run)
-	w.Note(machine.NoteRun, 5, run)
-	w.Note(machine.NoteCall, 5, run)
+	w.Event(machine.EventBegin, 1, run)
+	w.Event(machine.EventRun, 5, run)
+	w.Event(machine.EventCall, 5, run)
 	w.Choices[0].Reset()
 	for more := true; more; more = w.Choices[0].Next() {
 		w.Poll()
-		w.Note(machine.NoteBegin, 1, run)
-		w.Note(machine.NoteRun, 5, run)
+		w.Event(machine.EventBegin, 1, run)
+		w.Event(machine.EventRun, 5, run)
 		next := state
-		w.Note(machine.NoteCall, 5, run)
-		w.Note(machine.NotePoint, 15)
-		w.Note(machine.NoteResult, 0, state>>(run<<1&63)&3)
-		w.Note(machine.NoteReturned, 0)
+		w.Event(machine.EventCall, 5, run)
+		w.Event(machine.EventCovered, 15)
+		w.Event(machine.EventResult, 0, state>>(run<<1&63)&3)
+		w.Event(machine.EventReturned, 0)
 		if state>>8&1 == 0 {
 			candidate := w.Choices[0].Resume()
 			w.Choices[0].Keep(candidate, candidate == 0)
 			if candidate != 0 {
 				next = state | 0x100
-				w.Note(machine.NoteCrash, 1)
+				w.Event(machine.EventCrash, 1)
 			}
 		}
-		w.Note(machine.NoteEnd, 0, next&^0x60000)
+		w.Event(machine.EventEnd, 0, next&^0x60000)
 	}
 }
 
@@ -1296,9 +1296,9 @@ func (w paymentsSteps) inspect(states []uint64) {
 func (w paymentsSteps) inspectChargedOnce(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
 	for i := uint64(0); i < 2; i++ {
-		w.Note(machine.NoteInstance, 0, i)
+		w.Event(machine.EventInstance, 0, i)
 		if state>>((i<<1+4)&63)&3 == 2 {
-			w.Note(machine.NoteRaise, 2)
+			w.Event(machine.EventViolation, 2)
 			reg[2] |= 1
 		}
 	}
@@ -1307,10 +1307,10 @@ func (w paymentsSteps) inspectChargedOnce(state uint64) {
 func (w paymentsSteps) inspectPaidIsCharged(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
 	for i := uint64(0); i < 2; i++ {
-		w.Note(machine.NoteInstance, 1, i)
+		w.Event(machine.EventInstance, 1, i)
 		t := i << 1
 		if machine.Bit(state>>(t&63)&3 != 2)|machine.Bit(state>>((t+4)&63)&3 == 1) == 0 {
-			w.Note(machine.NoteRaise, 3)
+			w.Event(machine.EventViolation, 3)
 			reg[2] |= 1
 		}
 	}
@@ -1336,9 +1336,9 @@ var paymentsSchema = &machine.Schema{
 		{Name: "Order", Type: paymentsType1},
 		{Name: "Status", Type: paymentsType2},
 	},
-	Movers: []machine.Mover{
+	Transitions: []machine.Transition{
 		{Name: "Pay", Pos: machine.Pos{File: "payments.flow", Line: 47, Column: 6}, Params: paymentsType7, Flow: true, Runs: 1, Concurrency: 2, OnCrash: []machine.CrashPolicy{1}, Reads: []int{0, 1}, Writes: []int{0, 1}},
-		{Name: "Ask", Pos: machine.Pos{File: "payments.flow", Line: 59, Column: 6}, Params: paymentsType7, Flow: true, Runs: 2, FirstPosition: 5, Concurrency: 1, OnCrash: []machine.CrashPolicy{1}, Reads: []int{0}},
+		{Name: "Ask", Pos: machine.Pos{File: "payments.flow", Line: 59, Column: 6}, Params: paymentsType7, Flow: true, Runs: 2, FirstPC: 5, Concurrency: 1, OnCrash: []machine.CrashPolicy{1}, Reads: []int{0}},
 	},
 	Blocks: []machine.Block{
 		{Name: "Screen", Pos: machine.Pos{File: "payments.flow", Line: 19, Column: 14}, Params: paymentsType7, Extern: true},
@@ -1348,13 +1348,13 @@ var paymentsSchema = &machine.Schema{
 		{Name: "Release", Pos: machine.Pos{File: "payments.flow", Line: 43, Column: 7}, Params: paymentsType7, Writes: []int{0}},
 		{Name: "Lookup", Pos: machine.Pos{File: "payments.flow", Line: 44, Column: 7}, Params: paymentsType7, Result: paymentsType2, Reads: []int{0}},
 	},
-	Positions: []machine.Position{
+	ProgramCounters: []machine.ProgramCounter{
 		{Pos: machine.Pos{File: "payments.flow", Line: 48, Column: 3}},
 		{Block: 1, Pos: machine.Pos{File: "payments.flow", Line: 49, Column: 6}},
 		{Block: 2, Pos: machine.Pos{File: "payments.flow", Line: 51, Column: 7}},
 		{Block: 3, Pos: machine.Pos{File: "payments.flow", Line: 52, Column: 7}},
 		{Block: 4, Pos: machine.Pos{File: "payments.flow", Line: 54, Column: 7}},
-		{Mover: 1, Block: 5, Pos: machine.Pos{File: "payments.flow", Line: 59, Column: 50}},
+		{Transition: 1, Block: 5, Pos: machine.Pos{File: "payments.flow", Line: 59, Column: 50}},
 	},
 	Marks: []machine.Mark{
 		{Name: "declined"},
@@ -1365,13 +1365,13 @@ var paymentsSchema = &machine.Schema{
 		{Kind: "invariant", Name: "ChargedOnce", Text: "charges[o] <= 1", Pos: machine.Pos{File: "payments.flow", Line: 61, Column: 11}, Params: paymentsType7, Within: -1, Reads: []int{1}},
 		{Kind: "invariant", Name: "PaidIsCharged", Text: "status[o] == Paid implies charges[o] == 1", Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 11}, Params: paymentsType7, Within: -1, Reads: []int{0, 1}},
 	},
-	Sites: []machine.Site{
+	CheckSites: []machine.CheckSite{
 		{Kind: "fault", Name: "Charge", Message: "{value} is outside 0..2 in `charges[o] += 1`", HasDetail: true, Pos: machine.Pos{File: "payments.flow", Line: 30, Column: 5}, Property: -1, Step: true, Cuts: true},
 		{Kind: "fault", Name: "Charge", Message: "{value} is outside 0..2 in `charges[o] += 1`", HasDetail: true, Pos: machine.Pos{File: "payments.flow", Line: 36, Column: 5}, Property: -1, Step: true, Cuts: true},
 		{Kind: "invariant", Name: "ChargedOnce", Message: "`charges[o] <= 1` is false", Pos: machine.Pos{File: "payments.flow", Line: 61, Column: 11}, Cuts: true},
 		{Kind: "invariant", Name: "PaidIsCharged", Message: "`status[o] == Paid implies charges[o] == 1` is false", Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 11}, Property: 1, Cuts: true},
 	},
-	Points: []machine.Point{
+	CoveragePoints: []machine.CoveragePoint{
 		{Gap: machine.Gap{Kind: "unreached_flow", Name: "Pay", Message: "flow Pay is never reached", Pos: machine.Pos{File: "payments.flow", Line: 47, Column: 6}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Screen", Message: "block Screen is never reached", Pos: machine.Pos{File: "payments.flow", Line: 19, Column: 14}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Pay", Message: "a branch of Pay is never taken: `Claim(o)` is never true", Pos: machine.Pos{File: "payments.flow", Line: 49, Column: 15}}},

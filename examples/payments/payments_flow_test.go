@@ -22,7 +22,7 @@ func TestPaymentsModel(t *testing.T) {
 	})
 }
 
-const _ = machine.SupportsGeneratedCodeVersion1
+const _ = machine.SupportsGeneratedCodeVersion2
 
 // paymentsScenarioRetryNewMachine returns the model Payments, ready to be stepped or searched.
 func paymentsScenarioRetryNewMachine() *machine.Machine {
@@ -85,7 +85,7 @@ func (w paymentsScenarioRetrySteps) expandChargedOnce(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
 	for i := uint64(0); i < 2; i++ {
 		if state>>((i<<1+4)&63)&3 == 2 {
-			w.Raise(2) // invariant ChargedOnce
+			w.Violate(2) // invariant ChargedOnce
 			reg[2] |= 1
 		}
 	}
@@ -99,7 +99,7 @@ func (w paymentsScenarioRetrySteps) expandPaidIsCharged(state uint64) {
 		t2 := state >> (t & 63) & 3
 		cover[14] |= uint8(machine.Bit(t2 == 2))
 		if machine.Bit(t2 != 2)|machine.Bit(state>>((t+4)&63)&3 == 1) == 0 {
-			w.Raise(3) // invariant PaidIsCharged
+			w.Violate(3) // invariant PaidIsCharged
 			reg[2] |= 1
 		}
 	}
@@ -111,7 +111,7 @@ func (w paymentsScenarioRetrySteps) expandExpectations(state uint64) {
 		if state>>8&3 == 2 {
 			cover[15] |= uint8(machine.Bit(state&3 == 2))
 			if state>>5&1 != 0 {
-				w.Raise(6) // expect Retry
+				w.Violate(6) // expect Retry
 			}
 		}
 	}
@@ -224,7 +224,7 @@ func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 							t2 := state >> (t & 63) & 3
 							t3 := machine.Bit(t2 == 2)
 							if t3 != 0 {
-								w.Raise(1) // fault Charge
+								w.Violate(1) // fault Charge
 								break raised
 							}
 							t4 := state&^(uint64(3)<<(t&63)) | (t2+1)<<(t&63)
@@ -242,7 +242,7 @@ func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 						t6 := state >> (t5 & 63) & 3
 						t7 := machine.Bit(t6 == 2)
 						if t7 != 0 {
-							w.Raise(0) // fault Charge
+							w.Violate(0) // fault Charge
 							break raised
 						}
 						t8 := state&^(uint64(3)<<(t5&63)) | (t6+1)<<(t5&63)
@@ -349,56 +349,56 @@ func (w paymentsScenarioRetrySteps) stepsInput(state uint64) {
 func (w paymentsScenarioRetrySteps) stepsPayAtScreen(state uint64) {
 	run := state>>10&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 0, run)
-	w.Note(machine.NoteCall, 0, noted)
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 0, run)
-	w.Note(machine.NoteCall, 0, noted)
-	w.Note(machine.NotePoint, 1)
-	w.Note(machine.NoteReturned, 0)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 0, run)
+	w.Event(machine.EventCall, 0, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 0, run)
+	w.Event(machine.EventCall, 0, noted)
+	w.Event(machine.EventCovered, 1)
+	w.Event(machine.EventReturned, 0)
 	run2 := noted | 2
-	w.Note(machine.NotePark, 1, run2)
-	w.Note(machine.NoteEnd, 0, state&^0x3c00|(run2+1)<<10)
+	w.Event(machine.EventPark, 1, run2)
+	w.Event(machine.EventEnd, 0, state&^0x3c00|(run2+1)<<10)
 }
 
 func (w paymentsScenarioRetrySteps) stepsPayAtClaim(state uint64) {
 	run := state>>10&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 1, run)
-	w.Note(machine.NoteCall, 1, noted)
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 1, run)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 1, run)
+	w.Event(machine.EventCall, 1, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 1, run)
 	next := state
-	w.Note(machine.NoteCall, 1, noted)
+	w.Event(machine.EventCall, 1, noted)
 	run2 := uint64(0)
 	goesOn := uint64(0)
-	w.Note(machine.NotePoint, 3)
+	w.Event(machine.EventCovered, 3)
 	claim := uint64(0)
 	t := noted << 1
 	if state>>(t&63)&3 != 0 {
-		w.Note(machine.NotePoint, 4)
+		w.Event(machine.EventCovered, 4)
 	} else {
-		w.Note(machine.NotePoint, 5)
+		w.Event(machine.EventCovered, 5)
 		next = state&^(uint64(3)<<(t&63)) | uint64(1)<<(t&63)
 		claim = 1
 	}
-	w.Note(machine.NoteResult, 0, claim)
-	w.Note(machine.NoteReturned, 0)
+	w.Event(machine.EventResult, 0, claim)
+	w.Event(machine.EventReturned, 0)
 	if claim != 0 {
-		w.Note(machine.NotePoint, 2)
+		w.Event(machine.EventCovered, 2)
 		run3 := noted | 4
 		run2 = run3
 		goesOn = 1
-		w.Note(machine.NotePark, 2, run3)
+		w.Event(machine.EventPark, 2, run3)
 	}
 	next2 := next &^ 0x3c00
 	next = next2
 	if goesOn != 0 {
 		next = next2 | (run2+1)<<10
 	}
-	w.Note(machine.NoteEnd, 0, next)
+	w.Event(machine.EventEnd, 0, next)
 }
 
 func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
@@ -406,14 +406,14 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 	var goesOn uint64
 	run := state>>10&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 2, run)
-	w.Note(machine.NoteCall, 2, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 2, run)
+	w.Event(machine.EventCall, 2, noted)
 	w.Choices[0].Reset()
 	for more := true; more; more = w.Choices[0].Next() {
 		w.Poll()
-		w.Note(machine.NoteBegin, 0, noted)
-		w.Note(machine.NoteRun, 2, run)
+		w.Event(machine.EventBegin, 0, noted)
+		w.Event(machine.EventRun, 2, run)
 		next := state
 	sound:
 		switch {
@@ -424,88 +424,88 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 			done:
 				switch {
 				default:
-					w.Note(machine.NoteCall, 2, noted)
+					w.Event(machine.EventCall, 2, noted)
 					run2 = 0
 					goesOn = 0
 				catch:
 					switch {
 					default:
-						w.Note(machine.NotePoint, 6)
+						w.Event(machine.EventCovered, 6)
 						failure := uint64(0)
 						candidate := w.Choices[0].Resume()
 						w.Choices[0].Keep(candidate, candidate != 3)
 						if candidate >= 2 {
 							if candidate != 3 {
-								w.Note(machine.NoteMark, 1)
-								w.Note(machine.NotePoint, 8)
-								w.Note(machine.NoteFail, 1)
+								w.Event(machine.EventMark, 1)
+								w.Event(machine.EventCovered, 8)
+								w.Event(machine.EventFail, 1)
 								failure = 2
 							} else {
 								t := noted<<1 + 4
 								t2 := state >> (t & 63) & 3
 								t3 := machine.Bit(t2 == 2)
 								if t3 != 0 {
-									w.Note(machine.NoteDetail, 0, 3)
-									w.Note(machine.NoteRaise, 1)
+									w.Event(machine.EventDetail, 0, 3)
+									w.Event(machine.EventViolation, 1)
 									break raised
 								}
 								next2 := state&^(uint64(3)<<(t&63)) | (t2+1)<<(t&63)
 								next = next2
-								w.Note(machine.NoteMark, 2)
-								w.Note(machine.NotePoint, 9)
-								w.Note(machine.NoteMark, 1)
-								w.Note(machine.NotePoint, 8)
-								w.Note(machine.NoteFail, 1)
+								w.Event(machine.EventMark, 2)
+								w.Event(machine.EventCovered, 9)
+								w.Event(machine.EventMark, 1)
+								w.Event(machine.EventCovered, 8)
+								w.Event(machine.EventFail, 1)
 								failure = 2
 							}
 						} else if candidate != 0 {
-							w.Note(machine.NoteMark, 0)
-							w.Note(machine.NotePoint, 7)
-							w.Note(machine.NoteFail, 0)
+							w.Event(machine.EventMark, 0)
+							w.Event(machine.EventCovered, 7)
+							w.Event(machine.EventFail, 0)
 							failure = 1
 						} else {
 							t4 := noted<<1 + 4
 							t5 := state >> (t4 & 63) & 3
 							t6 := machine.Bit(t5 == 2)
 							if t6 != 0 {
-								w.Note(machine.NoteDetail, 0, 3)
-								w.Note(machine.NoteRaise, 0)
+								w.Event(machine.EventDetail, 0, 3)
+								w.Event(machine.EventViolation, 0)
 								break raised
 							}
 							next3 := state&^(uint64(3)<<(t4&63)) | (t5+1)<<(t4&63)
 							next = next3
 						}
-						w.Note(machine.NoteReturned, 0)
+						w.Event(machine.EventReturned, 0)
 						if failure != 1 {
 							if failure == 2 {
-								w.Note(machine.NoteCaught, 1)
+								w.Event(machine.EventCaught, 1)
 								break catch
 							}
 							run3 := noted | 6
 							run2 = run3
 							goesOn = 1
-							w.Note(machine.NotePark, 3, run3)
+							w.Event(machine.EventPark, 3, run3)
 							break done
 						}
-						w.Note(machine.NoteCaught, 0)
-						w.Note(machine.NotePoint, 11)
+						w.Event(machine.EventCaught, 0)
+						w.Event(machine.EventCovered, 11)
 						run4 := noted | 8
 						run2 = run4
 						goesOn = 1
-						w.Note(machine.NotePark, 4, run4)
+						w.Event(machine.EventPark, 4, run4)
 						break done
 					}
-					w.Note(machine.NotePoint, 13)
+					w.Event(machine.EventCovered, 13)
 				}
 				next4 := next &^ 0x3c00
 				next = next4
 				if goesOn != 0 {
 					next = next4 | (run2+1)<<10
 				}
-				w.Note(machine.NoteEnd, 0, next)
+				w.Event(machine.EventEnd, 0, next)
 				break sound
 			}
-			w.Note(machine.NoteEnd, 0, next)
+			w.Event(machine.EventEnd, 0, next)
 		}
 	}
 }
@@ -513,40 +513,40 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 func (w paymentsScenarioRetrySteps) stepsPayAtSettle(state uint64) {
 	run := state>>10&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 3, run)
-	w.Note(machine.NoteCall, 3, noted)
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 3, run)
-	w.Note(machine.NoteCall, 3, noted)
-	w.Note(machine.NotePoint, 10)
-	w.Note(machine.NoteReturned, 0)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 3, run)
+	w.Event(machine.EventCall, 3, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 3, run)
+	w.Event(machine.EventCall, 3, noted)
+	w.Event(machine.EventCovered, 10)
+	w.Event(machine.EventReturned, 0)
 	t := noted << 1
-	w.Note(machine.NoteEnd, 0, state&^(uint64(3)<<(t&63))&^0x3c00|uint64(2)<<(t&63))
+	w.Event(machine.EventEnd, 0, state&^(uint64(3)<<(t&63))&^0x3c00|uint64(2)<<(t&63))
 }
 
 func (w paymentsScenarioRetrySteps) stepsPayAtRelease(state uint64) {
 	run := state>>10&15 - 1
 	noted := run & 1
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 4, run)
-	w.Note(machine.NoteCall, 4, noted)
-	w.Note(machine.NoteBegin, 0, noted)
-	w.Note(machine.NoteRun, 4, run)
-	w.Note(machine.NoteCall, 4, noted)
-	w.Note(machine.NotePoint, 12)
-	w.Note(machine.NoteReturned, 0)
-	w.Note(machine.NoteEnd, 0, state&^(uint64(3)<<(noted<<1&63))&^0x3c00)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 4, run)
+	w.Event(machine.EventCall, 4, noted)
+	w.Event(machine.EventBegin, 0, noted)
+	w.Event(machine.EventRun, 4, run)
+	w.Event(machine.EventCall, 4, noted)
+	w.Event(machine.EventCovered, 12)
+	w.Event(machine.EventReturned, 0)
+	w.Event(machine.EventEnd, 0, state&^(uint64(3)<<(noted<<1&63))&^0x3c00)
 }
 
 func (w paymentsScenarioRetrySteps) stepsPay(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	w.Note(machine.NoteBegin, 0, reg[4]&1)
+	w.Event(machine.EventBegin, 0, reg[4]&1)
 	if state>>10&15 == 0 {
-		w.Note(machine.NoteBegin, 0, reg[4]&1)
-		w.Note(machine.NotePoint, 0)
-		w.Note(machine.NotePark, 0, reg[4]&1)
-		w.Note(machine.NoteEnd, 0, state&^0x3f00|(state>>8&3+1)<<8|(reg[4]&1+1)<<10)
+		w.Event(machine.EventBegin, 0, reg[4]&1)
+		w.Event(machine.EventCovered, 0)
+		w.Event(machine.EventPark, 0, reg[4]&1)
+		w.Event(machine.EventEnd, 0, state&^0x3f00|(state>>8&3+1)<<8|(reg[4]&1+1)<<10)
 	}
 }
 
@@ -604,9 +604,9 @@ func (w paymentsScenarioRetrySteps) inspect(states []uint64) {
 func (w paymentsScenarioRetrySteps) inspectChargedOnce(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
 	for i := uint64(0); i < 2; i++ {
-		w.Note(machine.NoteInstance, 0, i)
+		w.Event(machine.EventInstance, 0, i)
 		if state>>((i<<1+4)&63)&3 == 2 {
-			w.Note(machine.NoteRaise, 2)
+			w.Event(machine.EventViolation, 2)
 			reg[2] |= 1
 		}
 	}
@@ -615,10 +615,10 @@ func (w paymentsScenarioRetrySteps) inspectChargedOnce(state uint64) {
 func (w paymentsScenarioRetrySteps) inspectPaidIsCharged(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
 	for i := uint64(0); i < 2; i++ {
-		w.Note(machine.NoteInstance, 1, i)
+		w.Event(machine.EventInstance, 1, i)
 		t := i << 1
 		if machine.Bit(state>>(t&63)&3 != 2)|machine.Bit(state>>((t+4)&63)&3 == 1) == 0 {
-			w.Note(machine.NoteRaise, 3)
+			w.Event(machine.EventViolation, 3)
 			reg[2] |= 1
 		}
 	}
@@ -627,7 +627,7 @@ func (w paymentsScenarioRetrySteps) inspectPaidIsCharged(state uint64) {
 func (w paymentsScenarioRetrySteps) inspectExpectations(state uint64) {
 	if state&0x3f00 == 0x200 {
 		if state>>5&1 != 0 {
-			w.Note(machine.NoteRaise, 6)
+			w.Event(machine.EventViolation, 6)
 		}
 	}
 }
@@ -651,9 +651,9 @@ var paymentsScenarioRetrySchema = &machine.Schema{
 		{Name: "Order", Type: paymentsScenarioRetryType1},
 		{Name: "Status", Type: paymentsScenarioRetryType2},
 	},
-	Movers: []machine.Mover{
+	Transitions: []machine.Transition{
 		{Name: "Pay", Pos: machine.Pos{File: "payments.flow", Line: 47, Column: 6}, Params: paymentsScenarioRetryType6, Flow: true, Runs: 1, Concurrency: 2, OnCrash: []machine.CrashPolicy{1}, Reads: []int{0, 1}, Writes: []int{0, 1}},
-		{Name: "Ask", Pos: machine.Pos{File: "payments.flow", Line: 59, Column: 6}, Params: paymentsScenarioRetryType6, Flow: true, Runs: -1, FirstPosition: 5, Concurrency: 1, OnCrash: []machine.CrashPolicy{1}, Reads: []int{0}},
+		{Name: "Ask", Pos: machine.Pos{File: "payments.flow", Line: 59, Column: 6}, Params: paymentsScenarioRetryType6, Flow: true, Runs: -1, FirstPC: 5, Concurrency: 1, OnCrash: []machine.CrashPolicy{1}, Reads: []int{0}},
 	},
 	Blocks: []machine.Block{
 		{Name: "Screen", Pos: machine.Pos{File: "payments.flow", Line: 19, Column: 14}, Params: paymentsScenarioRetryType6, Extern: true},
@@ -663,7 +663,7 @@ var paymentsScenarioRetrySchema = &machine.Schema{
 		{Name: "Release", Pos: machine.Pos{File: "payments.flow", Line: 43, Column: 7}, Params: paymentsScenarioRetryType6, Writes: []int{0}},
 		{Name: "Lookup", Pos: machine.Pos{File: "payments.flow", Line: 44, Column: 7}, Params: paymentsScenarioRetryType6, Result: paymentsScenarioRetryType2, Reads: []int{0}},
 	},
-	Positions: []machine.Position{
+	ProgramCounters: []machine.ProgramCounter{
 		{Pos: machine.Pos{File: "payments.flow", Line: 48, Column: 3}},
 		{Block: 1, Pos: machine.Pos{File: "payments.flow", Line: 49, Column: 6}},
 		{Block: 2, Pos: machine.Pos{File: "payments.flow", Line: 51, Column: 7}},
@@ -680,7 +680,7 @@ var paymentsScenarioRetrySchema = &machine.Schema{
 		{Kind: "invariant", Name: "PaidIsCharged", Text: "status[o] == Paid implies charges[o] == 1", Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 11}, Params: paymentsScenarioRetryType6, Within: -1, Reads: []int{0, 1}},
 		{Kind: "expect", Name: "Retry", Text: "status[Order(1)] == Paid", Pos: machine.Pos{File: "payments.flow", Line: 67, Column: 3}, Params: paymentsScenarioRetryType10, Within: -1, Point: 15},
 	},
-	Sites: []machine.Site{
+	CheckSites: []machine.CheckSite{
 		{Kind: "fault", Name: "Charge", Message: "{value} is outside 0..2 in `charges[o] += 1`", HasDetail: true, Pos: machine.Pos{File: "payments.flow", Line: 30, Column: 5}, Property: -1, Step: true, Cuts: true},
 		{Kind: "fault", Name: "Charge", Message: "{value} is outside 0..2 in `charges[o] += 1`", HasDetail: true, Pos: machine.Pos{File: "payments.flow", Line: 36, Column: 5}, Property: -1, Step: true, Cuts: true},
 		{Kind: "invariant", Name: "ChargedOnce", Message: "`charges[o] <= 1` is false", Pos: machine.Pos{File: "payments.flow", Line: 61, Column: 11}, Cuts: true},
@@ -689,7 +689,7 @@ var paymentsScenarioRetrySchema = &machine.Schema{
 		{Kind: "expect", Name: "Retry", Message: "the input `Pay(Order(1))` cannot be taken", Pos: machine.Pos{File: "payments.flow", Line: 66, Column: 3}, Property: -1},
 		{Kind: "expect", Name: "Retry", Message: "`charges[Order(1)] <= 1` is false", Pos: machine.Pos{File: "payments.flow", Line: 68, Column: 3}, Property: -1},
 	},
-	Points: []machine.Point{
+	CoveragePoints: []machine.CoveragePoint{
 		{Gap: machine.Gap{Kind: "unreached_flow", Name: "Pay", Message: "flow Pay is never reached", Pos: machine.Pos{File: "payments.flow", Line: 47, Column: 6}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Screen", Message: "block Screen is never reached", Pos: machine.Pos{File: "payments.flow", Line: 19, Column: 14}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Pay", Message: "a branch of Pay is never taken: `Claim(o)` is never true", Pos: machine.Pos{File: "payments.flow", Line: 49, Column: 15}}},

@@ -81,7 +81,7 @@ func (d *driver) continuation(m move, fits func(*machine.Outcome) bool) *machine
 // runOf is the number of the run whose call has an outcome. Of two runs with the same value the older moves.
 func (w *worlds) runOf(x world, o *machine.Outcome) (int, bool) {
 	for i := range w.runCount(x) {
-		if number, mover, value := w.runAt(x, i); mover == o.Mover && value.Equal(o.Run) {
+		if number, transition, value := w.runAt(x, i); transition == o.Transition && value.Equal(o.Run) {
 			return number, true
 		}
 	}
@@ -90,16 +90,16 @@ func (w *worlds) runOf(x world, o *machine.Outcome) (int, bool) {
 
 // stepOf is the step that has an outcome.
 func (d *driver) stepOf(o *machine.Outcome) (s step, ok bool) {
-	if o.Position < 0 {
-		return d.newStart(o.Mover, o.Args.Clone()), true
+	if o.PC < 0 {
+		return d.newStart(o.Transition, o.Args.Clone()), true
 	}
 	run, ok := d.runOf(d.all[0], o)
-	return step{mover: o.Mover, run: run}, ok
+	return step{transition: o.Transition, run: run}, ok
 }
 
-func (d *driver) newStart(mover int, args machine.Value) step {
-	s := step{mover: mover, args: args}
-	if d.Movers[mover].Flow {
+func (d *driver) newStart(transition int, args machine.Value) step {
+	s := step{transition: transition, args: args}
+	if d.Transitions[transition].Flow {
 		s.run = 1
 		for i := len(d.path) - 1; i >= 0 && s.run == 1; i-- {
 			if r := &d.path[i]; !r.isCall() {
@@ -120,7 +120,7 @@ func (d *driver) toward(target *machine.Outcome) move {
 		if o.Cut || o.Crash != m.crash || !d.answers(o, d.answerOf(target)) || !d.looksLike(o.Next, target.Next) {
 			continue
 		}
-		if o.Parked.Equal(target.Parked) && slices.Equal(o.Marks, target.Marks) && slices.Equal(o.Points, target.Points) {
+		if o.Parked.Equal(target.Parked) && slices.Equal(o.Marks, target.Marks) && slices.Equal(o.CoveragePoints, target.CoveragePoints) {
 			break
 		}
 		m.turn++

@@ -31,7 +31,7 @@ const (
 
 const policies = int(machine.Resume) + 1
 
-// coverage numbers the goals: the points, then each mover and position under each crash policy, then pairs of blocks.
+// coverage numbers the goals: the points, then each transition and position under each crash policy, then pairs of blocks.
 type coverage struct {
 	*machine.Schema
 	wanted, met map[int]bool
@@ -41,26 +41,26 @@ type coverage struct {
 }
 
 func newCoverage(s *machine.Schema) *coverage {
-	return &coverage{Schema: s, wanted: map[int]bool{}, met: map[int]bool{}, points: make([]uint64, (len(s.Points)+63)/64)}
+	return &coverage{Schema: s, wanted: map[int]bool{}, met: map[int]bool{}, points: make([]uint64, (len(s.CoveragePoints)+63)/64)}
 }
 
 func (c *coverage) stepGoal(o *machine.Outcome) int {
-	if o.Position < 0 {
-		return len(c.Points) + o.Mover*policies + int(o.Crash)
+	if o.PC < 0 {
+		return len(c.CoveragePoints) + o.Transition*policies + int(o.Crash)
 	}
-	return len(c.Points) + (len(c.Movers)+o.Position)*policies + int(o.Crash)
+	return len(c.CoveragePoints) + (len(c.Transitions)+o.PC)*policies + int(o.Crash)
 }
 
 func (c *coverage) firstOverlap() int {
-	return len(c.Points) + (len(c.Movers)+len(c.Positions))*policies
+	return len(c.CoveragePoints) + (len(c.Transitions)+len(c.ProgramCounters))*policies
 }
 
 func (c *coverage) overlapGoal(position, other int) int {
-	return c.firstOverlap() + c.Positions[position].Block*len(c.Blocks) + c.Positions[other].Block
+	return c.firstOverlap() + c.ProgramCounters[position].Block*len(c.Blocks) + c.ProgramCounters[other].Block
 }
 
 func (c *coverage) isBranch(point int) bool {
-	return c.Points[point].Kind == "unreached_branch" || c.Points[point].Kind == "unreached_mark"
+	return c.CoveragePoints[point].Kind == "unreached_branch" || c.CoveragePoints[point].Kind == "unreached_mark"
 }
 
 func (c *coverage) meet(goal int) {
@@ -73,12 +73,12 @@ func (c *coverage) meet(goal int) {
 
 func (c *coverage) noteStep(w *worlds, from world, o *machine.Outcome) {
 	c.meet(c.stepGoal(o))
-	if o.Position < 0 {
+	if o.PC < 0 {
 		return
 	}
 	for i := range w.runCount(from) {
-		if number, mover, value := w.runAt(from, i); number != w.step.run {
-			c.meet(c.overlapGoal(o.Position, c.PositionOf(mover, value)))
+		if number, transition, value := w.runAt(from, i); number != w.step.run {
+			c.meet(c.overlapGoal(o.PC, c.ProgramCounterOf(transition, value)))
 		}
 	}
 }
@@ -99,13 +99,13 @@ func (c *coverage) notePoints(w *worlds) {
 
 // wantAll is for a model too large to survey, of which any step or branch may be reachable.
 func (c *coverage) wantAll() {
-	for point := range c.Points {
+	for point := range c.CoveragePoints {
 		if c.isBranch(point) {
 			c.wanted[point] = true
 		}
 	}
-	for i := range len(c.Movers) + len(c.Positions) {
-		c.wanted[len(c.Points)+i*policies] = true
+	for i := range len(c.Transitions) + len(c.ProgramCounters) {
+		c.wanted[len(c.CoveragePoints)+i*policies] = true
 	}
 }
 
@@ -114,8 +114,8 @@ func (c *coverage) describe(goal int, sum *Coverage) (*Tally, report.Gap) {
 	gap := func(name string, pos machine.Pos, words ...string) report.Gap {
 		return report.Gap{Kind: GapUncovered, Name: name, Place: report.Place(pos), Message: "not covered: " + strings.Join(words, " ")}
 	}
-	if goal < len(c.Points) {
-		point := c.Points[goal]
+	if goal < len(c.CoveragePoints) {
+		point := c.CoveragePoints[goal]
 		if point.Kind == "unreached_mark" {
 			return &sum.Branches, gap(point.Name, point.Pos, "mark", point.Name)
 		}
@@ -125,15 +125,15 @@ func (c *coverage) describe(goal int, sum *Coverage) (*Tally, report.Gap) {
 		block := c.Blocks[pair/len(c.Blocks)]
 		return &sum.Overlaps, gap(block.Name, block.Pos, block.Name, "while another run is at", c.Blocks[pair%len(c.Blocks)].Name)
 	}
-	index := (goal - len(c.Points)) / policies
-	crash := machine.CrashPolicy((goal - len(c.Points)) % policies)
+	index := (goal - len(c.CoveragePoints)) / policies
+	crash := machine.CrashPolicy((goal - len(c.CoveragePoints)) % policies)
 	var g report.Gap
-	if index < len(c.Movers) {
-		g = gap(c.Movers[index].Name, c.Movers[index].Pos, c.Movers[index].Name)
+	if index < len(c.Transitions) {
+		g = gap(c.Transitions[index].Name, c.Transitions[index].Pos, c.Transitions[index].Name)
 	} else {
-		position := c.Positions[index-len(c.Movers)]
+		position := c.ProgramCounters[index-len(c.Transitions)]
 		name := c.Blocks[position.Block].Name
-		g = gap(name, position.Pos, name, "in", c.Movers[position.Mover].Name)
+		g = gap(name, position.Pos, name, "in", c.Transitions[position.Transition].Name)
 	}
 	if crash == machine.NoCrash {
 		return &sum.Steps, g

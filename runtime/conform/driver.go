@@ -61,7 +61,7 @@ type driver struct {
 
 func newDriver(system *System, options Options) (*driver, error) {
 	m := system.machine()
-	d := &driver{worlds: newWorlds(m, len(m.Points)), system: system, options: options, view: m.State(nil), cover: newCoverage(m.Schema)}
+	d := &driver{worlds: newWorlds(m, len(m.CoveragePoints)), system: system, options: options, view: m.State(nil), cover: newCoverage(m.Schema)}
 	for _, name := range options.Hidden {
 		if machine.FieldIndex(m.Fields, name) < 0 {
 			return nil, fmt.Errorf("%s has no field %q to hide; it has %s", m.Model, name, fieldNames(m.Fields))
@@ -176,7 +176,7 @@ func (d *driver) take(m move) {
 	})
 	d.path, d.seen = append(d.path, r), r.state
 	if len(d.all) > MaxWorlds {
-		d.broken = fmt.Errorf("after %s the model could be in more than %d states; hide fewer fields", d.nameOf(r.mover, r.position), MaxWorlds)
+		d.broken = fmt.Errorf("after %s the model could be in more than %d states; hide fewer fields", d.nameOf(r.transition, r.position), MaxWorlds)
 	} else if r.crash != machine.NoCrash && d.system.crash != nil {
 		d.confirm("Crash", guarded(func() error { return d.system.crash(d.callOf(m.step), r.crash) }))
 	}
@@ -189,14 +189,14 @@ func (d *driver) take(m move) {
 func (d *driver) perform(m move) (r record, err error) {
 	d.steps++
 	first := &d.outcomesIn(0)[0]
-	r = record{move: m, answer: answer{failed: -1}, position: first.Position, callArgs: m.args}
+	r = record{move: m, answer: answer{failed: -1}, position: first.PC, callArgs: m.args}
 	if m.isCall() {
 		r.callArgs = first.CallArgs.Clone()
-		if t := d.Blocks[d.Positions[r.position].Block].Result; t != nil {
+		if t := d.Blocks[d.ProgramCounters[r.position].Block].Result; t != nil {
 			r.result = machine.NewValue(t)
 		}
 	}
-	name := d.nameOf(m.mover, r.position)
+	name := d.nameOf(m.transition, r.position)
 	err = guarded(func() error {
 		r.aim = 0
 		if d.options.Steer != nil && !d.isStart(first) {
@@ -226,26 +226,28 @@ func markIndex(s *machine.Schema, name string) int {
 	return slices.IndexFunc(s.Marks, func(m machine.Mark) bool { return m.Name == name })
 }
 
-// nameOf names the block at a position, or else the mover.
-func (w *worlds) nameOf(mover, position int) string {
+// nameOf names the block at a position, or else the transition.
+func (w *worlds) nameOf(transition, position int) string {
 	if position < 0 {
-		return w.Movers[mover].Name
+		return w.Transitions[transition].Name
 	}
-	return w.Blocks[w.Positions[position].Block].Name
+	return w.Blocks[w.ProgramCounters[position].Block].Name
 }
 
-func (w *worlds) isStart(o *machine.Outcome) bool { return o.Position < 0 && w.Movers[o.Mover].Flow }
+func (w *worlds) isStart(o *machine.Outcome) bool {
+	return o.PC < 0 && w.Transitions[o.Transition].Flow
+}
 
 func (d *driver) callOf(s step) Call {
 	if s.run == 0 {
 		return Call{}
 	}
-	return Call{d.Movers[s.mover].Name, s.run}
+	return Call{d.Transitions[s.transition].Name, s.run}
 }
 
 func (w *worlds) answerOf(o *machine.Outcome) answer {
 	switch {
-	case o.Position < 0:
+	case o.PC < 0:
 		return answer{failed: -1}
 	case o.LawBroken >= 0:
 		return answer{failed: -1, aborted: true}

@@ -96,17 +96,17 @@ func ReplayLog(m *machine.Machine, log io.Reader, ignored []string) (*LogReport,
 func (r *replay) stop(verdict report.Verdict, reason string) { r.Verdict, r.Reason = verdict, reason }
 
 func (r *replay) take(e *entry) {
-	if e.mover < 0 && e.block < 0 {
+	if e.transition < 0 && e.block < 0 {
 		if !r.narrow(e.agrees) {
 			r.refuseState(e)
 		}
 		return
 	}
-	s := step{mover: e.mover, args: e.args}
+	s := step{transition: e.transition, args: e.args}
 	known := r.runs[string(e.run)]
 	if e.block >= 0 {
 		s = step{run: known}
-	} else if r.Movers[e.mover].Flow {
+	} else if r.Transitions[e.transition].Flow {
 		r.started++
 		if known != 0 && !r.dropWorldsWith(known) {
 			r.stop(report.Fail, fmt.Sprintf("run %s is still in flight", e.run))
@@ -168,7 +168,7 @@ func (e *entry) agrees(state []uint64) bool {
 }
 
 func (r *replay) fits(e *entry, o *machine.Outcome) bool {
-	if e.block >= 0 && (r.Positions[o.Position].Block != e.block || e.args.Type != nil && !e.args.Equal(o.CallArgs)) {
+	if e.block >= 0 && (r.ProgramCounters[o.PC].Block != e.block || e.args.Type != nil && !e.args.Equal(o.CallArgs)) {
 		return false
 	}
 	a := r.answerOf(o)
@@ -176,7 +176,7 @@ func (r *replay) fits(e *entry, o *machine.Outcome) bool {
 		(e.result.Type == nil || e.result.Equal(o.Result)) && (!e.ends || o.ParkedAt < 0) && (!e.goes || o.ParkedAt >= 0) &&
 		!slices.ContainsFunc(e.marks, func(mark int) bool { return !slices.Contains(o.Marks, mark) }) && e.agrees(o.Next)
 	for _, raise := range o.Raises {
-		if fits || stopsHalfWay[r.Sites[raise.Site].Kind] {
+		if fits || stopsHalfWay[r.CheckSites[raise.Site].Kind] {
 			r.finding = r.describeRaise(raise)
 		}
 	}

@@ -121,8 +121,8 @@ func TestTooManyStatesIsIncomplete(t *testing.T) {
 // randomLog writes a random path of a model that breaks none of its checks. With changes it has what each step wrote.
 func randomLog(m *machine.Machine, seed uint64, steps int, changes bool) []byte {
 	type run struct {
-		name, mover int
-		value       machine.Value
+		name, transition int
+		value            machine.Value
 	}
 	var runs []run
 	var log bytes.Buffer
@@ -134,16 +134,16 @@ func randomLog(m *machine.Machine, seed uint64, steps int, changes bool) []byte 
 			break
 		}
 		o := outcomes[random.IntN(len(outcomes))].Clone()
-		if len(o.Raises) > 0 || slices.ContainsFunc(inspector.Inspect(o.Next), func(r machine.Raise) bool { return m.Sites[r.Site].Cuts }) {
+		if len(o.Raises) > 0 || slices.ContainsFunc(inspector.Inspect(o.Next), func(r machine.Violate) bool { return m.CheckSites[r.Site].Cuts }) {
 			continue
 		}
 		told, name := report.StepOf(m.Schema, state, &o), n
-		if i := slices.IndexFunc(runs, func(r run) bool { return r.mover == o.Mover && r.value.Equal(o.Run) }); i >= 0 {
+		if i := slices.IndexFunc(runs, func(r run) bool { return r.transition == o.Transition && r.value.Equal(o.Run) }); i >= 0 {
 			name = runs[i].name
 			runs = slices.Delete(runs, i, i+1)
 		}
 		if o.ParkedAt >= 0 {
-			runs = append(runs, run{name, o.Mover, o.Parked})
+			runs = append(runs, run{name, o.Transition, o.Parked})
 		}
 		line := map[string]any{"run": name, told.Kind: told.Mover, "args": told.Args}
 		if told.Kind == report.StepCall {

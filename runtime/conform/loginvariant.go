@@ -27,7 +27,7 @@ func newInvariants(s *machine.Schema) (v invariants) {
 		}
 	}
 	for i, counter := range s.Counters {
-		if slices.ContainsFunc(s.Movers, func(m machine.Mover) bool { return m.Runs == i }) {
+		if slices.ContainsFunc(s.Transitions, func(m machine.Transition) bool { return m.Runs == i }) {
 			v.runs = append(v.runs, counter)
 		} else {
 			v.read = append(v.read, counter)
@@ -49,7 +49,7 @@ func (r *replay) keepsInvariants(state []uint64) bool {
 		return true
 	}
 	for _, raise := range r.Inspect(state) {
-		if p := r.Sites[raise.Site].Property; p >= 0 && r.Properties[p].Kind == machine.KindInvariant {
+		if p := r.CheckSites[raise.Site].Property; p >= 0 && r.Properties[p].Kind == machine.KindInvariant {
 			r.finding = r.describeRaise(raise)
 			return false
 		}

@@ -13,9 +13,9 @@ import (
 
 // entry is one line of a log. What the line leaves open has no Type.
 type entry struct {
-	mover, block int // or -1
-	run          []byte
-	args         machine.Value
+	transition, block int // or -1
+	run               []byte
+	args              machine.Value
 	answer
 	marks      []int
 	crash      machine.CrashPolicy
@@ -74,7 +74,7 @@ func (p *lineParser) parse(line []byte) (*entry, error) {
 	}); err != nil {
 		return nil, err
 	}
-	p.entry = entry{mover: -1, block: -1, answer: answer{failed: -1}, marks: p.marks[:0], state: p.state[:0]}
+	p.entry = entry{transition: -1, block: -1, answer: answer{failed: -1}, marks: p.marks[:0], state: p.state[:0]}
 	if err := p.readStep(&raw); err != nil {
 		return nil, err
 	}
@@ -105,9 +105,9 @@ func (p *lineParser) readStep(raw *[len(keys)][]byte) (err error) {
 			result = p.Blocks[p.block].Result
 		}
 	case action != nil:
-		p.mover, err = named("action", action, p.Movers, func(m *machine.Mover) (string, bool) { return m.Name, !m.Flow })
+		p.transition, err = named("action", action, p.Transitions, func(m *machine.Transition) (string, bool) { return m.Name, !m.Flow })
 	case start != nil:
-		p.mover, err = named("flow", start, p.Movers, func(m *machine.Mover) (string, bool) { return m.Name, m.Flow })
+		p.transition, err = named("flow", start, p.Transitions, func(m *machine.Transition) (string, bool) { return m.Name, m.Flow })
 	case raw[keyState] == nil || slices.ContainsFunc(raw[:keyState], func(value []byte) bool { return value != nil }):
 		return errors.New(`a line needs "action", "start" or "block", unless it has only "state"`)
 	default:
@@ -117,14 +117,14 @@ func (p *lineParser) readStep(raw *[len(keys)][]byte) (err error) {
 		return err
 	}
 	args := raw[keyArgs]
-	if p.mover >= 0 {
-		params = p.Movers[p.mover].Params
+	if p.transition >= 0 {
+		params = p.Transitions[p.transition].Params
 		if args == nil {
 			args = []byte("{}")
 		}
 	}
 	p.run = unquote(raw[keyRun])
-	if raw[keyRun] == nil && (p.block >= 0 || p.Movers[p.mover].Runs >= 0) {
+	if raw[keyRun] == nil && (p.block >= 0 || p.Transitions[p.transition].Runs >= 0) {
 		return errors.New(`"run" is missing: want a string or number that tells this run from the others in flight`)
 	}
 	if args != nil {

@@ -12,8 +12,8 @@ import (
 
 const mostAllowed = 100
 
-func (r *replay) describeRaise(raise machine.Raise) string {
-	site := r.Sites[raise.Site]
+func (r *replay) describeRaise(raise machine.Violate) string {
+	site := r.CheckSites[raise.Site]
 	f := report.Finding{Kind: site.Kind, Name: site.Name, Message: site.Message}
 	if site.HasDetail {
 		f.Message = strings.ReplaceAll(f.Message, machine.Detail, strconv.FormatInt(raise.Detail, 10))
@@ -46,7 +46,7 @@ func (r *replay) refuseStep(e *entry) {
 	}
 	switch {
 	case e.block < 0:
-		r.Reason = r.Movers[e.mover].Name + " is not possible here with these arguments: see its guard, limit and concurrency"
+		r.Reason = r.Transitions[e.transition].Name + " is not possible here with these arguments: see its guard, limit and concurrency"
 	case r.step.run == 0:
 		r.Reason = fmt.Sprintf("run %s has not started, or is over", e.run)
 	default:
@@ -104,14 +104,14 @@ func (r *replay) lineOf(like *entry, run string, o *machine.Outcome) string {
 			members = append(members, `"`+keys[key]+`":`+string(text))
 		}
 	}
-	mover := r.Movers[o.Mover]
+	transition := r.Transitions[o.Transition]
 	args := o.Args
 	a := r.answerOf(o)
-	add(keyRun, mover.Runs >= 0, run)
-	add(keyAction, !mover.Flow, mover.Name)
-	add(keyStart, r.isStart(o), mover.Name)
-	if o.Position >= 0 {
-		add(keyBlock, true, r.nameOf(o.Mover, o.Position))
+	add(keyRun, transition.Runs >= 0, run)
+	add(keyAction, !transition.Flow, transition.Name)
+	add(keyStart, r.isStart(o), transition.Name)
+	if o.PC >= 0 {
+		add(keyBlock, true, r.nameOf(o.Transition, o.PC))
 		args = o.CallArgs
 	}
 	add(keyArgs, len(args.Type.Fields) > 0, args)

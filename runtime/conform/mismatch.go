@@ -79,15 +79,15 @@ func (d *driver) story() (steps []report.Step) {
 	state := d.initials[d.initial]
 	for _, r := range d.path {
 		if r.run != 0 && !r.isCall() {
-			started[r.mover]++
-			numbers[r.run] = started[r.mover]
+			started[r.transition]++
+			numbers[r.run] = started[r.transition]
 		}
 		after := state
 		if r.state != nil {
 			after = r.state
 		}
 		step := report.StepOf(d.Schema, d.masked(state), &machine.Outcome{
-			Mover: r.mover, Args: r.callArgs, Position: r.position, CallArgs: r.callArgs, Result: r.result, Failed: r.failed,
+			Transition: r.transition, Args: r.callArgs, PC: r.position, CallArgs: r.callArgs, Result: r.result, Failed: r.failed,
 			Crash: r.crash, LawBroken: -1, Next: d.masked(after),
 		})
 		step.Run, state = numbers[r.run], after

@@ -80,7 +80,7 @@ func (d *driver) repeat(target *machine.Outcome) (instead string) {
 		return "The counterexample needs: " + wanted
 	}
 	// A step that stops half way has nothing to compare. The code has come to where it would be made.
-	if slices.ContainsFunc(target.Raises, func(r machine.Raise) bool { return stopsHalfWay[d.Sites[r.Site].Kind] }) {
+	if slices.ContainsFunc(target.Raises, func(r machine.Violate) bool { return stopsHalfWay[d.CheckSites[r.Site].Kind] }) {
 		return ""
 	}
 	r, err := d.perform(m)
@@ -115,7 +115,7 @@ func (d *driver) retrace(f report.Finding) (initial int, path []machine.Outcome,
 		for at := from; at < to; at++ {
 			state := g.nodes[at].state
 			for i, o := range g.Steps(state) {
-				if d.Movers[o.Mover].Name == told.Mover && sameJSON(report.StepOf(d.Schema, state, &o), told) {
+				if d.Transitions[o.Transition].Name == told.Mover && sameJSON(report.StepOf(d.Schema, state, &o), told) {
 					g.add(edge{at, i}, o.Next)
 				}
 			}

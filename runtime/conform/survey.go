@@ -100,14 +100,14 @@ func (d *driver) survey() (g *graph, routes []route) {
 }
 
 func sameStep(a, b *machine.Outcome) bool {
-	return a.Mover == b.Mover && a.Run.Equal(b.Run) && a.Args.Equal(b.Args)
+	return a.Transition == b.Transition && a.Run.Equal(b.Run) && a.Args.Equal(b.Args)
 }
 
 // positionsIn appends the position of each run in flight.
 func (w *worlds) positionsIn(state []uint64, positions []int) []int {
-	for mover := range w.Movers {
-		for run := range w.Runs(state, mover).Elements() {
-			positions = append(positions, w.PositionOf(mover, run))
+	for transition := range w.Transitions {
+		for run := range w.Runs(state, transition).Elements() {
+			positions = append(positions, w.ProgramCounterOf(transition, run))
 		}
 	}
 	return positions
@@ -116,15 +116,15 @@ func (w *worlds) positionsIn(state []uint64, positions []int) []int {
 // goalsOf yields the goals that an outcome meets in a state whose runs wait at some positions.
 func (c *coverage) goalsOf(o *machine.Outcome, waiting []int, yield func(goal int)) {
 	yield(c.stepGoal(o))
-	for _, point := range o.Points {
+	for _, point := range o.CoveragePoints {
 		if c.isBranch(point) {
 			yield(point)
 		}
 	}
-	if self := slices.Index(waiting, o.Position); self >= 0 {
+	if self := slices.Index(waiting, o.PC); self >= 0 {
 		for i, other := range waiting {
 			if i != self {
-				yield(c.overlapGoal(o.Position, other))
+				yield(c.overlapGoal(o.PC, other))
 			}
 		}
 	}

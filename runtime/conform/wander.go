@@ -32,16 +32,16 @@ func (w *wanderer) wander(n int) {
 
 func (w *wanderer) guess() bool {
 	w.guesses--
-	if w.guesses < 0 || len(w.Movers) == 0 {
+	if w.guesses < 0 || len(w.Transitions) == 0 {
 		return false
 	}
 	runs := w.runCount(w.all[0])
 	for range 16 {
 		var s step
 		if runs > 0 && w.IntN(2) == 0 {
-			s.run, s.mover, _ = w.runAt(w.all[0], w.IntN(runs))
-		} else if mover := w.IntN(len(w.Movers)); w.Movers[mover].Params.Keyable {
-			s = w.newStart(mover, w.arguments(w.Movers[mover].Params))
+			s.run, s.transition, _ = w.runAt(w.all[0], w.IntN(runs))
+		} else if transition := w.IntN(len(w.Transitions)); w.Transitions[transition].Params.Keyable {
+			s = w.newStart(transition, w.arguments(w.Transitions[transition].Params))
 		} else {
 			continue
 		}

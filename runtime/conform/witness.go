@@ -20,7 +20,7 @@ func (w *witness) note(d *driver, r *record) {
 	if w.remembers || !r.isCall() {
 		return
 	}
-	question := hash(hash(uint64(d.Positions[r.position].Block), uint64(r.aim)), r.callArgs.Words...)
+	question := hash(hash(uint64(d.ProgramCounters[r.position].Block), uint64(r.aim)), r.callArgs.Words...)
 	answer := hash(hash(uint64(r.failed), machine.Bit(r.aborted)), r.result.Words...)
 	if w.answers == nil {
 		w.answers = map[uint64]uint64{}
@@ -33,7 +33,7 @@ func (w *witness) note(d *driver, r *record) {
 
 // convinced reports whether the match means anything. Of a model that writes nothing, only results can be asked.
 func (d *driver) convinced() bool {
-	writes := slices.ContainsFunc(d.Movers, func(m machine.Mover) bool { return len(m.Writes) > 0 })
+	writes := slices.ContainsFunc(d.Transitions, func(m machine.Transition) bool { return len(m.Writes) > 0 })
 	return d.witness.remembers || !writes && d.witness.computes
 }
 

@@ -18,14 +18,14 @@ const MaxWorlds = 10_000
 
 // step is a step that could be taken, without its outcome.
 type step struct {
-	mover int
-	run   int           // 0 for an action
-	args  machine.Value // of an action or a start; no Type for a run's pending call
+	transition int
+	run        int           // 0 for an action
+	args       machine.Value // of an action or a start; no Type for a run's pending call
 }
 
 func (s step) isCall() bool { return s.args.Type == nil }
 
-// A world is its points as a bit set, then its state, then for each run in flight its number, mover and value.
+// A world is its points as a bit set, then its state, then for each run in flight its number, transition and value.
 type world []uint64
 
 type worlds struct {
@@ -46,9 +46,9 @@ type worlds struct {
 
 func newWorlds(m *machine.Machine, points int) *worlds {
 	w := &worlds{Stepper: m.NewStepper(), pointWords: (points + 63) / 64, byHash: map[uint64]int{}}
-	for _, mover := range m.Movers {
-		if mover.Runs >= 0 {
-			w.runWords = max(w.runWords, machine.WordsFor(m.Counters[mover.Runs].Type.Elem.Width))
+	for _, transition := range m.Transitions {
+		if transition.Runs >= 0 {
+			w.runWords = max(w.runWords, machine.WordsFor(m.Counters[transition.Runs].Type.Elem.Width))
 		}
 	}
 	return w
@@ -70,10 +70,10 @@ func (w *worlds) runCount(x world) int { return (len(x) - w.runOffset(0)) / (2 +
 func (w *worlds) runOffset(i int) int { return w.pointWords + w.Words + i*(2+w.runWords) }
 
 // runAt is a world's i-th run in flight, the oldest first.
-func (w *worlds) runAt(x world, i int) (number, mover int, value machine.Value) {
+func (w *worlds) runAt(x world, i int) (number, transition int, value machine.Value) {
 	run := x[w.runOffset(i):]
-	mover = int(run[1])
-	return int(run[0]), mover, machine.Value{Type: w.Counters[w.Movers[mover].Runs].Type.Elem, Words: run[2:][:w.runWords]}
+	transition = int(run[1])
+	return int(run[0]), transition, machine.Value{Type: w.Counters[w.Transitions[transition].Runs].Type.Elem, Words: run[2:][:w.runWords]}
 }
 
 // findRun is the index of the run with a number, or -1.
@@ -97,10 +97,10 @@ func (w *worlds) outcomesIn(i int) []machine.Outcome {
 	x, s := w.all[i], w.step
 	w.stepped, w.outcomes = i, nil
 	if !s.isCall() {
-		w.outcomes = w.Start(w.state(x), s.mover, s.args)
+		w.outcomes = w.Start(w.state(x), s.transition, s.args)
 	} else if at := w.findRun(x, s.run); at >= 0 {
-		_, mover, value := w.runAt(x, at)
-		w.outcomes = w.Advance(w.state(x), mover, w.Runs(w.state(x), mover).Find(value))
+		_, transition, value := w.runAt(x, at)
+		w.outcomes = w.Advance(w.state(x), transition, w.Runs(w.state(x), transition).Find(value))
 	}
 	return w.outcomes
 }
@@ -136,12 +136,12 @@ func (w *worlds) successor(x world, o *machine.Outcome) world {
 	}
 	w.spare = append(w.spare, before...)
 	if o.ParkedAt >= 0 {
-		w.spare = append(append(w.spare, uint64(w.step.run), uint64(o.Mover)), make([]uint64, w.runWords)...)
+		w.spare = append(append(w.spare, uint64(w.step.run), uint64(o.Transition)), make([]uint64, w.runWords)...)
 		machine.Value{Type: o.Parked.Type, Words: w.spare[len(w.spare)-w.runWords:]}.Set(o.Parked)
 	}
 	w.spare = append(w.spare, after...)
 	if w.pointWords > 0 {
-		for _, point := range o.Points {
+		for _, point := range o.CoveragePoints {
 			w.spare[start+point/64] |= 1 << (point % 64)
 		}
 	}

@@ -18,8 +18,8 @@ func (s *search) draw(findings []Finding) *Drawing {
 	for from, state := range drawing.States[:s.expanded] {
 		t.successors(from)
 		cut := false
-		for _, raised := range t.worker.Raised {
-			if site := &s.Sites[raised.Site]; !site.Step {
+		for _, raised := range t.worker.Violations {
+			if site := &s.CheckSites[raised.Site]; !site.Step {
 				drawing.Marks = append(drawing.Marks, Mark{from, raised.Site})
 				cut = cut || site.Cuts
 			}

@@ -66,8 +66,8 @@ func run(ctx context.Context, m *machine.Machine, options Options, tune tuning) 
 func (s *search) count() *Result {
 	result := &Result{
 		States: int64(s.store.Len()), IdleStates: s.idle, Transitions: s.transitions, Depth: s.depth,
-		Covered: make([]bool, len(s.Points)), Threads: s.options.Threads,
-		Cut: slices.ContainsFunc(s.raises, func(r raise) bool { return s.Sites[r.site].Cuts }),
+		Covered: make([]bool, len(s.CoveragePoints)), Threads: s.options.Threads,
+		Cut: slices.ContainsFunc(s.raises, func(r raise) bool { return s.CheckSites[r.site].Cuts }),
 	}
 	if s.store.Len() > s.levelEnd {
 		result.Depth++

@@ -206,7 +206,7 @@ func TestReachableIsJudgedOnlyByAWholeSearch(t *testing.T) {
 		d.broken = func(state []uint64) bool { return broken && state[0] == 1 }
 		m := d.machine()
 		params := machine.RecordOf("", machine.Field{Name: "n", Type: machine.RangeOf(0, 2)})
-		m.Points = make([]machine.Point, 3)
+		m.CoveragePoints = make([]machine.CoveragePoint, 3)
 		m.Properties = append(m.Properties, machine.Property{Kind: machine.KindReachable, Name: "Each", Params: params})
 		expand := m.Routines[machine.Expand]
 		m.Routines[machine.Expand] = func(w *machine.Worker, states []uint64) {

@@ -16,7 +16,7 @@ import (
 // findingName is what makes two raises one finding.
 type findingName struct{ kind, name string }
 
-func nameOf(site *machine.Site) findingName { return findingName{site.Kind, site.Name} }
+func nameOf(site *machine.CheckSite) findingName { return findingName{site.Kind, site.Name} }
 
 // judge fills in the findings, and the properties that could not be judged.
 func (s *search) judge(ctx context.Context, result *Result) {
@@ -89,11 +89,11 @@ func (s *search) judgeGraph(ctx context.Context, result *Result) *liveness.Resul
 // firstRaises has, for each kind and name, the raise with the shortest trace, and among those the earliest.
 func (s *search) firstRaises() []raise {
 	all := slices.Clone(s.raises)
-	length := func(r raise) int { return r.depth + int(machine.Bit(s.Sites[r.site].Step && r.state != noState)) }
+	length := func(r raise) int { return r.depth + int(machine.Bit(s.CheckSites[r.site].Step && r.state != noState)) }
 	slices.SortFunc(all, func(a, b raise) int {
 		return cmp.Or(cmp.Compare(length(a), length(b)), cmp.Compare(a.state, b.state), cmp.Compare(a.site, b.site))
 	})
-	return firstOfEach(all, func(r raise) findingName { return nameOf(&s.Sites[r.site]) })
+	return firstOfEach(all, func(r raise) findingName { return nameOf(&s.CheckSites[r.site]) })
 }
 
 func firstOfEach[T any](items []T, name func(T) findingName) []T {
@@ -134,13 +134,13 @@ func (s *search) keepFirst(result *Result) {
 }
 
 func (s *search) raisedAt(site int) Finding {
-	at := &s.Sites[site]
-	return Finding{Kind: at.Kind, Name: at.Name, Property: at.Property, Raise: machine.Raise{Site: site}}
+	at := &s.CheckSites[site]
+	return Finding{Kind: at.Kind, Name: at.Name, Property: at.Property, Raise: machine.Violate{Site: site}}
 }
 
 // failed is the finding of a property that no site raises.
 func (s *search) failed(property int, args machine.Value) Finding {
-	f := Finding{Property: property, Raise: machine.Raise{Site: -1, Args: args}}
+	f := Finding{Property: property, Raise: machine.Violate{Site: -1, Args: args}}
 	if property >= 0 {
 		f.Kind = s.Properties[property].Kind
 		f.Name = s.Properties[property].Name

@@ -81,7 +81,7 @@ func (l *lineage) parent(child int) (int, error) {
 func (l *lineage) successors(state int) []uint64 {
 	w := l.worker
 	w.Out, w.Tags = w.Out[:0], w.Tags[:0]
-	w.Forget()
+	w.ClearViolations()
 	l.Routines[machine.Expand](w, l.read(state))
 	return w.Out
 }

@@ -79,7 +79,7 @@ type Finding struct {
 	Property int
 	// Raise has the site, the property's arguments and the detail. Site is -1 for a goal, an eventually, a
 	// reachable and an `expect some`, which no site raises; Args then names the first instance that fails.
-	Raise machine.Raise
+	Raise machine.Violate
 	// Trace is a shortest one, and includes the step that raises the finding, if a step does. It is nil for a
 	// reachable and an `expect some`, and for what a scenario's `given` raises.
 	Trace *Trace

@@ -122,8 +122,8 @@ func (c *scout) explore(w *worker, t *trail) {
 		for level, raised := t.start, 0; ; {
 			before := len(w.Out)
 			w.run(machine.Expand, level)
-			for ; raised < len(w.Raised); raised++ {
-				t.lost = t.lost || !c.raised[w.Raised[raised].Site]
+			for ; raised < len(w.Violations); raised++ {
+				t.lost = t.lost || !c.raised[w.Violations[raised].Site]
 			}
 			t.lost = t.lost || len(w.Out) > floodFactor*c.batchWords
 			if t.lost {

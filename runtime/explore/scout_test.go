@@ -47,7 +47,7 @@ func ladder(seed uint64, bits int, backEvery, rarity uint64) world {
 // watched names the rung of a ladder, covers a point for each of its states, and counts the states that it expands.
 func watched(m *machine.Machine, expanded *atomic.Int64) *machine.Machine {
 	m.Fields = []machine.Field{{Name: "rung", Type: machine.RangeOf(0, 4095), Offset: 4}}
-	m.Points = make([]machine.Point, 1<<16)
+	m.CoveragePoints = make([]machine.CoveragePoint, 1<<16)
 	expand := m.Routines[machine.Expand]
 	m.Routines[machine.Expand] = func(w *machine.Worker, states []uint64) {
 		for i := 0; i < len(states); i += m.Words {

@@ -82,7 +82,7 @@ type search struct {
 // explore fills the store.
 func (s *search) explore() {
 	s.workers, s.batchSize, s.expandTask = []*worker{s.newWorker()}, 16, s.expand
-	s.raised = make([]bool, len(s.Sites))
+	s.raised = make([]bool, len(s.CheckSites))
 	attempt(func() {
 		defer func() { s.crew.Close() }()
 		s.begin()
@@ -152,5 +152,5 @@ func (s *search) endSpan() {
 func (s *search) fragile() bool { return s.Symmetry != nil && s.Symmetry.Fragile }
 
 func (s *search) mustRedo() bool {
-	return s.fragile() && slices.ContainsFunc(s.raises, func(r raise) bool { return s.Sites[r.site].Kind == machine.KindFault })
+	return s.fragile() && slices.ContainsFunc(s.raises, func(r raise) bool { return s.CheckSites[r.site].Kind == machine.KindFault })
 }

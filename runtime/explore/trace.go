@@ -83,12 +83,12 @@ func (t *tracer) affordable(steps int) int {
 }
 
 // explain finds the raise of a site in the state where a trace ends, and adds the step if a step raises it.
-func (t *tracer) explain(trace *Trace, site int) (machine.Raise, error) {
-	same := func(r machine.Raise) bool { return r.Site == site }
+func (t *tracer) explain(trace *Trace, site int) (machine.Violate, error) {
+	same := func(r machine.Violate) bool { return r.Site == site }
 	// In a renamed state another part of the same check may be the first to fail.
-	alike := func(r machine.Raise) bool { return nameOf(&t.Sites[r.Site]) == nameOf(&t.Sites[site]) }
-	for _, matches := range []func(machine.Raise) bool{same, alike} {
-		if !t.Sites[site].Step {
+	alike := func(r machine.Violate) bool { return nameOf(&t.CheckSites[r.Site]) == nameOf(&t.CheckSites[site]) }
+	for _, matches := range []func(machine.Violate) bool{same, alike} {
+		if !t.CheckSites[site].Step {
 			raises := t.stepper.Inspect(trace.Last())
 			if at := slices.IndexFunc(raises, matches); at >= 0 {
 				raises[at].Args = raises[at].Args.Clone()
@@ -104,9 +104,9 @@ func (t *tracer) explain(trace *Trace, site int) (machine.Raise, error) {
 			}
 		}
 	}
-	if t.Sites[site].Step {
-		return machine.Raise{Site: site}, errNoRaise
+	if t.CheckSites[site].Step {
+		return machine.Violate{Site: site}, errNoRaise
 	}
 	// Inspect speaks only of properties.
-	return machine.Raise{Site: site}, nil
+	return machine.Violate{Site: site}, nil
 }

@@ -112,10 +112,10 @@ func (w *worker) run(routine machine.RoutineID, states []uint64) {
 
 // runFrom numbers what a routine raises as if so many states had come before, even if it is abandoned.
 func (w *worker) runFrom(first int, routine machine.RoutineID, states []uint64) {
-	earlier := len(w.Raised)
+	earlier := len(w.Violations)
 	defer func() {
-		for i := earlier; i < len(w.Raised); i++ {
-			w.Raised[i].At += first
+		for i := earlier; i < len(w.Violations); i++ {
+			w.Violations[i].At += first
 		}
 	}()
 	w.search.Routines[routine](w.Worker, states)
@@ -130,10 +130,10 @@ func (w *worker) fill(b *batch, run func()) {
 	w.Reg[machine.RegTransitions] = 0
 	defer func() {
 		b.raises = b.raises[:0]
-		for _, raised := range w.Raised {
+		for _, raised := range w.Violations {
 			b.raises = append(b.raises, raise{raised.Site, b.from + raised.At, w.search.depth})
 		}
-		w.Forget()
+		w.ClearViolations()
 		value := recover()
 		b.flooded = value == (flood{})
 		if b.flooded {

@@ -32,9 +32,9 @@ func (d world) machine() *machine.Machine {
 	words, none := machine.WordsFor(d.bits), machine.RecordOf("")
 	m := &machine.Machine{Registers: make([]uint64, 64), Schema: &machine.Schema{
 		Bits: d.bits, Words: words, SharedWords: 64, Graph: d.graph,
-		Movers:     []machine.Mover{{Name: "Move", Params: none, Runs: -1}},
-		Properties: []machine.Property{{Kind: machine.KindInvariant, Name: "Sound", Params: none}},
-		Sites: []machine.Site{
+		Transitions: []machine.Transition{{Name: "Move", Params: none, Runs: -1}},
+		Properties:  []machine.Property{{Kind: machine.KindInvariant, Name: "Sound", Params: none}},
+		CheckSites: []machine.CheckSite{
 			brokenSite: {Kind: machine.KindInvariant, Name: "Sound", Cuts: true},
 			assertSite: {Kind: machine.KindAssert, Name: "Move", Property: -1, Step: true, Cuts: true},
 			faultSite:  {Kind: machine.KindFault, Name: "Move", Property: -1, Step: true, Cuts: true},
@@ -49,7 +49,7 @@ func (d world) machine() *machine.Machine {
 		}
 		emit := func(next []uint64, site int) {
 			if w.Poll(); site != noSite {
-				w.Raise(site)
+				w.Violate(site)
 				return
 			}
 			w.Out = append(w.Out, next...)
@@ -59,7 +59,7 @@ func (d world) machine() *machine.Machine {
 		for w.At = 0; w.At*words < len(states); w.At++ {
 			w.Reg[machine.RegIdle]++
 			if state := states[w.At*words:][:words]; d.isBroken(state) {
-				w.Raise(brokenSite)
+				w.Violate(brokenSite)
 				tag(machine.TagEnd | machine.TagCut)
 			} else {
 				d.steps(state, emit)
@@ -69,16 +69,16 @@ func (d world) machine() *machine.Machine {
 	}
 	m.Routines[machine.Steps] = func(w *machine.Worker, state []uint64) {
 		d.steps(state, func(next []uint64, site int) {
-			if w.Note(machine.NoteBegin, 0, 0); site != noSite {
-				w.Note(machine.NoteRaise, site)
+			if w.Event(machine.EventBegin, 0, 0); site != noSite {
+				w.Event(machine.EventViolation, site)
 			}
-			w.Note(machine.NoteEnd, 0, next...)
+			w.Event(machine.EventEnd, 0, next...)
 		})
 	}
 	m.Routines[machine.Inspect] = func(w *machine.Worker, state []uint64) {
 		if d.isBroken(state) {
-			w.Note(machine.NoteInstance, 0, 0)
-			w.Note(machine.NoteRaise, brokenSite)
+			w.Event(machine.EventInstance, 0, 0)
+			w.Event(machine.EventViolation, brokenSite)
 		}
 	}
 	return m

@@ -16,7 +16,7 @@ import (
 func Check(ctx context.Context, m *machine.Machine, g *Graph, threads int) (*Result, error) {
 	c := &checker{m: m, g: g, ctx: ctx, fairMarks: hasFairMarks(m.Schema)}
 	c.reversed = sync.OnceValue(func() *reversal { return reverse(ctx, g) })
-	result := &Result{Cover: make([]uint8, len(m.Points))}
+	result := &Result{Cover: make([]uint8, len(m.CoveragePoints))}
 	var jobs []job
 	var resting []Finding
 	if m.Routines[machine.Rest] != nil {

@@ -9,9 +9,9 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// ring has no target, and one fair mover that goes round.
+// ring has no target, and one fair transition that goes round.
 func ring(size int, kind string) *world {
-	buffer := []arc{{mover: 1}}
+	buffer := []arc{{transition: 1}}
 	return &world{
 		size: size, fair: []bool{false, true}, property: machine.Property{Kind: kind, Within: -1},
 		arcs:  func(s int) []arc { buffer[0].to = (s + 1) % size; return buffer },
@@ -31,16 +31,16 @@ func TestADeepGraphNeedsNoRecursion(t *testing.T) {
 }
 
 func TestAGoalNamesWhatStillMovesInItsTrap(t *testing.T) {
-	if trap := ring(5000, machine.KindGoal).check(t)[-1].Trap; trap.Size != 5000 || !slices.Equal(trap.Movers, []int{1}) {
+	if trap := ring(5000, machine.KindGoal).check(t)[-1].Trap; trap.Size != 5000 || !slices.Equal(trap.Transitions, []int{1}) {
 		t.Errorf("got %+v", trap)
 	}
 }
 
 func TestAPathThatStopsNamesTheStepThatNothingObliges(t *testing.T) {
-	d := table([][]arc{{{to: 1, mover: 0}, {to: 2, mover: 1}}, {}, {}}, []facts{{}, {}, {target: true}})
+	d := table([][]arc{{{to: 1, transition: 0}, {to: 2, transition: 1}}, {}, {}}, []facts{{}, {}, {target: true}})
 	d.fair, d.property = []bool{false, false}, machine.Property{Kind: machine.KindEventually, Within: -1}
 	lasso := d.check(t)[-1].Lasso
-	if best := lasso.Exits[0]; len(lasso.Cycle) > 0 || best.FairMover != 1 || best.NeedsMark || !best.Escapes {
+	if best := lasso.Exits[0]; len(lasso.Cycle) > 0 || best.FairTransition != 1 || best.NeedsMark || !best.Escapes {
 		t.Errorf("got %+v", lasso)
 	}
 }
@@ -105,9 +105,9 @@ func TestALongCycleStillHasItsExit(t *testing.T) {
 	d.facts = func(s int) facts { return facts{target: s == size} }
 	d.arcs = func(s int) []arc {
 		if s == size-1 {
-			return []arc{{to: 0, mover: 1}, {to: size}}
+			return []arc{{to: 0, transition: 1}, {to: size}}
 		}
-		return []arc{{to: min(s+1, size), mover: 1}}
+		return []arc{{to: min(s+1, size), transition: 1}}
 	}
 	if exits := d.check(t)[-1].Lasso.Exits; len(exits) != 1 || exits[0].At != size-1 || !exits[0].NeedsMark {
 		t.Errorf("got %+v", exits)

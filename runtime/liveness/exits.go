@@ -64,7 +64,7 @@ func (p *pass) exits(end uint32, cycle []move) []Exit {
 			outcome := &p.labels.outcomes(s)[i]
 			exit := Exit{Step: Step{p.g.words(s), i}, At: at, Escapes: escapes}
 			p.prescribe(&exit, outcome, owedStep.admits(e), h)
-			kind := fmt.Sprint(outcome.Mover, outcome.Position, outcome.Marks)
+			kind := fmt.Sprint(outcome.Transition, outcome.PC, outcome.Marks)
 			if known, ok := best[kind]; !ok || compareExits(exit, known) < 0 {
 				best[kind] = exit
 			}
@@ -76,9 +76,9 @@ func (p *pass) exits(end uint32, cycle []move) []Exit {
 
 // prescribe works out which declarations would make the path unfair for ignoring an exit.
 func (p *pass) prescribe(exit *Exit, outcome *machine.Outcome, owed bool, h *habits) {
-	exit.FairMover, exit.FairMark = -1, -1
+	exit.FairTransition, exit.FairMark = -1, -1
 	if !owed {
-		exit.FairMover = outcome.Mover
+		exit.FairTransition = outcome.Transition
 	}
 	taker := p.labels.taker(outcome)
 	exit.NeedsMark = h.done[taker] || h.possible[taker] < h.states
@@ -97,7 +97,7 @@ func (p *pass) prescribe(exit *Exit, outcome *machine.Outcome, owed bool, h *hab
 func compareExits(a, b Exit) int {
 	cost := func(e Exit) uint64 {
 		return 4*machine.Bit(!e.Escapes) +
-			machine.Bit(e.FairMover >= 0) + machine.Bit(e.NeedsMark) + machine.Bit(e.NeedsMark && e.FairMark < 0)
+			machine.Bit(e.FairTransition >= 0) + machine.Bit(e.NeedsMark) + machine.Bit(e.NeedsMark && e.FairMark < 0)
 	}
 	return cmp.Or(cmp.Compare(cost(a), cost(b)), cmp.Compare(a.At, b.At), cmp.Compare(a.Outcome, b.Outcome))
 }

@@ -35,8 +35,8 @@ type Trap struct {
 	// on. Under symmetry it stands for all its renamings, and Size counts those once.
 	Size, Distance int
 	State          []uint64
-	// Movers are those that can still move there, ascending. There are none at a dead end.
-	Movers []int
+	// Transitions are those that can still move there, ascending. There are none at a dead end.
+	Transitions []int
 }
 
 // Lasso is a fair path from a finding's State on which the target is never true.
@@ -62,7 +62,7 @@ type Exit struct {
 	// Escapes says that every fair path reaches the target after this step.
 	Escapes bool
 	// FairMover is the action or flow to declare `fair`, or -1 if the step is owed already.
-	FairMover int
+	FairTransition int
 	// NeedsMark says that a `fair mark` is needed: the step is possible only now and then, or the cycle takes another
 	// of its outcomes. FairMark is a mark that would do, or -1 if the outcome must first be given one.
 	NeedsMark bool

@@ -137,15 +137,15 @@ func (p *pass) trap(from uint32) *Trap {
 	path, entry := p.pathToStay(from, noCrash, 0, 0)
 	members := p.componentOf(entry, noCrash)
 	trap := &Trap{Size: len(members), Distance: len(path), State: p.g.words(entry)}
-	moves := make([]bool, len(p.m.Movers))
+	moves := make([]bool, len(p.m.Transitions))
 	for _, s := range members {
 		for _, outcome := range p.labels.outcomes(s) {
-			moves[outcome.Mover] = true
+			moves[outcome.Transition] = true
 		}
 	}
-	for mover, can := range moves {
+	for transition, can := range moves {
 		if can {
-			trap.Movers = append(trap.Movers, mover)
+			trap.Transitions = append(trap.Transitions, transition)
 		}
 	}
 	return trap

@@ -100,7 +100,7 @@ type filter struct{ mask, want uint32 }
 var (
 	anyStep  = filter{}
 	noCrash  = filter{mask: machine.TagCrash}
-	owedStep = filter{mask: machine.TagCrash | machine.TagOwed, want: machine.TagOwed}
+	owedStep = filter{mask: machine.TagCrash | machine.TagFair, want: machine.TagFair}
 )
 
 func (f filter) admits(e edge) bool { return e.tag&f.mask == f.want }

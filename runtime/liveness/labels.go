@@ -7,8 +7,8 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// duty is something that fairness can oblige. A weak duty is a run's value, or a mover with its arguments. A strong
-// one is a fair mark with the block or mover, and the arguments, that make it. Numbers up to TagKey come from tags.
+// duty is something that fairness can oblige. A weak duty is a run's value, or a transition with its arguments. A strong
+// one is a fair mark with the block or transition, and the arguments, that make it. Numbers up to TagKey come from tags.
 type duty uint32
 
 // debt says that a state's edge with this index would discharge a duty.
@@ -33,7 +33,7 @@ func (l *labeller) outcomes(state uint32) []machine.Outcome {
 	if l.stepped != state+1 {
 		l.tick()
 		w := l.call(machine.Steps, int(state), int(state)+1)
-		l.notes, w.Notes = w.Notes, l.notes
+		l.notes, w.Events = w.Events, l.notes
 		l.buffer, l.stepped = l.m.ReadOutcomes(l.buffer, l.notes), state+1
 	}
 	return l.buffer
@@ -41,7 +41,7 @@ func (l *labeller) outcomes(state uint32) []machine.Outcome {
 
 // The kinds of name that are numbered.
 const (
-	ofMover = iota
+	ofTransition = iota
 	ofRun
 	ofBlock
 )
@@ -63,20 +63,20 @@ func (l *labeller) number(kind, index, mark int, value machine.Value) duty {
 	return number
 }
 
-// taker is the run, or the mover with its arguments, that takes a step, whether or not it owes it.
+// taker is the run, or the transition with its arguments, that takes a step, whether or not it owes it.
 func (l *labeller) taker(o *machine.Outcome) duty {
-	if o.Position >= 0 {
-		return l.number(ofRun, o.Mover, -1, o.Run)
+	if o.PC >= 0 {
+		return l.number(ofRun, o.Transition, -1, o.Run)
 	}
-	return l.number(ofMover, o.Mover, -1, o.Args)
+	return l.number(ofTransition, o.Transition, -1, o.Args)
 }
 
 // making is the duty that a step would discharge by making a mark, were the mark fair.
 func (l *labeller) making(o *machine.Outcome, mark int) duty {
-	if o.Position >= 0 {
-		return l.number(ofBlock, l.m.Positions[o.Position].Block, mark, o.CallArgs)
+	if o.PC >= 0 {
+		return l.number(ofBlock, l.m.ProgramCounters[o.PC].Block, mark, o.CallArgs)
 	}
-	return l.number(ofMover, o.Mover, mark, o.Args)
+	return l.number(ofTransition, o.Transition, mark, o.Args)
 }
 
 func (l *labeller) weakDebts(state uint32) []debt {

@@ -73,8 +73,8 @@ func (p *pass) try(work func()) (finished bool) {
 func (p *pass) call(routine machine.RoutineID, from, to int) *machine.Worker {
 	p.states = p.g.Read(p.states[:0], from, to)
 	w := p.worker
-	w.Tags, w.Notes = w.Tags[:0], w.Notes[:0]
-	w.Forget()
+	w.Tags, w.Events = w.Tags[:0], w.Events[:0]
+	w.ClearViolations()
 	p.m.Routines[routine](w, p.states)
 	return w
 }

@@ -18,7 +18,7 @@ func randomWorld(seed uint64, kind string) *world {
 	arcs, all := make([][]arc, size), make([]facts, size)
 	for s := range size {
 		for range r.IntN(3) + int(seed%3) {
-			a := arc{to: r.IntN(size), mover: r.IntN(4)}
+			a := arc{to: r.IntN(size), transition: r.IntN(4)}
 			for mark := range 3 {
 				if r.IntN(4) == 0 {
 					a.marks = append(a.marks, mark)
@@ -26,7 +26,7 @@ func randomWorld(seed uint64, kind string) *world {
 			}
 			// As in a real model, a crash is one outcome of several.
 			if arcs[s] = append(arcs[s], a); kind == machine.KindGoal && r.IntN(5) == 0 {
-				arcs[s] = append(arcs[s], arc{to: r.IntN(size), mover: a.mover, crash: true})
+				arcs[s] = append(arcs[s], arc{to: r.IntN(size), transition: a.transition, crash: true})
 			}
 		}
 		all[s] = facts{r.IntN(2) == 0, r.IntN(4) == 0, r.IntN(3) == 0, r.IntN(3) > 0, r.IntN(10) == 0}
@@ -139,7 +139,7 @@ func (d *world) isFair(states []int, taken []arc) bool {
 			if !d.owed(a) {
 				continue
 			}
-			same := func(b arc) bool { return b.mover == a.mover }
+			same := func(b arc) bool { return b.transition == a.transition }
 			lapses := slices.ContainsFunc(states, func(s int) bool { return !slices.ContainsFunc(d.arcs(s), same) })
 			if !lapses && !slices.ContainsFunc(taken, same) {
 				return false
@@ -229,8 +229,8 @@ func (d *world) walk(t *testing.T, from int, steps []Step) (states []int, taken 
 func (d *world) declare(exit Exit) *world {
 	cured := *d
 	cured.fair, cured.fairMark = slices.Clone(d.fair), slices.Clone(d.fairMark)
-	if exit.FairMover >= 0 {
-		cured.fair[exit.FairMover] = true
+	if exit.FairTransition >= 0 {
+		cured.fair[exit.FairTransition] = true
 	}
 	if exit.NeedsMark && exit.FairMark < 0 {
 		return nil

@@ -16,8 +16,8 @@ type witness struct {
 // their states. A quotient by symmetry gives the same answers: a state that reaches a renaming of itself is reached
 // from it too.
 func (p *pass) judgeResting() (findings []Finding) {
-	witnesses := slices.Repeat([]witness{{state: noState}}, len(p.m.Sites))
-	waitingIn := make([]int, len(p.m.Sites))
+	witnesses := slices.Repeat([]witness{{state: noState}}, len(p.m.CheckSites))
+	waitingIn := make([]int, len(p.m.CheckSites))
 	unsettled := func(s uint32) bool { return p.g.end(s)&(machine.TagCut|machine.TagLeak) != 0 }
 	visit := func(members []uint32) {
 		if !p.finder.hasExit(members, owedStep) && !slices.ContainsFunc(members, unsettled) {
@@ -49,7 +49,7 @@ func (p *pass) judgeRestingSet(members []uint32, witnesses []witness, waitingIn 
 	for _, s := range members {
 		p.tick()
 		w := p.call(machine.Rest, int(s), int(s)+1)
-		for _, raised := range w.Raised {
+		for _, raised := range w.Violations {
 			offer(raised.Site, s)
 		}
 		for _, site := range w.Tags[:len(w.Tags)-1] {

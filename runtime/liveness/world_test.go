@@ -12,15 +12,15 @@ type world struct {
 	size     int
 	arcs     func(state int) []arc
 	facts    func(state int) facts
-	fair     []bool // by mover
+	fair     []bool // by transition
 	fairMark []bool
 	property machine.Property
 }
 
 type arc struct {
-	to, mover int
-	marks     []int
-	crash     bool
+	to, transition int
+	marks          []int
+	crash          bool
 }
 
 type facts struct{ premise, target, unsettled, waiting, leak bool }
@@ -31,21 +31,21 @@ const (
 )
 
 // unkeyedMover has a key that "did not fit".
-const unkeyedMover = 0
+const unkeyedTransition = 0
 
-func (d *world) owed(a arc) bool { return d.fair[a.mover] && !a.crash }
+func (d *world) owed(a arc) bool { return d.fair[a.transition] && !a.crash }
 
 func (d *world) machine() *machine.Machine {
 	none := machine.RecordOf("")
 	d.property.Params = none
 	m := &machine.Machine{
 		Schema: &machine.Schema{
-			Words: 1, SharedWords: machine.RegArgs, Sites: make([]machine.Site, 2), Properties: []machine.Property{d.property},
+			Words: 1, SharedWords: machine.RegArgs, CheckSites: make([]machine.CheckSite, 2), Properties: []machine.Property{d.property},
 		},
 		Registers: make([]uint64, machine.RegArgs),
 	}
 	for _, fair := range d.fair {
-		m.Movers = append(m.Movers, machine.Mover{Params: none, Fair: fair})
+		m.Transitions = append(m.Transitions, machine.Transition{Params: none, Fair: fair})
 	}
 	for _, fair := range d.fairMark {
 		m.Marks = append(m.Marks, machine.Mark{Fair: fair})
@@ -63,7 +63,7 @@ func (d *world) machine() *machine.Machine {
 	})
 	m.Routines[machine.Rest] = each(func(w *machine.Worker, s int) {
 		if d.facts(s).unsettled {
-			w.Raise(settledSite)
+			w.Violate(settledSite)
 		}
 		if d.facts(s).waiting {
 			w.Tags = append(w.Tags, stuckSite)
@@ -72,11 +72,11 @@ func (d *world) machine() *machine.Machine {
 	})
 	m.Routines[machine.Steps] = each(func(w *machine.Worker, s int) {
 		for _, a := range d.arcs(s) {
-			w.Note(machine.NoteBegin, a.mover)
+			w.Event(machine.EventBegin, a.transition)
 			for _, mark := range a.marks {
-				w.Note(machine.NoteMark, mark)
+				w.Event(machine.EventMark, mark)
 			}
-			w.Note(machine.NoteEnd, 0, uint64(a.to))
+			w.Event(machine.EventEnd, 0, uint64(a.to))
 		}
 	})
 	return m
@@ -93,8 +93,8 @@ func (d *world) graph() *Graph {
 	for s := range d.size {
 		for _, a := range d.arcs(s) {
 			tag := machine.Bit(a.crash) * machine.TagCrash
-			if d.fair[a.mover] {
-				tag |= machine.TagOwed | uint64(a.mover-unkeyedMover)
+			if d.fair[a.transition] {
+				tag |= machine.TagFair | uint64(a.transition-unkeyedTransition)
 			}
 			targets, tags = append(targets, uint32(a.to)), append(tags, uint32(tag))
 		}

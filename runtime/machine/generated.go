@@ -5,8 +5,8 @@ import "slices"
 // What both back ends build routines from. None of it panics on any operands: a routine may work out a value
 // from junk on a path where it then ignores the result.
 
-// SupportsGeneratedCodeVersion1 is named by generated code, so that code and runtime that disagree fail to build.
-const SupportsGeneratedCodeVersion1 = true
+// SupportsGeneratedCodeVersion2 is named by generated code, so that code and runtime that disagree fail to build.
+const SupportsGeneratedCodeVersion2 = true
 
 // Peek is Bits without a branch, and yields junk for an offset that is out of range.
 func Peek(words []uint64, offset, width uint64) uint64 {

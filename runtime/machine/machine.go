@@ -43,13 +43,13 @@ const (
 
 	// Steps notes every outcome of every step, in the order in which Expand emits them.
 	Steps
-	// Start notes the outcomes of the action, or the start of the flow, Schema.Movers[RegAsk] with the arguments at
+	// Start notes the outcomes of the action, or the start of the flow, Schema.Transitions[RegAsk] with the arguments at
 	// RegArgs. There are none where it is not possible.
 	Start
 	// Advance notes the outcomes of the pending call of the run at index Reg[RegArgs] in the Runs of
-	// Schema.Movers[RegAsk]. There are none where the run must wait.
+	// Schema.Transitions[RegAsk]. There are none where the run must wait.
 	Advance
-	// Inspect notes what is wrong with a state, taken as resting: a NoteRaise for each failing instance of a property.
+	// Inspect notes what is wrong with a state, taken as resting: a EventViolation for each failing instance of a property.
 	Inspect
 
 	RoutineCount
@@ -72,10 +72,10 @@ const (
 	TagLeak = 1 << 1  // an owed step raises a finding here without a crash, so the state is not resting
 
 	TagCrash = 1 << 30 // the step ends in a crash
-	TagOwed  = 1 << 29 // a run's call, or a fair action or flow
-	// TagKey masks who owes the step. Equal keys are the same run value, or the same mover with the same arguments,
+	TagFair  = 1 << 29 // a run's call, or a fair action or flow
+	// TagKey masks who owes the step. Equal keys are the same run value, or the same transition with the same arguments,
 	// in any state, and different keys are not. A key of 0 did not fit: ask Steps.
-	TagKey = TagOwed - 1
+	TagKey = TagFair - 1
 )
 
 // The tags of Judge.
@@ -84,30 +84,30 @@ const (
 	TagTarget
 )
 
-// NoteKind says what a note records. A note is a header word, kind | id<<8 | words<<40, and then its value.
-type NoteKind uint8
+// EventKind says what a note records. A note is a header word, kind | id<<8 | words<<40, and then its value.
+type EventKind uint8
 
-// The notes. An outcome runs from a NoteBegin to a NoteEnd; one that meets another NoteBegin, or the end of the notes,
+// The notes. An outcome runs from a EventBegin to a EventEnd; one that meets another EventBegin, or the end of the notes,
 // was abandoned and is no outcome.
 const (
-	NoteBegin    NoteKind = iota // id: the mover; value: its arguments
-	NoteRun                      // id: the run's position; value: the run before the step
-	NoteCall                     // id: the same; value: the block's arguments
-	NoteResult                   // value: the block's result
-	NoteMark                     // id: a mark made
-	NoteFail                     // id: the mark of a `fail`, which gets a NoteMark too
-	NoteReturned                 // the block is over; later notes come from the flow's own code
-	NoteCaught                   // id: the mark of a failure that a catch took
-	NoteCrash                    // id: the CrashPolicy
-	NoteLaw                      // id: the law; value: 1 if it held, and 0 if it aborted the run
-	NoteAbort                    // the run was aborted by its budget
-	NotePark                     // id: the run's new position; value: the run after the step, if it goes on
-	NotePoint                    // id: a point covered
-	NoteInstance                 // id: the property that the next raises are about; value: its arguments
-	NoteDetail                   // value: the int64 that the next raise's message speaks of
-	NoteRaise                    // id: the site
-	NoteEnd                      // value: the next state; after a raise that Cuts, the state as far as the step got
-	NoteAppend                   // only in an executor's machine; id: a field of type data; value: an Append's handles
+	EventBegin     EventKind = iota // id: the transition; value: its arguments
+	EventRun                        // id: the run's position; value: the run before the step
+	EventCall                       // id: the same; value: the block's arguments
+	EventResult                     // value: the block's result
+	EventMark                       // id: a mark made
+	EventFail                       // id: the mark of a `fail`, which gets a EventMark too
+	EventReturned                   // the block is over; later notes come from the flow's own code
+	EventCaught                     // id: the mark of a failure that a catch took
+	EventCrash                      // id: the CrashPolicy
+	EventLaw                        // id: the law; value: 1 if it held, and 0 if it aborted the run
+	EventAbort                      // the run was aborted by its budget
+	EventPark                       // id: the run's new position; value: the run after the step, if it goes on
+	EventCovered                    // id: a point covered
+	EventInstance                   // id: the property that the next raises are about; value: its arguments
+	EventDetail                     // value: the int64 that the next raise's message speaks of
+	EventViolation                  // id: the site
+	EventEnd                        // value: the next state; after a raise that Cuts, the state as far as the step got
+	EventAppend                     // only in an executor's machine; id: a field of type data; value: an Append's handles
 )
 
 // CrashPolicy is how a run goes on after a crash.

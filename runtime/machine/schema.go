@@ -15,14 +15,14 @@ type Schema struct {
 	World    []int   // the Fields marked `world`
 	Types    []Field // the declared enums, ids, records and aliases; Offset is unused
 
-	Movers     []Mover
-	Blocks     []Block
-	Positions  []Position
-	Marks      []Mark
-	Laws       []Law
-	Properties []Property
-	Sites      []Site
-	Points     []Point
+	Transitions     []Transition
+	Blocks          []Block
+	ProgramCounters []ProgramCounter
+	Marks           []Mark
+	Laws            []Law
+	Properties      []Property
+	CheckSites      []CheckSite
+	CoveragePoints  []CoveragePoint
 
 	Bounds      Bounds
 	Assumptions []Assumption
@@ -43,8 +43,8 @@ type Pos struct {
 	Line, Column int
 }
 
-// Mover is an action or a flow.
-type Mover struct {
+// Transition is an action or a flow.
+type Transition struct {
 	Name   string
 	Pos    Pos
 	Params *Type // a record with no name
@@ -53,7 +53,7 @@ type Mover struct {
 	// Runs indexes Counters for a flow that can have runs in flight, and is -1 otherwise. That field is a bag of
 	// unions. Variant i stands for Positions[FirstPosition+i]: a record of the flow's arguments, then the live locals.
 	Runs          int
-	FirstPosition int
+	FirstPC       int
 	Concurrency   int           // of a flow
 	OnCrash       []CrashPolicy // of a flow
 	Key           []int         // the Params that choose an instance
@@ -71,9 +71,9 @@ type Block struct {
 }
 
 // Position is a call of a block at which a run can be.
-type Position struct {
-	Mover, Block int
-	Pos          Pos
+type ProgramCounter struct {
+	Transition, Block int
+	Pos               Pos
 }
 
 // Mark is a mark.
@@ -125,9 +125,9 @@ type Property struct {
 }
 
 // Site is a place that raises a finding. Findings with the same kind and name are one finding.
-type Site struct {
+type CheckSite struct {
 	Kind, Name string
-	// Message is a sentence. A Detail placeholder in it stands for the NoteDetail, if HasDetail is set.
+	// Message is a sentence. A Detail placeholder in it stands for the EventDetail, if HasDetail is set.
 	Message   string
 	HasDetail bool
 	Pos       Pos
@@ -141,7 +141,7 @@ const Detail = "{value}"
 
 // Point is something that the search should reach. If it does not, its Gap is reported, unless the point that it
 // lies Under (or -1) was not reached either. A point whose gap has no Kind is never reported.
-type Point struct {
+type CoveragePoint struct {
 	Gap
 	Under int
 }
@@ -157,7 +157,7 @@ type Bounds struct {
 	Constants            []Setting
 	Concurrency, Crashes int
 	Serial               bool
-	Limits               []Setting // a mover, and its limit, concurrency and budget clauses
+	Limits               []Setting // a transition, and its limit, concurrency and budget clauses
 }
 
 // Setting is a name and its value as a model would spell it.

@@ -30,25 +30,25 @@ func (s *Stepper) Init() [][]uint64 {
 // Steps returns every outcome of every step that is possible in a state.
 func (s *Stepper) Steps(state []uint64) []Outcome { return s.outcomesOf(Steps, state) }
 
-// Start returns the outcomes of the action, or of the start of the flow, Movers[mover]. The arguments have the
+// Start returns the outcomes of the action, or of the start of the flow, Transitions[transition]. The arguments have the
 // type of its Params. There are none where it is not possible.
-func (s *Stepper) Start(state []uint64, mover int, args Value) []Outcome {
-	s.ask(mover, args)
+func (s *Stepper) Start(state []uint64, transition int, args Value) []Outcome {
+	s.ask(transition, args)
 	return s.outcomesOf(Start, state)
 }
 
-// Advance returns the outcomes of the pending call of a run, given by its index in Runs(state, mover).
+// Advance returns the outcomes of the pending call of a run, given by its index in Runs(state, transition).
 // There are none where the run must wait.
-func (s *Stepper) Advance(state []uint64, mover, run int) []Outcome {
-	s.Worker.Reg[RegAsk] = uint64(mover)
+func (s *Stepper) Advance(state []uint64, transition, run int) []Outcome {
+	s.Worker.Reg[RegAsk] = uint64(transition)
 	s.Worker.Reg[RegArgs] = uint64(run)
 	return s.outcomesOf(Advance, state)
 }
 
 // Inspect returns what is wrong with a state, taken as resting.
-func (s *Stepper) Inspect(state []uint64) []Raise {
+func (s *Stepper) Inspect(state []uint64) []Violate {
 	s.run(Inspect, state)
-	return s.ReadRaises(s.Worker.Notes)
+	return s.ReadRaises(s.Worker.Events)
 }
 
 // Judge says whether the premise and the target of the goal or eventually Properties[property] hold in a state.
@@ -70,7 +70,7 @@ func (s *Stepper) ask(id int, args Value) {
 
 func (s *Stepper) outcomesOf(routine RoutineID, state []uint64) []Outcome {
 	s.run(routine, state)
-	s.outcomes = s.ReadOutcomes(s.outcomes, s.Worker.Notes)
+	s.outcomes = s.ReadOutcomes(s.outcomes, s.Worker.Events)
 	return s.outcomes
 }
 
@@ -80,25 +80,25 @@ func (s *Stepper) run(id RoutineID, state []uint64) {
 	w := s.Worker
 	w.Out = w.Out[:0]
 	w.Tags = w.Tags[:0]
-	w.Notes = w.Notes[:0]
-	w.Forget()
+	w.Events = w.Events[:0]
+	w.ClearViolations()
 	if routine := s.Routines[id]; routine != nil {
 		routine(w, s.state)
 	}
 }
 
-// Runs is the bag of a flow's runs in flight. It has no Type, and a Len of 0, if the mover can have none.
-func (s *Schema) Runs(state []uint64, mover int) Value {
-	if s.Movers[mover].Runs < 0 {
+// Runs is the bag of a flow's runs in flight. It has no Type, and a Len of 0, if the transition can have none.
+func (s *Schema) Runs(state []uint64, transition int) Value {
+	if s.Transitions[transition].Runs < 0 {
 		return Value{}
 	}
-	return s.Counters[s.Movers[mover].Runs].In(state)
+	return s.Counters[s.Transitions[transition].Runs].In(state)
 }
 
 // PositionOf is the index in Positions of the call at which a run of a flow stands.
-func (s *Schema) PositionOf(mover int, run Value) int {
+func (s *Schema) ProgramCounterOf(transition int, run Value) int {
 	variant, _ := run.Variant()
-	return s.Movers[mover].FirstPosition + variant
+	return s.Transitions[transition].FirstPC + variant
 }
 
 // Clone returns an outcome that shares no memory with the stepper.
@@ -107,7 +107,7 @@ func (o *Outcome) Clone() Outcome {
 	c.Args, c.Run, c.CallArgs = o.Args.Clone(), o.Run.Clone(), o.CallArgs.Clone()
 	c.Result, c.Parked = o.Result.Clone(), o.Parked.Clone()
 	c.Marks, c.Caught, c.LawsHeld = slices.Clone(o.Marks), slices.Clone(o.Caught), slices.Clone(o.LawsHeld)
-	c.Points, c.Raises, c.Next = slices.Clone(o.Points), slices.Clone(o.Raises), slices.Clone(o.Next)
+	c.CoveragePoints, c.Raises, c.Next = slices.Clone(o.CoveragePoints), slices.Clone(o.Raises), slices.Clone(o.Next)
 	for i := range c.Raises {
 		c.Raises[i].Args = c.Raises[i].Args.Clone()
 	}

@@ -146,11 +146,11 @@ func TestChangesNameTheirPath(t *testing.T) {
 }
 
 func TestStepperTakesItsOwnOutputWithoutAllocating(t *testing.T) {
-	m := &Machine{Schema: &Schema{Words: 1, Movers: []Mover{{Params: RecordOf("")}}}}
+	m := &Machine{Schema: &Schema{Words: 1, Transitions: []Transition{{Params: RecordOf("")}}}}
 	m.Routines[Steps] = func(w *Worker, states []uint64) {
 		for _, add := range []uint64{10, 1} {
-			w.Note(NoteBegin, 0)
-			w.Note(NoteEnd, 0, states[0]+add)
+			w.Event(EventBegin, 0)
+			w.Event(EventEnd, 0, states[0]+add)
 		}
 	}
 	stepper, state := m.NewStepper(), []uint64{0}

@@ -4,15 +4,15 @@ import "slices"
 
 // Worker is one goroutine's registers and output.
 type Worker struct {
-	Reg   []uint64
-	At    int
-	Out   []uint64
-	Tags  []uint32
-	Notes []uint64
+	Reg    []uint64
+	At     int
+	Out    []uint64
+	Tags   []uint32
+	Events []uint64
 	// Cover is not zero for each of Schema.Points that has been reached.
 	Cover []uint8
 	// Raised has each site at most once, the first time that it is raised. Forget clears it.
-	Raised []Raised
+	Violations []Violation
 	// Choices is the stack of the step itself, and that of the second call that tests `idempotent`.
 	Choices [2]Choices
 	// OnPoll, if set, is called now and then during a long routine. It may panic to abandon it.
@@ -23,36 +23,36 @@ type Worker struct {
 }
 
 // Raised says that the state with index At raised Schema.Sites[Site].
-type Raised struct{ Site, At int }
+type Violation struct{ Site, At int }
 
 // NewWorker makes a worker for the machine's routines.
 func (m *Machine) NewWorker() *Worker {
-	return &Worker{Reg: slices.Clone(m.Registers), Cover: make([]uint8, len(m.Points)), seen: make([]bool, len(m.Sites))}
+	return &Worker{Reg: slices.Clone(m.Registers), Cover: make([]uint8, len(m.CoveragePoints)), seen: make([]bool, len(m.CheckSites))}
 }
 
 // Raise records a finding at the current state.
 //
 //go:noinline
-func (w *Worker) Raise(site int) {
+func (w *Worker) Violate(site int) {
 	if !w.seen[site] {
 		w.seen[site] = true
-		w.Raised = append(w.Raised, Raised{site, w.At})
+		w.Violations = append(w.Violations, Violation{site, w.At})
 	}
 }
 
 // Forget empties Raised, so that its sites can be raised again.
-func (w *Worker) Forget() {
-	for _, raised := range w.Raised {
+func (w *Worker) ClearViolations() {
+	for _, raised := range w.Violations {
 		w.seen[raised.Site] = false
 	}
-	w.Raised = w.Raised[:0]
+	w.Violations = w.Violations[:0]
 }
 
 // Note appends a note. Inlined, it would be most of what the compiler has to do for generated code.
 //
 //go:noinline
-func (w *Worker) Note(kind NoteKind, id int, value ...uint64) {
-	w.Notes = append(append(w.Notes, uint64(kind)|uint64(id)<<8|uint64(len(value))<<40), value...)
+func (w *Worker) Event(kind EventKind, id int, value ...uint64) {
+	w.Events = append(append(w.Events, uint64(kind)|uint64(id)<<8|uint64(len(value))<<40), value...)
 }
 
 // Poll gives a search the chance to stop inside a loop that may be very long.

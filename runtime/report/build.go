@@ -99,7 +99,7 @@ func gaps(s *machine.Schema, result *explore.Result) []Gap {
 	found := slices.Clone(s.Gaps)
 	// What a stopped search has not reached says nothing about the model.
 	if result.Stop == explore.Exhausted {
-		for i, point := range s.Points {
+		for i, point := range s.CoveragePoints {
 			if point.Kind != "" && !result.Covered[i] && (point.Under < 0 || result.Covered[point.Under]) {
 				found = append(found, point.Gap)
 			}

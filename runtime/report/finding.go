@@ -33,7 +33,7 @@ func (n *narrator) finding(found explore.Finding) Finding {
 		}
 	}
 	if found.Raise.Site >= 0 {
-		site := n.Sites[found.Raise.Site]
+		site := n.CheckSites[found.Raise.Site]
 		f.Place, f.Message = Place(site.Pos), site.Message
 		if detail := "a number"; site.HasDetail {
 			// What a `given` raises comes with neither a trace nor its detail.
@@ -194,7 +194,7 @@ func openFields(m *machine.Machine) (fields []int) {
 func (s *story) overlapHint() []string {
 	switch {
 	case s.overlapping >= 0:
-		return []string{"Two runs of " + s.Movers[s.overlapping].Name + " overlap here. If yours cannot, declare `concurrency 1`."}
+		return []string{"Two runs of " + s.Transitions[s.overlapping].Name + " overlap here. If yours cannot, declare `concurrency 1`."}
 	case s.interleaved:
 		return []string{"Runs of different flows overlap here. If yours cannot, declare `serial`."}
 	}
@@ -203,8 +203,8 @@ func (s *story) overlapHint() []string {
 
 func (n *narrator) crashHint(trace *explore.Trace) []string {
 	for _, o := range trace.Steps {
-		if mover := n.Movers[o.Mover]; o.Crash != machine.NoCrash && len(mover.OnCrash) > 1 {
-			return []string{mover.Name + " has no `on crash`, so drop, restart and resume were all tried. " +
+		if transition := n.Transitions[o.Transition]; o.Crash != machine.NoCrash && len(transition.OnCrash) > 1 {
+			return []string{transition.Name + " has no `on crash`, so drop, restart and resume were all tried. " +
 				"If yours does only one, declare it."}
 		}
 	}

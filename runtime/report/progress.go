@@ -32,7 +32,7 @@ func (n *narrator) explainLiveness(f *Finding, found *liveness.Finding, s *story
 
 func (n *narrator) trap(found *liveness.Trap) *Trap {
 	trap := &Trap{States: found.Size, Distance: found.Distance}
-	trap.Movers = convert(found.Movers, func(mover int) string { return n.Movers[mover].Name })
+	trap.Movers = convert(found.Transitions, func(transition int) string { return n.Transitions[transition].Name })
 	stepper := n.NewStepper()
 	states := [][]uint64{found.State}
 	for i := 0; i < len(states); i++ {
@@ -50,15 +50,15 @@ func (n *narrator) trap(found *liveness.Trap) *Trap {
 // Describe spells a state: each field, then each run in flight.
 func Describe(s *machine.Schema, state []uint64) []string {
 	parts := convert(s.Fields, func(field machine.Field) string { return field.Name + " = " + clip(Brief(field.In(state))) })
-	for i, mover := range s.Movers {
+	for i, transition := range s.Transitions {
 		for run := range s.Runs(state, i).Elements() {
 			_, locals := run.Variant()
-			args := make([]string, len(mover.Params.Fields))
+			args := make([]string, len(transition.Params.Fields))
 			for k := range args {
 				args[k] = locals.Field(k).String()
 			}
-			block := s.Blocks[s.Positions[s.PositionOf(i, run)].Block]
-			parts = append(parts, mover.Name+"("+strings.Join(args, ", ")+") at "+block.Name)
+			block := s.Blocks[s.ProgramCounters[s.ProgramCounterOf(i, run)].Block]
+			parts = append(parts, transition.Name+"("+strings.Join(args, ", ")+") at "+block.Name)
 		}
 	}
 	if len(parts) == 0 {
@@ -91,14 +91,14 @@ func (n *narrator) explainLasso(f *Finding, lasso *liveness.Lasso, s *story, rea
 	}
 }
 
-// explainRest names what could still start in a resting state, one step of each mover.
+// explainRest names what could still start in a resting state, one step of each transition.
 func (n *narrator) explainRest(f *Finding, state []uint64) {
 	last := -1
 	for _, o := range n.NewStepper().Steps(state) {
-		optional := o.Position < 0 && !n.Movers[o.Mover].Fair && o.Crash == machine.NoCrash
-		if optional && o.Mover != last && !slices.Equal(o.Next, state) && len(f.Exits) < exitsShown {
+		optional := o.PC < 0 && !n.Transitions[o.Transition].Fair && o.Crash == machine.NoCrash
+		if optional && o.Transition != last && !slices.Equal(o.Next, state) && len(f.Exits) < exitsShown {
 			step := StepOf(n.Schema, state, &o)
-			f.Exits, last = append(f.Exits, step.Summary()), o.Mover
+			f.Exits, last = append(f.Exits, step.Summary()), o.Transition
 		}
 	}
 	if len(f.Exits) > 0 {
@@ -108,12 +108,12 @@ func (n *narrator) explainRest(f *Finding, state []uint64) {
 
 func (n *narrator) remedy(exit liveness.Exit) string {
 	var parts []string
-	if exit.FairMover >= 0 {
-		mover, keyword := n.Movers[exit.FairMover], "action"
-		if mover.Flow {
+	if exit.FairTransition >= 0 {
+		transition, keyword := n.Transitions[exit.FairTransition], "action"
+		if transition.Flow {
 			keyword = "flow"
 		}
-		parts = append(parts, "declare `fair "+keyword+" "+mover.Name+"`")
+		parts = append(parts, "declare `fair "+keyword+" "+transition.Name+"`")
 	}
 	if exit.NeedsMark && exit.FairMark >= 0 {
 		parts = append(parts, "declare `fair mark "+n.Marks[exit.FairMark].Name+"`")

@@ -141,7 +141,7 @@ type Step struct {
 	Block     string          `json:"block,omitempty"`
 	BlockArgs json.RawMessage `json:"block_args,omitempty"`
 	Result    json.RawMessage `json:"result,omitempty"`
-	// Text says what the mover did, such as "IsNew(Order1) -> true".
+	// Text says what the transition did, such as "IsNew(Order1) -> true".
 	Text string `json:"text"`
 	Place
 	Changes []Change `json:"changes,omitempty"`

@@ -43,11 +43,11 @@ func TestATraceWithoutItsStartKeepsItsNumbers(t *testing.T) {
 	none := machine.RecordOf("")
 	m := &machine.Machine{Schema: &machine.Schema{
 		Words: 1, Fields: []machine.Field{{Name: "n", Type: machine.RangeOf(0, 9999)}},
-		Movers: []machine.Mover{{Name: "Tick", Params: none, Runs: -1}}, Sites: []machine.Site{{Message: "too far"}},
+		Transitions: []machine.Transition{{Name: "Tick", Params: none, Runs: -1}}, CheckSites: []machine.CheckSite{{Message: "too far"}},
 	}}
 	trace := &explore.Trace{Initial: []uint64{5000}, Skipped: 5000}
 	for n := range uint64(300) {
-		trace.Steps = append(trace.Steps, machine.Outcome{Args: machine.NewValue(none), Position: -1, LawBroken: -1, Next: []uint64{5001 + n}})
+		trace.Steps = append(trace.Steps, machine.Outcome{Args: machine.NewValue(none), PC: -1, LawBroken: -1, Next: []uint64{5001 + n}})
 	}
 	r := New(m, &explore.Result{Findings: []explore.Finding{{Kind: machine.KindAssert, Name: "Tick", Property: -1, Trace: trace}}}, Options{})
 	want := "… 5,200 steps 5201 Tick happens :0 n: 5200 -> 5201"

@@ -15,24 +15,24 @@ type story struct {
 	options Options
 	state   []uint64
 	flying  []run
-	started map[int]int // by mover
+	started map[int]int // by transition
 
-	overlapping int  // a mover of which two runs were in flight at once, or -1
+	overlapping int  // a transition of which two runs were in flight at once, or -1
 	interleaved bool // runs of different flows were
 }
 
 type run struct {
-	mover, number int
-	value         machine.Value
+	transition, number int
+	value              machine.Value
 }
 
 func newStory(s *machine.Schema, initial []uint64, options Options) *story {
 	story := &story{Schema: s, options: options, state: initial, started: map[int]int{}, overlapping: -1}
 	// A trace whose start was left out may begin with runs in flight.
-	for mover := range s.Movers {
-		for value := range s.Runs(initial, mover).Elements() {
-			story.started[mover]++
-			story.flying = append(story.flying, run{mover, story.started[mover], value})
+	for transition := range s.Transitions {
+		for value := range s.Runs(initial, transition).Elements() {
+			story.started[transition]++
+			story.flying = append(story.flying, run{transition, story.started[transition], value})
 		}
 	}
 	return story
@@ -40,17 +40,17 @@ func newStory(s *machine.Schema, initial []uint64, options Options) *story {
 
 // StepOf describes one outcome in a state, outside any trace, so that its run has no number.
 func StepOf(s *machine.Schema, state []uint64, o *machine.Outcome) Step {
-	mover := s.Movers[o.Mover]
+	transition := s.Transitions[o.Transition]
 	step := Step{
-		Kind: StepAction, Mover: mover.Name, Args: o.Args.AppendJSON(nil, nil), Place: Place(mover.Pos),
-		Crash: o.Crash.String(), Ends: mover.Flow && o.ParkedAt < 0 && !o.Cut,
+		Kind: StepAction, Mover: transition.Name, Args: o.Args.AppendJSON(nil, nil), Place: Place(transition.Pos),
+		Crash: o.Crash.String(), Ends: transition.Flow && o.ParkedAt < 0 && !o.Cut,
 	}
-	if o.Position >= 0 {
+	if o.PC >= 0 {
 		describeCall(s, o, &step)
 	} else {
-		step.Input = mover.Name + o.Args.Source()
+		step.Input = transition.Name + o.Args.Source()
 		step.Text = "happens"
-		if mover.Flow {
+		if transition.Flow {
 			step.Kind, step.Text = StepStart, "starts"
 		}
 		if args := strings.TrimSuffix(strings.TrimPrefix(o.Args.String(), "("), ")"); args != "" {
@@ -75,7 +75,7 @@ func StepOf(s *machine.Schema, state []uint64, o *machine.Outcome) Step {
 }
 
 func describeCall(s *machine.Schema, o *machine.Outcome, step *Step) {
-	position := s.Positions[o.Position]
+	position := s.ProgramCounters[o.PC]
 	step.Kind, step.Block, step.Place = StepCall, s.Blocks[position.Block].Name, Place(position.Pos)
 	step.BlockArgs, step.Text = o.CallArgs.AppendJSON(nil, nil), step.Block+o.CallArgs.String()
 	if o.Failed >= 0 {
@@ -87,7 +87,7 @@ func describeCall(s *machine.Schema, o *machine.Outcome, step *Step) {
 	}
 }
 
-// Who names the mover of a step: "Pay#2" for a run.
+// Who names the transition of a step: "Pay#2" for a run.
 func (s *Step) Who() string {
 	if s.Run == 0 {
 		return s.Mover
@@ -141,21 +141,21 @@ func (s *story) tell(o *machine.Outcome) Step {
 // move takes a step, and returns the number of its run, or 0 for an action.
 func (s *story) move(o *machine.Outcome) int {
 	s.state = o.Next
-	if !s.Movers[o.Mover].Flow {
+	if !s.Transitions[o.Transition].Flow {
 		return 0
 	}
 	i := s.find(o)
 	if i < 0 {
 		for _, other := range s.flying {
-			if other.mover == o.Mover {
-				s.overlapping = o.Mover
+			if other.transition == o.Transition {
+				s.overlapping = o.Transition
 			} else {
 				s.interleaved = true
 			}
 		}
-		s.started[o.Mover]++
+		s.started[o.Transition]++
 		i = len(s.flying)
-		s.flying = append(s.flying, run{mover: o.Mover, number: s.started[o.Mover]})
+		s.flying = append(s.flying, run{transition: o.Transition, number: s.started[o.Transition]})
 	}
 	number := s.flying[i].number
 	s.flying[i].value = o.Parked
@@ -167,15 +167,15 @@ func (s *story) move(o *machine.Outcome) int {
 
 // find is the index in flying of the run that takes a step, or -1 for a start.
 func (s *story) find(o *machine.Outcome) int {
-	return slices.IndexFunc(s.flying, func(r run) bool { return r.mover == o.Mover && r.value.Equal(o.Run) })
+	return slices.IndexFunc(s.flying, func(r run) bool { return r.transition == o.Transition && r.value.Equal(o.Run) })
 }
 
 // waiting says where each run in flight is.
 func (s *story) waiting() (lines []string) {
 	for _, r := range s.flying {
-		position := s.Positions[s.PositionOf(r.mover, r.value)]
+		position := s.ProgramCounters[s.ProgramCounterOf(r.transition, r.value)]
 		block := s.Blocks[position.Block]
-		who := Step{Mover: s.Movers[r.mover].Name, Run: r.number}
+		who := Step{Mover: s.Transitions[r.transition].Name, Run: r.number}
 		line := who.Who() + " is at " + block.Name + " (line " + strconv.Itoa(position.Pos.Line) + ")"
 		if block.Guard != "" {
 			line += ", which waits for `" + block.Guard + "`"

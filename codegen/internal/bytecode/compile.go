@@ -150,10 +150,10 @@ func (c *compiler) statement(s *ir.Stmt) {
 		c.add(instruction{op: opTag, a: c.value(s.X)})
 	case ir.Cover:
 		c.add(instruction{op: opCover, d: id, a: c.value(s.X), b: c.value(s.Y)})
-	case ir.Raise:
+	case ir.Violate:
 		c.add(instruction{op: opRaise, d: id})
-	case ir.Note:
-		in := instruction{op: opNote, d: id, e: uint32(s.Note)}
+	case ir.Event:
+		in := instruction{op: opNote, d: id, e: uint32(s.Event)}
 		if s.Var != nil {
 			in.a, in.c = c.variable(s.Var), uint32(s.Var.Words)
 		}

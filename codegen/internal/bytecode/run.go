@@ -192,9 +192,9 @@ func (in *instruction) perform(r []uint64, w *machine.Worker) {
 	case opTag:
 		w.Tags = append(w.Tags, uint32(r[in.a]))
 	case opRaise:
-		w.Raise(int(in.d))
+		w.Violate(int(in.d))
 	case opNote:
-		w.Note(machine.NoteKind(in.e), int(in.d), r[in.a:][:in.c]...)
+		w.Event(machine.EventKind(in.e), int(in.d), r[in.a:][:in.c]...)
 	case opPoll:
 		w.Poll()
 	}

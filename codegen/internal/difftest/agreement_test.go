@@ -62,7 +62,7 @@ func (o *oracle) agrees(m *machine.Machine, result *explore.Result, seen tally) 
 	if m.Symmetry == nil && result.IdleStates != o.idle {
 		return mismatchf("idle states", "got %d, want %d", result.IdleStates, o.idle)
 	}
-	for i, point := range m.Points {
+	for i, point := range m.CoveragePoints {
 		reached := o.reached[point.Kind+" "+point.Name]
 		if point.Kind == "unreached_branch" {
 			reached = o.enteredAt(point.Gap)

@@ -123,8 +123,8 @@ func (g *generator) declareProc() {
 	g.blocks = append(g.blocks, *c)
 }
 
-// mover begins a flow or an action.
-func (g *generator) mover(keyword, prefix string, limited int) string {
+// transition begins a flow or an action.
+func (g *generator) transition(keyword, prefix string, limited int) string {
 	g.scope = scope{state: true, history: true, mayChoose: true, mayReturn: true}
 	name := g.fresh(prefix)
 	params := g.parameters(pick(g, 0, 1, 1, 2), g.smallType)
@@ -138,7 +138,7 @@ func (g *generator) mover(keyword, prefix string, limited int) string {
 			g.locals = append(g.locals, member)
 		}
 	}
-	g.movers = append(g.movers, callable{name: name, params: slices.Clip(g.locals)})
+	g.transitions = append(g.transitions, callable{name: name, params: slices.Clip(g.locals)})
 	header := fmt.Sprintf("%s %s(%s)", keyword, name, params)
 	if g.progress && g.chance(60) {
 		header = "fair " + header
@@ -162,10 +162,10 @@ func (g *generator) each() string {
 	return ""
 }
 
-func (g *generator) declareAction() { g.body(g.mover("action", "Act", 20), g.between(1, 3)) }
+func (g *generator) declareAction() { g.body(g.transition("action", "Act", 20), g.between(1, 3)) }
 
 func (g *generator) declareFlow() {
-	header := g.mover("flow", "Flow", 50)
+	header := g.transition("flow", "Flow", 50)
 	if g.chance(45) {
 		header += fmt.Sprint(" concurrency ", pick(g, 1, 1, 1, 1, 1, 2, 2, 3, 0), g.each())
 	}

@@ -162,7 +162,7 @@ func compareModel(model *typecheck.Model, story string, most int, seen tally) er
 }
 
 func gaps(m *machine.Machine, result *explore.Result) (text string) {
-	for i, point := range m.Points {
+	for i, point := range m.CoveragePoints {
 		if !result.Covered[i] && point.Kind != "" {
 			text += fmt.Sprintln(point.Gap)
 		}

@@ -34,7 +34,7 @@ func Walk(m *machine.Machine, visit func(stepper *machine.Stepper, state []uint6
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		var outcomes []machine.Outcome
-		if !slices.ContainsFunc(stepper.Inspect(queue[0]), func(r machine.Raise) bool { return m.Sites[r.Site].Cuts }) {
+		if !slices.ContainsFunc(stepper.Inspect(queue[0]), func(r machine.Violate) bool { return m.CheckSites[r.Site].Cuts }) {
 			for _, outcome := range stepper.Steps(queue[0]) {
 				outcomes = append(outcomes, outcome.Clone())
 				if !outcome.Cut {
@@ -64,7 +64,7 @@ func Digest(m *machine.Machine, threads int) string {
 		if f.Trace != nil {
 			fmt.Fprintln(&text, f.Trace.Initial)
 			for _, step := range f.Trace.Steps {
-				fmt.Fprintln(&text, " ", m.Movers[step.Mover].Name, step.Args, step.Position, step.Marks, step.Crash, step.Next)
+				fmt.Fprintln(&text, " ", m.Transitions[step.Transition].Name, step.Args, step.PC, step.Marks, step.Crash, step.Next)
 			}
 		}
 		if f.Liveness != nil {
@@ -75,9 +75,9 @@ func Digest(m *machine.Machine, threads int) string {
 	if r.Stop == explore.Exhausted {
 		Walk(m, func(stepper *machine.Stepper, state []uint64, _ []machine.Outcome) {
 			stepper.Steps(state)
-			notes.Write(bytesOf(stepper.Worker.Notes))
+			notes.Write(bytesOf(stepper.Worker.Events))
 			stepper.Inspect(state)
-			notes.Write(bytesOf(stepper.Worker.Notes))
+			notes.Write(bytesOf(stepper.Worker.Events))
 		})
 	}
 	fmt.Fprintln(&text, "notes", notes.Sum64())

@@ -49,16 +49,16 @@ type generator struct {
 	indent int
 	names  int
 
-	named     []*machine.Type // the enums, ids and records
-	pool      []*machine.Type // types are reused, so that values can flow from one place to another
-	constants []variable
-	fields    []variable
-	automaton variable
-	funcs     []callable
-	blocks    []callable // and procs
-	movers    []callable
-	marks     []string // those made so far
-	failMarks []string
+	named       []*machine.Type // the enums, ids and records
+	pool        []*machine.Type // types are reused, so that values can flow from one place to another
+	constants   []variable
+	fields      []variable
+	automaton   variable
+	funcs       []callable
+	blocks      []callable // and procs
+	transitions []callable
+	marks       []string // those made so far
+	failMarks   []string
 
 	scope
 }

@@ -188,7 +188,7 @@ func (o *oracle) duties(s *step) (names []string) {
 	}
 	source := s.call
 	if source == "" {
-		source = s.mover
+		source = s.transition
 	}
 	for _, mark := range o.Marks {
 		if mark.Fair && slices.Contains(s.marks, mark.Name) {

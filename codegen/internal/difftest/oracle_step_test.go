@@ -36,14 +36,14 @@ func findingOf(kind, name string) finding { return finding(kind + ":" + name) }
 
 // step is one outcome. It has a next state or a finding.
 type step struct {
-	mover  string // with its arguments
-	call   string // the block and its arguments, if a run makes one
-	debtor string // who owes it, if anyone
-	crash  machine.CrashPolicy
-	marks  []string
-	next   *state
-	raises finding
-	to     *node
+	transition string // with its arguments
+	call       string // the block and its arguments, if a run makes one
+	debtor     string // who owes it, if anyone
+	crash      machine.CrashPolicy
+	marks      []string
+	next       *state
+	raises     finding
+	to         *node
 }
 
 func (s *step) owed() bool { return s.debtor != "" && s.crash == machine.NoCrash }
@@ -90,7 +90,7 @@ func (st *stepper) outcomes(label step, work func(*attempt) bool) {
 	})
 }
 
-// starts adds the starts of a mover, for every argument that its parameters and `allow` allow.
+// starts adds the starts of a transition, for every argument that its parameters and `allow` allow.
 func (st *stepper) starts(b *typecheck.Behaviour, args []value, allow func(i int, v value) bool) {
 	if len(args) == len(b.Params) {
 		st.start(b, args)
@@ -116,9 +116,9 @@ func (st *stepper) starts(b *typecheck.Behaviour, args []value, allow func(i int
 }
 
 func labelOf(b *typecheck.Behaviour, args []value) step {
-	label := step{mover: b.Name + " " + spell(args)}
+	label := step{transition: b.Name + " " + spell(args)}
 	if b.Decl.Fair {
-		label.debtor = label.mover
+		label.debtor = label.transition
 	}
 	return label
 }
@@ -189,7 +189,7 @@ func (a *attempt) mayCrash(policy string) machine.CrashPolicy {
 
 func (st *stepper) advance(index int) {
 	r := st.from.runs[index]
-	label := step{mover: r.flow.Name + " " + spell(r.args), call: r.block.Name + " " + spell(r.callArgs), debtor: r.key}
+	label := step{transition: r.flow.Name + " " + spell(r.args), call: r.block.Name + " " + spell(r.callArgs), debtor: r.key}
 	st.outcomes(label, func(a *attempt) bool {
 		block := r.block
 		a.blame, a.idle = block.Name, false

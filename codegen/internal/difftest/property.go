@@ -65,9 +65,9 @@ func (g *generator) declareScenarios() {
 				})
 			}
 			for range pick(g, 0, 1, 2, 2, 3) {
-				mover := pick(g, g.movers...)
-				if !slices.ContainsFunc(mover.params, func(p variable) bool { return !g.makeable(p.t) }) {
-					g.line("%s(%s)", mover.name, commas(mover.params, func(p variable) string { return g.literal(p.t, 0) }))
+				transition := pick(g, g.transitions...)
+				if !slices.ContainsFunc(transition.params, func(p variable) bool { return !g.makeable(p.t) }) {
+					g.line("%s(%s)", transition.name, commas(transition.params, func(p variable) string { return g.literal(p.t, 0) }))
 				}
 				g.expectation(40)
 			}

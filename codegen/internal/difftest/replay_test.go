@@ -30,13 +30,13 @@ func argumentsOf(packed machine.Value) []value {
 
 // label spells an engine's outcome as the oracle does its steps.
 func label(m *machine.Machine, outcome *machine.Outcome) *step {
-	mover := &m.Movers[outcome.Mover]
-	s := &step{mover: mover.Name + " " + spell(argumentsOf(outcome.Args)), crash: outcome.Crash}
-	if outcome.Position >= 0 {
-		s.call = m.Blocks[m.Positions[outcome.Position].Block].Name + " " + spell(argumentsOf(outcome.CallArgs))
-		s.debtor = fmt.Sprint(mover.Name, outcome.Run.Clone().Words)
-	} else if mover.Fair {
-		s.debtor = s.mover
+	transition := &m.Transitions[outcome.Transition]
+	s := &step{transition: transition.Name + " " + spell(argumentsOf(outcome.Args)), crash: outcome.Crash}
+	if outcome.PC >= 0 {
+		s.call = m.Blocks[m.ProgramCounters[outcome.PC].Block].Name + " " + spell(argumentsOf(outcome.CallArgs))
+		s.debtor = fmt.Sprint(transition.Name, outcome.Run.Clone().Words)
+	} else if transition.Fair {
+		s.debtor = s.transition
 	}
 	for _, mark := range outcome.Marks {
 		s.marks = append(s.marks, m.Marks[mark].Name)
@@ -55,7 +55,7 @@ func follow(m *machine.Machine, nodes []*node, outcome *machine.Outcome, raises 
 			case s.call != want.call || s.crash != want.crash:
 			case outcome.Cut:
 				possible = possible || s.raises == raises
-			case s.to != nil && s.mover == want.mover && spell(s.to.fields) == fields && slices.Equal(s.marks, want.marks):
+			case s.to != nil && s.transition == want.transition && spell(s.to.fields) == fields && slices.Equal(s.marks, want.marks):
 				if possible = true; !slices.Contains(next, s.to) {
 					next = append(next, s.to)
 				}

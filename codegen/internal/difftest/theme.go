@@ -107,7 +107,7 @@ func (g *generator) declareAutomaton() {
 		g.scope = scope{state: true}
 		name := g.fresh("Move")
 		params := g.parameters(pick(g, 0, 0, 1), g.smallType)
-		g.movers = append(g.movers, callable{name: name, params: g.locals})
+		g.transitions = append(g.transitions, callable{name: name, params: g.locals})
 		header := fmt.Sprintf("%saction %s(%s) when %s", pick(g, "", "fair ", "fair ", "fair "), name, params, g.somewhere())
 		g.braces(header, func() {
 			for i := range g.between(2, 3) {

@@ -15,7 +15,7 @@ func spellStep(from string, s *step, to string) string {
 	if s.raises != "" {
 		return fmt.Sprint(from, " -> ", s.call, " ", s.crash, " raises ", s.raises)
 	}
-	return fmt.Sprint(from, " -> ", s.mover, " ", s.call, " ", s.crash, s.marks, " -> ", to)
+	return fmt.Sprint(from, " -> ", s.transition, " ", s.call, " ", s.crash, s.marks, " -> ", to)
 }
 
 func (o *oracle) transitions() map[string]bool {
@@ -43,10 +43,10 @@ func (o *oracle) transitions() map[string]bool {
 
 func spellPacked(m *machine.Machine, state []uint64) string {
 	var runs []string
-	for mover := range m.Movers {
-		for i := range m.Runs(state, mover).Len() {
-			position := m.PositionOf(mover, m.Runs(state, mover).At(i))
-			runs = append(runs, m.Movers[mover].Name+" at "+m.Blocks[m.Positions[position].Block].Name)
+	for transition := range m.Transitions {
+		for i := range m.Runs(state, transition).Len() {
+			position := m.ProgramCounterOf(transition, m.Runs(state, transition).At(i))
+			runs = append(runs, m.Transitions[transition].Name+" at "+m.Blocks[m.ProgramCounters[position].Block].Name)
 		}
 	}
 	slices.Sort(runs)
@@ -62,7 +62,7 @@ func (o *oracle) stepsAgree(m *machine.Machine, result *explore.Result) (err err
 		for i := range outcomes {
 			s := label(m, &outcomes[i])
 			for _, raise := range outcomes[i].Raises {
-				if site := m.Sites[raise.Site]; site.Cuts {
+				if site := m.CheckSites[raise.Site]; site.Cuts {
 					s.raises = findingOf(site.Kind, site.Name)
 				}
 			}
@@ -99,26 +99,26 @@ func singleStepsAgree(stepper *machine.Stepper, state []uint64, outcomes []machi
 	record := func(into map[string]bool, outcomes []machine.Outcome) {
 		for _, outcome := range outcomes {
 			if !outcome.Cut {
-				into[fmt.Sprint(outcome.Mover, outcome.Args, outcome.Position, outcome.Marks, outcome.Crash, outcome.Next)] = true
+				into[fmt.Sprint(outcome.Transition, outcome.Args, outcome.PC, outcome.Marks, outcome.Crash, outcome.Next)] = true
 			}
 		}
 	}
 	record(want, outcomes)
-	for mover := range stepper.Movers {
-		for i := range stepper.Runs(state, mover).Len() {
-			record(got, stepper.Advance(state, mover, i))
+	for transition := range stepper.Transitions {
+		for i := range stepper.Runs(state, transition).Len() {
+			record(got, stepper.Advance(state, transition, i))
 		}
 	}
 	for i, outcome := range outcomes {
-		repeated := i > 0 && outcomes[i-1].Position < 0 && outcomes[i-1].Mover == outcome.Mover && outcomes[i-1].Args.Equal(outcome.Args)
-		if outcome.Position < 0 && !repeated {
-			record(got, stepper.Start(state, outcome.Mover, outcome.Args))
+		repeated := i > 0 && outcomes[i-1].PC < 0 && outcomes[i-1].Transition == outcome.Transition && outcomes[i-1].Args.Equal(outcome.Args)
+		if outcome.PC < 0 && !repeated {
+			record(got, stepper.Start(state, outcome.Transition, outcome.Args))
 		}
 	}
-	for mover := range stepper.Movers {
-		if params := stepper.Movers[mover].Params; params.Keyable && params.Count <= 16 && len(outcomes) > 0 {
+	for transition := range stepper.Transitions {
+		if params := stepper.Transitions[transition].Params; params.Keyable && params.Count <= 16 && len(outcomes) > 0 {
 			for i := range params.Count {
-				record(got, stepper.Start(state, mover, machine.ValueAt(params, i)))
+				record(got, stepper.Start(state, transition, machine.ValueAt(params, i)))
 			}
 		}
 	}

@@ -42,7 +42,7 @@ func (f *File) Machine(variant string, program *ir.Program) string {
 				Func().Params(jen.Id("w").Op("*").Qual(machinePath, "Worker"), jen.Id("states").Index().Uint64()).Block(call))
 		}
 	}
-	f.Const().Id("_").Op("=").Qual(machinePath, "SupportsGeneratedCodeVersion1").Line()
+	f.Const().Id("_").Op("=").Qual(machinePath, "SupportsGeneratedCodeVersion2").Line()
 	f.Add(gofile.Comment(constructor + " returns the model " + schema.Model + ", ready to be stepped or searched."))
 	f.Func().Id(constructor).Params().Op("*").Qual(machinePath, "Machine").Block(
 		jen.Return(jen.Op("&").Qual(machinePath, "Machine").Custom(onLines,

@@ -63,7 +63,7 @@ func (m *methods) declare(name string, parameter jen.Code, fn *function, body ..
 		views = append(views, jen.Id("reg").Op(":=").Add(view(fn.shared.Words, jen.Uint64(), worker("Reg"))))
 	}
 	if fn.usesCover {
-		views = append(views, jen.Id("cover").Op(":=").Add(view(len(m.schema.Points), jen.Uint8(), worker("Cover"))))
+		views = append(views, jen.Id("cover").Op(":=").Add(view(len(m.schema.CoveragePoints), jen.Uint8(), worker("Cover"))))
 	}
 	m.written = append(m.written, jen.Func().Params(jen.Id("w").Id(m.receiver)).Id(name).Params(parameter).Block(append(views, body...)...))
 }

@@ -69,12 +69,12 @@ func (f *function) scope(body []*ir.Stmt, mentions map[*ir.Var]int) {
 	for i, s := range body {
 		loads(s.X, read)
 		loads(s.Y, read)
-		if next := body[min(i+1, len(body)-1)]; s.Kind == ir.Store && (next.Kind == ir.Emit || next.Kind == ir.Note) &&
+		if next := body[min(i+1, len(body)-1)]; s.Kind == ir.Store && (next.Kind == ir.Emit || next.Kind == ir.Event) &&
 			next.Var == s.Var && s.Var.Class == ir.Local && s.Var.Words == 1 && mentions[s.Var] == 2 {
 			f.arguments[s.Var] = s.Y
 		}
 		switch s.Kind {
-		case ir.Emit, ir.Note, ir.Copy:
+		case ir.Emit, ir.Event, ir.Copy:
 			s.Reads(func(v *ir.Var) {
 				for i := 0; (v == s.Src || v == s.Var) && i < v.Words; i++ {
 					f.mention(f.placeOf(v, ir.Int(64*i)), nil, open).read = true

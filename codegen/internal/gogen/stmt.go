@@ -11,12 +11,12 @@ import (
 )
 
 var noteNames = [...]string{
-	machine.NoteBegin: "NoteBegin", machine.NoteRun: "NoteRun", machine.NoteCall: "NoteCall",
-	machine.NoteResult: "NoteResult", machine.NoteMark: "NoteMark", machine.NoteFail: "NoteFail",
-	machine.NoteReturned: "NoteReturned", machine.NoteCaught: "NoteCaught", machine.NoteCrash: "NoteCrash",
-	machine.NoteLaw: "NoteLaw", machine.NoteAbort: "NoteAbort", machine.NotePark: "NotePark",
-	machine.NotePoint: "NotePoint", machine.NoteInstance: "NoteInstance", machine.NoteDetail: "NoteDetail",
-	machine.NoteRaise: "NoteRaise", machine.NoteEnd: "NoteEnd",
+	machine.EventBegin: "EventBegin", machine.EventRun: "EventRun", machine.EventCall: "EventCall",
+	machine.EventResult: "EventResult", machine.EventMark: "EventMark", machine.EventFail: "EventFail",
+	machine.EventReturned: "EventReturned", machine.EventCaught: "EventCaught", machine.EventCrash: "EventCrash",
+	machine.EventLaw: "EventLaw", machine.EventAbort: "EventAbort", machine.EventPark: "EventPark",
+	machine.EventCovered: "EventCovered", machine.EventInstance: "EventInstance", machine.EventDetail: "EventDetail",
+	machine.EventViolation: "EventViolation", machine.EventEnd: "EventEnd",
 }
 
 func (f *function) body(body []*ir.Stmt) (code []jen.Code) {
@@ -84,11 +84,11 @@ func (f *function) statement(s *ir.Stmt) *jen.Statement {
 		return worker("Tags").Op("=").Append(worker("Tags"), tag)
 	case ir.Cover:
 		return f.cover(s)
-	case ir.Raise:
-		site := f.schema.Sites[s.ID]
-		return worker("Raise").Call(jen.Lit(s.ID)).Add(gofile.Comment(site.Kind + " " + site.Name))
-	case ir.Note:
-		return worker("Note").Call(append([]jen.Code{jen.Qual(machinePath, noteNames[s.Note]), jen.Lit(s.ID)}, f.words(s.Var)...)...)
+	case ir.Violate:
+		site := f.schema.CheckSites[s.ID]
+		return worker("Violate").Call(jen.Lit(s.ID)).Add(gofile.Comment(site.Kind + " " + site.Name))
+	case ir.Event:
+		return worker("Event").Call(append([]jen.Code{jen.Qual(machinePath, noteNames[s.Event]), jen.Lit(s.ID)}, f.words(s.Var)...)...)
 	case ir.Poll:
 		return worker("Poll").Call()
 	}

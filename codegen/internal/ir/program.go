@@ -70,8 +70,8 @@ const (
 	Emit                // appends Var to Out, if X is 1
 	Tag                 // appends X to Tags
 	Cover               // sets Cover[ID+Y], if X is 1
-	Raise               // raises the site ID
-	Note                // appends a note of kind Note about ID, with the words of Var, which may be nil
+	Violate             // raises the site ID
+	Event               // appends a note of kind Note about ID, with the words of Var, which may be nil
 	Poll                // calls Poll
 	Pause               // a run waits at the position ID; the lowering leaves none in a Program
 )
@@ -79,7 +79,7 @@ const (
 // Stmt is a statement. Statements and expressions are shared freely, so nothing changes one once it is made.
 type Stmt struct {
 	Kind       Kind
-	Note       machine.NoteKind
+	Event      machine.EventKind
 	Var, Src   *Var
 	X, Y       *Expr
 	Width, ID  int
@@ -104,7 +104,7 @@ func (s *Stmt) Reads(visit func(*Var)) {
 	switch {
 	case s.Kind == Copy:
 		visit(s.Src)
-	case s.Kind == Emit, s.Kind == Note && s.Var != nil:
+	case s.Kind == Emit, s.Kind == Event && s.Var != nil:
 		visit(s.Var)
 	}
 }

@@ -38,11 +38,11 @@ func Random(seed uint64) *ir.Program {
 	g.shared = &ir.Var{Name: "shared", Class: ir.Shared, Words: 3}
 	p := &ir.Program{Schema: &machine.Schema{
 		Model: g.name(), Bits: 64 * g.state.Words, Words: g.state.Words, SharedWords: g.shared.Words,
-		Fields: []machine.Field{{Name: g.name(), Type: machine.ListOf(machine.EnumOf(g.name(), g.name(), g.name()), 3)}},
-		Points: make([]machine.Point, points),
+		Fields:         []machine.Field{{Name: g.name(), Type: machine.ListOf(machine.EnumOf(g.name(), g.name(), g.name()), 3)}},
+		CoveragePoints: make([]machine.CoveragePoint, points),
 	}}
 	for range sites {
-		p.Schema.Sites = append(p.Schema.Sites, machine.Site{Name: g.name(), Property: -1})
+		p.Schema.CheckSites = append(p.Schema.CheckSites, machine.CheckSite{Name: g.name(), Property: -1})
 	}
 	for range 3 {
 		g.funcs = append(g.funcs, g.function())
@@ -65,7 +65,7 @@ func (g *generator) function() *ir.Func {
 	f.Body = append(f.Body, &ir.Stmt{Kind: ir.Copy, Var: g.locals[0], Src: g.state})
 	f.Body = append(append(f.Body, g.body(3)...), g.body(2)...)
 	for _, v := range g.locals[g.IntN(len(g.locals)):] {
-		f.Body = append(f.Body, &ir.Stmt{Kind: ir.Note, Var: v})
+		f.Body = append(f.Body, &ir.Stmt{Kind: ir.Event, Var: v})
 	}
 	return f
 }

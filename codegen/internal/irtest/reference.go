@@ -20,7 +20,7 @@ func Observe(m *machine.Machine) (observed string) {
 			w := m.NewWorker()
 			routine(w, states[:m.Words])
 			routine(w, states[m.Words:])
-			observed += fmt.Sprintf("out %x\ntags %x\nnotes %x\ncover %v\nraised %v\nreg %x\n", w.Out, w.Tags, w.Notes, w.Cover, w.Raised, w.Reg)
+			observed += fmt.Sprintf("out %x\ntags %x\nnotes %x\ncover %v\nraised %v\nreg %x\n", w.Out, w.Tags, w.Events, w.Cover, w.Violations, w.Reg)
 		}
 	}
 	return observed
@@ -143,10 +143,10 @@ func (f frame) step(s *ir.Stmt, x, y uint64) (left *ir.Label) {
 		if x == 1 {
 			f.Cover[s.ID+int(y)] = 1
 		}
-	case ir.Raise:
-		f.Raise(s.ID)
-	case ir.Note:
-		f.Note(s.Note, s.ID, words...)
+	case ir.Violate:
+		f.Violate(s.ID)
+	case ir.Event:
+		f.Event(s.Event, s.ID, words...)
 	}
 	return left
 }

@@ -53,11 +53,11 @@ func (g *generator) simple() *ir.Stmt {
 		return pick(g, &ir.Stmt{Kind: ir.Clear, Var: pick(g, g.locals...)}, &ir.Stmt{Kind: ir.Copy, Var: g.locals[0], Src: g.state},
 			&ir.Stmt{Kind: ir.Copy, Var: g.locals[1], Src: g.locals[2]})
 	case 4:
-		return &ir.Stmt{Kind: ir.If, X: g.cond(1), Body: []*ir.Stmt{{Kind: ir.Raise, ID: g.IntN(sites)}}}
+		return &ir.Stmt{Kind: ir.If, X: g.cond(1), Body: []*ir.Stmt{{Kind: ir.Violate, ID: g.IntN(sites)}}}
 	case 11:
 		return &ir.Stmt{Kind: ir.Tag, X: ir.Binary(ir.And, g.expr(2), ir.Int(machine.Ones(32)))}
 	case 12:
-		return &ir.Stmt{Kind: ir.Note, Note: machine.NoteDetail, ID: g.IntN(9), Var: pick(g, nil, pick(g, g.locals...), g.shared)}
+		return &ir.Stmt{Kind: ir.Event, Event: machine.EventDetail, ID: g.IntN(9), Var: pick(g, nil, pick(g, g.locals...), g.shared)}
 	case 13:
 		if len(g.funcs) > 0 && !g.exploring && len(g.indexes) == 0 {
 			return &ir.Stmt{Kind: ir.Call, Func: pick(g, g.funcs...)}

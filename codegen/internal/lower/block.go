@@ -51,7 +51,7 @@ func (l *lowering) callBlock(call *ast.Call, b *typecheck.Behaviour, args []valu
 					l.ifThen(succeeded, func() { l.afterSuccess(b, result) })
 				})
 			})
-			l.note(machine.NoteReturned, 0)
+			l.note(machine.EventReturned, 0)
 			l.mayCrash(l.run.policies, func() {
 				if b.Decl.Extern {
 					l.leave(repeat)
@@ -81,7 +81,7 @@ func (l *lowering) pause(call *ast.Call, b *typecheck.Behaviour, args []value) {
 	m, index := l.run, len(l.run.positions)
 	p := &position{block: b, call: call}
 	l.spend(stepCost)
-	noted := &ir.Stmt{Kind: ir.Note, Note: machine.NoteCall}
+	noted := &ir.Stmt{Kind: ir.Event, Event: machine.EventCall}
 	packed := l.capture(func() {
 		l.only(labelling, func() {
 			record := l.variable("args", l.schema.Blocks[l.blocks[b]].Params)
@@ -163,7 +163,7 @@ func (l *lowering) rethrow(failure value, fails []*typecheck.Mark) {
 
 func (l *lowering) afterSuccess(b *typecheck.Behaviour, result value) {
 	if result.t != nil {
-		l.noteValue(machine.NoteResult, 0, result)
+		l.noteValue(machine.EventResult, 0, result)
 	}
 	with(&l.result, result, func() {
 		if !b.Decl.Extern {
@@ -182,7 +182,7 @@ func (l *lowering) applyLaws(b *typecheck.Behaviour, before bool) {
 			continue
 		}
 		holds := l.bind(l.truth(law.Decl.Cond))
-		l.noteValue(machine.NoteLaw, l.laws[law], boolean(holds))
+		l.noteValue(machine.EventLaw, l.laws[law], boolean(holds))
 		l.ifThen(ir.Not(holds), func() {
 			if !b.Decl.Extern {
 				l.copyState(l.next, l.state)
@@ -224,7 +224,7 @@ func (l *lowering) callAgain(b *typecheck.Behaviour) {
 
 func unlabelled(body []*ir.Stmt) (out []*ir.Stmt) {
 	for _, s := range body {
-		if s.Kind != ir.Cover && (s.Kind != ir.Note || s.Note == machine.NoteDetail) {
+		if s.Kind != ir.Cover && (s.Kind != ir.Event || s.Event == machine.EventDetail) {
 			copied := *s
 			copied.Body, copied.Else = unlabelled(s.Body), unlabelled(s.Else)
 			out = append(out, &copied)

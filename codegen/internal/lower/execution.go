@@ -48,7 +48,7 @@ func (l *lowering) appendData(receiver ast.Expr, place, item value) {
 	}
 	field := l.model.Uses[ast.Unparen(receiver).(*ast.Ident)].(*typecheck.Field)
 	made := l.anyData(place.t)
-	l.noteRecord(machine.NoteAppend, slices.Index(l.model.Fields, field), machine.AppendType(), []value{made, place, item})
+	l.noteRecord(machine.EventAppend, slices.Index(l.model.Fields, field), machine.AppendType(), []value{made, place, item})
 	l.store(place, made)
 }
 
@@ -61,6 +61,6 @@ func countedType(params *machine.Type) *machine.Type {
 	return machine.RecordOf("", kept...)
 }
 
-func (l *lowering) countedArgs(m *mover, args []value) value {
+func (l *lowering) countedArgs(m *transition, args []value) value {
 	return l.record(m.counted, slices.DeleteFunc(slices.Clone(args), func(arg value) bool { return arg.t.Kind == machine.Data }))
 }

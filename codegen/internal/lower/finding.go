@@ -13,7 +13,7 @@ import (
 // findings collects the sites that raise findings and the points whose absence is a gap.
 type findings struct {
 	trap      trap
-	sites     map[machine.Site]int
+	sites     map[machine.CheckSite]int
 	points    map[any]int
 	enclosing int    // the point that the code being lowered lies under
 	owner     string // the declaration that it is written in
@@ -25,7 +25,7 @@ type findings struct {
 
 // trap says what a raise is blamed on, and where the code goes after it.
 type trap struct {
-	site machine.Site // its Name, Property, Step and Cuts
+	site machine.CheckSite // its Name, Property, Step and Cuts
 	exit *ir.Label
 	// silent leaves without raising, where the same fault is raised elsewhere.
 	silent bool
@@ -70,7 +70,7 @@ func (l *lowering) raise(kind, message string, detail *ir.Expr) {
 			site.Message = "in a second call, " + message
 		}
 		if detail != nil {
-			l.noteValue(machine.NoteDetail, 0, value{t: bitsType(64), code: detail})
+			l.noteValue(machine.EventDetail, 0, value{t: bitsType(64), code: detail})
 		}
 		l.report(site)
 	}
@@ -78,13 +78,15 @@ func (l *lowering) raise(kind, message string, detail *ir.Expr) {
 }
 
 // report raises a site and goes on.
-func (l *lowering) report(site machine.Site) { l.emit(&ir.Stmt{Kind: ir.Raise, ID: l.site(site)}) }
+func (l *lowering) report(site machine.CheckSite) {
+	l.emit(&ir.Stmt{Kind: ir.Violate, ID: l.site(site)})
+}
 
-func (l *lowering) site(site machine.Site) int {
+func (l *lowering) site(site machine.CheckSite) int {
 	id, known := l.sites[site]
 	if !known {
-		id = len(l.schema.Sites)
-		l.sites[site], l.schema.Sites = id, append(l.schema.Sites, site)
+		id = len(l.schema.CheckSites)
+		l.sites[site], l.schema.CheckSites = id, append(l.schema.CheckSites, site)
 	}
 	return id
 }
@@ -109,8 +111,8 @@ func (l *lowering) pointFor(key any, under int, gap func() machine.Gap) int {
 		return noPoint
 	}
 	if !known {
-		id = len(l.schema.Points)
-		l.points[key], l.schema.Points = id, append(l.schema.Points, machine.Point{Gap: gap(), Under: under})
+		id = len(l.schema.CoveragePoints)
+		l.points[key], l.schema.CoveragePoints = id, append(l.schema.CoveragePoints, machine.CoveragePoint{Gap: gap(), Under: under})
 	}
 	return id
 }

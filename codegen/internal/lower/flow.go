@@ -10,8 +10,8 @@ import (
 	"github.com/fgc/fgc/typecheck"
 )
 
-// mover is an action or a flow.
-type mover struct {
+// transition is an action or a flow.
+type transition struct {
 	*typecheck.Behaviour
 	index  int
 	isFlow bool
@@ -45,8 +45,8 @@ func (l *lowering) paramVariables(params []*typecheck.Local) []value {
 	return args
 }
 
-// stepping lowers code that belongs to a mover's step, after its guard.
-func (l *lowering) stepping(m *mover, body func()) {
+// stepping lowers code that belongs to a transition's step, after its guard.
+func (l *lowering) stepping(m *transition, body func()) {
 	l.at = m.Ident
 	l.owner = m.Name
 	l.enclosing = noPoint
@@ -55,11 +55,11 @@ func (l *lowering) stepping(m *mover, body func()) {
 	with(&l.view, view{l.next, l.state}, func() { l.under(l.behaviourPoint(m.Behaviour), body) })
 }
 
-func (m *mover) trap(exit *ir.Label) trap {
-	return trap{site: machine.Site{Name: m.Name, Property: -1, Step: true, Cuts: true}, exit: exit}
+func (m *transition) trap(exit *ir.Label) trap {
+	return trap{site: machine.CheckSite{Name: m.Name, Property: -1, Step: true, Cuts: true}, exit: exit}
 }
 
-func (l *lowering) lowerFlow(m *mover) {
+func (l *lowering) lowerFlow(m *transition) {
 	if !m.isFlow || m.off {
 		return
 	}
@@ -86,7 +86,7 @@ func (l *lowering) lowerFlow(m *mover) {
 	l.findLive(m)
 }
 
-func (l *lowering) finishFlow(m *mover) {
+func (l *lowering) finishFlow(m *transition) {
 	if m.mayAbort {
 		closed := l.closed
 		l.closed = false
@@ -206,7 +206,7 @@ func (l *lowering) try(s *ast.Try) {
 			outer.failWith(mark)
 			return
 		}
-		l.note(machine.NoteCaught, mark.Index)
+		l.note(machine.EventCaught, mark.Index)
 		l.leave(labels[i])
 	}
 	l.block("try", func(end *ir.Label) {
@@ -232,7 +232,7 @@ func (l *lowering) spendBudget() {
 	}
 	l.ifThen(eq(l.code(m.calls), ir.Int(m.Budget.N)), func() {
 		if m.Budget.Aborts {
-			l.note(machine.NoteAbort, 0)
+			l.note(machine.EventAbort, 0)
 			l.abort()
 		} else {
 			l.raise(machine.KindBudget, fmt.Sprintf("the run has used its budget of %d calls and wants another", m.Budget.N), nil)
@@ -254,7 +254,7 @@ func (l *lowering) mayCrash(policies []machine.CrashPolicy, resume func()) {
 			}
 			l.increment(used)
 			l.setWord(l.labels.crashed, one)
-			l.note(machine.NoteCrash, int(policies[i-1]))
+			l.note(machine.EventCrash, int(policies[i-1]))
 			switch policies[i-1] {
 			case machine.Drop:
 				l.leave(l.labels.done)

@@ -19,7 +19,7 @@ func (l *lowering) describeGaps() {
 		gap(gapProperty, l.model.Name, diag.Span{File: l.model.Files[0].Source}, "the model states no property, so only faults and contracts were looked for")
 	}
 	called := map[*typecheck.Behaviour]bool{}
-	for _, m := range l.movers {
+	for _, m := range l.transitions {
 		for _, callee := range m.Calls {
 			called[callee] = true
 		}
@@ -49,7 +49,7 @@ func (l *lowering) describeGaps() {
 
 // pointAtDeadCode gives a point, which nothing covers, to each block and mark for which no code was written since
 // none can lead there: it follows `if n <= 3 { return }` with n in 0..3, say.
-func (l *lowering) pointAtDeadCode(m *mover) {
+func (l *lowering) pointAtDeadCode(m *transition) {
 	with(&l.closed, false, func() {
 		for _, callee := range m.Calls {
 			if callee.Decl.Kind == ast.Block {

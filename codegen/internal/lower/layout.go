@@ -75,7 +75,7 @@ func (l *lowering) layOutCounters() {
 			l.saw[mark] = l.counter("saw("+mark.Name+")", machine.BoolType)
 		}
 	}
-	for _, m := range l.movers {
+	for _, m := range l.transitions {
 		if m.off || m.Limit == nil {
 			continue
 		}
@@ -95,9 +95,9 @@ func (l *lowering) layOutCounters() {
 }
 
 func (l *lowering) layOutRuns() {
-	for _, m := range l.movers {
-		described := &l.schema.Movers[m.index]
-		described.FirstPosition = len(l.schema.Positions)
+	for _, m := range l.transitions {
+		described := &l.schema.Transitions[m.index]
+		described.FirstPC = len(l.schema.ProgramCounters)
 		if len(m.positions) == 0 {
 			continue
 		}
@@ -105,7 +105,7 @@ func (l *lowering) layOutRuns() {
 		variants := make([]machine.Field, len(m.positions))
 		for i, p := range m.positions {
 			variants[i] = machine.Field{Name: p.block.Name, Type: p.record}
-			l.schema.Positions = append(l.schema.Positions, machine.Position{Mover: m.index, Block: l.blocks[p.block], Pos: l.pos(p.call)})
+			l.schema.ProgramCounters = append(l.schema.ProgramCounters, machine.ProgramCounter{Transition: m.index, Block: l.blocks[p.block], Pos: l.pos(p.call)})
 		}
 		described.Runs = len(l.schema.Counters)
 		m.runs = l.counter("runs of "+m.Name, machine.BagOf(machine.UnionOf(variants...), l.mostRuns(m)))
@@ -118,7 +118,7 @@ func (l *lowering) layOutRuns() {
 }
 
 // mostRuns is how many runs of a flow can be in flight at once.
-func (l *lowering) mostRuns(m *mover) int {
+func (l *lowering) mostRuns(m *transition) int {
 	if l.model.Serial || len(l.inputs) > 0 {
 		return 1
 	}
@@ -147,7 +147,7 @@ func (l *lowering) concurrency(flow *typecheck.Behaviour) typecheck.Quota {
 
 // idle reports whether no run is in flight. The runs are the top of the state, and an empty bag is all zeros.
 func (l *lowering) idle() *ir.Expr {
-	for _, m := range l.movers {
+	for _, m := range l.transitions {
 		if m.runs.Type != nil {
 			return l.isZero(part(l.view.now, ir.Int(m.runs.Offset), bitsType(l.schema.Bits-m.runs.Offset)))
 		}

@@ -106,7 +106,7 @@ func (a *liveness) loop(s *ir.Stmt, after varSet) varSet {
 }
 
 // findLive gives each of a flow's positions its record.
-func (l *lowering) findLive(m *mover) {
+func (l *lowering) findLive(m *transition) {
 	a := &liveness{ids: map[*ir.Var]int{}, atExit: map[*ir.Label]varSet{}, atHead: map[*ir.Stmt]varSet{}, changed: true}
 	var atStart varSet
 	for a.changed {

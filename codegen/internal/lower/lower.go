@@ -68,14 +68,14 @@ type lowering struct {
 	symmetry
 	switches
 
-	model  *typecheck.Model
-	schema *machine.Schema
-	movers []*mover
-	inputs []*ast.Call // of the scenario
-	labels stepLabels
-	blocks map[*typecheck.Behaviour]int
-	laws   map[*typecheck.Law]int
-	spent  int
+	model       *typecheck.Model
+	schema      *machine.Schema
+	transitions []*transition
+	inputs      []*ast.Call // of the scenario
+	labels      stepLabels
+	blocks      map[*typecheck.Behaviour]int
+	laws        map[*typecheck.Law]int
+	spent       int
 	// positionsBefore counts the positions of the flows that have been lowered.
 	positionsBefore int
 	keysUsed        int
@@ -93,7 +93,7 @@ type lowering struct {
 	result    value
 	exits     exits
 	choices   choices
-	run       *mover
+	run       *transition
 	inBlock   bool
 }
 
@@ -105,7 +105,7 @@ func newLowering(model *typecheck.Model, obstacle string) *lowering {
 		builder: builder{
 			broken: map[*ir.Label]bool{}, types: map[*ir.Var]*machine.Type{}, fixed: map[*ir.Var]bool{}, trips: 1,
 		},
-		findings: findings{sites: map[machine.Site]int{}, points: map[any]int{}, enclosing: noPoint},
+		findings: findings{sites: map[machine.CheckSite]int{}, points: map[any]int{}, enclosing: noPoint},
 		symmetry: symmetry{obstacle: obstacle},
 		switches: findSwitches(model),
 		model:    model, schema: &machine.Schema{Model: model.Name}, labels: newStepLabels(),
@@ -121,7 +121,7 @@ func (l *lowering) program() *ir.Program {
 	l.layOutFields()
 	l.describe()
 	l.layOutCounters()
-	for _, m := range l.movers {
+	for _, m := range l.transitions {
 		l.lowerFlow(m)
 	}
 	l.layOutRuns()

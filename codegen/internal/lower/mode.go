@@ -17,15 +17,15 @@ func (l *lowering) only(mode *ir.Label, body func()) {
 	}
 }
 
-func (l *lowering) note(kind machine.NoteKind, id int) {
-	l.emit(&ir.Stmt{Kind: ir.Note, Note: kind, ID: id})
+func (l *lowering) note(kind machine.EventKind, id int) {
+	l.emit(&ir.Stmt{Kind: ir.Event, Event: kind, ID: id})
 }
 
-func (l *lowering) noteVar(kind machine.NoteKind, id int, v *ir.Var) {
-	l.emit(&ir.Stmt{Kind: ir.Note, Note: kind, ID: id, Var: v})
+func (l *lowering) noteVar(kind machine.EventKind, id int, v *ir.Var) {
+	l.emit(&ir.Stmt{Kind: ir.Event, Event: kind, ID: id, Var: v})
 }
 
-func (l *lowering) noteValue(kind machine.NoteKind, id int, x value) {
+func (l *lowering) noteValue(kind machine.EventKind, id int, x value) {
 	l.only(labelling, func() {
 		if !l.whole(x) {
 			noted := l.variable("noted", x.t)
@@ -36,7 +36,7 @@ func (l *lowering) noteValue(kind machine.NoteKind, id int, x value) {
 	})
 }
 
-func (l *lowering) noteRecord(kind machine.NoteKind, id int, t *machine.Type, fields []value) {
+func (l *lowering) noteRecord(kind machine.EventKind, id int, t *machine.Type, fields []value) {
 	l.only(labelling, func() { l.noteValue(kind, id, l.record(t, fields)) })
 }
 
@@ -61,12 +61,12 @@ func (s specialiser) body(out, body []*ir.Stmt) []*ir.Stmt {
 			if stmt.Label == s.mode {
 				out = s.body(out, stmt.Body)
 			}
-		case stmt.Kind == ir.Note && !labelled:
-		case stmt.Kind == ir.Raise && labelled:
-			out = append(out, &ir.Stmt{Kind: ir.Note, Note: machine.NoteRaise, ID: stmt.ID})
+		case stmt.Kind == ir.Event && !labelled:
+		case stmt.Kind == ir.Violate && labelled:
+			out = append(out, &ir.Stmt{Kind: ir.Event, Event: machine.EventViolation, ID: stmt.ID})
 		case stmt.Kind == ir.Cover && labelled:
 			if stmt.X.Is(1) {
-				out = append(out, &ir.Stmt{Kind: ir.Note, Note: machine.NotePoint, ID: stmt.ID})
+				out = append(out, &ir.Stmt{Kind: ir.Event, Event: machine.EventCovered, ID: stmt.ID})
 			}
 		case stmt.Kind == ir.Call:
 			out = append(out, &ir.Stmt{Kind: ir.Call, Func: s.function(stmt.Func)})

@@ -24,10 +24,10 @@ func (l *lowering) properties() (judged []*typecheck.Property) {
 // instances runs body for every instance of a property. One that raises does not stop the others, so that what a
 // state raises does not depend on the order of identities.
 func (l *lowering) instances(index int, p *typecheck.Property, silent bool, body func(args []value)) {
-	t := trap{site: machine.Site{Name: p.Name, Property: index, Cuts: p.Decl.Keyword == machine.KindInvariant}, silent: silent}
+	t := trap{site: machine.CheckSite{Name: p.Name, Property: index, Cuts: p.Decl.Keyword == machine.KindInvariant}, silent: silent}
 	args := l.paramVariables(p.Params)
 	guarded := func(k int, rest func()) {
-		l.noteRecord(machine.NoteInstance, index, l.schema.Properties[index].Params, args[:k])
+		l.noteRecord(machine.EventInstance, index, l.schema.Properties[index].Params, args[:k])
 		l.trapped(t, rest, func() {
 			if t.site.Cuts {
 				l.setFlag(machine.TagCut, one)
@@ -91,7 +91,7 @@ func (l *lowering) stableCheck() *ir.Func {
 					var still *ir.Expr
 					with(&l.view, view{l.successor, l.successor}, func() { still = l.truth(p.Decl.Cond) })
 					l.ifThen(ir.Not(still), func() {
-						l.report(machine.Site{
+						l.report(machine.CheckSite{
 							Kind: machine.KindStable, Name: p.Name, Pos: l.pos(p.Ident), Property: index, Step: true,
 							Message: fmt.Sprintf("`%s` was true, and this step makes it false", excerpt(p.Decl.Cond)),
 						})

@@ -12,8 +12,8 @@ func (l *lowering) decideGraph() {
 	has := func(test func(kind string) bool) bool {
 		return slices.ContainsFunc(l.schema.Properties, func(p machine.Property) bool { return test(p.Kind) })
 	}
-	l.judgesRest = has(isSettled) || slices.ContainsFunc(l.movers, l.mayStick)
-	owedCycles := slices.ContainsFunc(l.movers, func(m *mover) bool { return m.loops || m.owed && !m.off })
+	l.judgesRest = has(isSettled) || slices.ContainsFunc(l.transitions, l.mayStick)
+	owedCycles := slices.ContainsFunc(l.transitions, func(m *transition) bool { return m.loops || m.owed && !m.off })
 	l.schema.Graph = has(isProgress) || l.judgesRest && owedCycles
 }
 
@@ -22,14 +22,14 @@ func isInvariant(kind string) bool { return kind == machine.KindInvariant }
 
 // moves is the code of all steps.
 type moves struct {
-	starts   []*ir.Func   // for each mover, with the arguments in the registers
-	advances [][]*ir.Func // for each mover and position
+	starts   []*ir.Func   // for each transition, with the arguments in the registers
+	advances [][]*ir.Func // for each transition and position
 	// all takes every step. A search has the parameters' loops and their step in one piece, which optimises better.
 	all []*ir.Func
 }
 
 func (l *lowering) moves() (mv moves) {
-	for _, m := range l.movers {
+	for _, m := range l.transitions {
 		if m.unused {
 			mv.starts = append(mv.starts, nil)
 			mv.advances = append(mv.advances, nil)
@@ -109,18 +109,18 @@ func (l *lowering) routines() (routines [machine.RoutineCount]*ir.Func) {
 	if l.schema.Graph && l.judgesRest {
 		routines[machine.Rest] = l.function("rest", func() {
 			l.callAll(settled)
-			l.eachStuck(func(site machine.Site) { tag(ir.Int(l.site(site))) })
+			l.eachStuck(func(site machine.CheckSite) { tag(ir.Int(l.site(site))) })
 			tag(ir.Int(machine.TagEnd))
 		})
 	}
 	routines[machine.Judge] = l.judge()
 	routines[machine.Steps] = l.function("steps", func() { l.callAll(mv.all) })
 	routines[machine.Start] = l.function("start", func() {
-		l.dispatch(l.register(machine.RegAsk), len(l.movers), func(i int) { l.call(mv.starts[i]) })
+		l.dispatch(l.register(machine.RegAsk), len(l.transitions), func(i int) { l.call(mv.starts[i]) })
 	})
 	routines[machine.Advance] = l.function("advance", func() {
-		l.dispatch(l.register(machine.RegAsk), len(l.movers), func(i int) {
-			if m := l.movers[i]; m.runs.Type != nil {
+		l.dispatch(l.register(machine.RegAsk), len(l.transitions), func(i int) {
+			if m := l.transitions[i]; m.runs.Type != nil {
 				slot := l.bind(l.register(machine.RegArgs))
 				l.ifThen(ir.Binary(ir.Below, slot, l.length(fieldOf(l.state, m.runs))), func() { l.advance(m, mv.advances[i], slot) })
 			}
@@ -146,7 +146,7 @@ func (l *lowering) initial() {
 	abandon := &ir.Label{Name: "initial"}
 	l.explore(0, abandon, func() {
 		l.emit(&ir.Stmt{Kind: ir.Clear, Var: l.next.v})
-		l.trapped(trap{site: machine.Site{Property: -1, Cuts: true}}, func() {
+		l.trapped(trap{site: machine.CheckSite{Property: -1, Cuts: true}}, func() {
 			with(&l.view, view{l.next, l.state}, func() {
 				for _, field := range l.model.Fields {
 					l.at, l.trap.site.Name = field.Decl, field.Name

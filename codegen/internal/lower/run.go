@@ -10,12 +10,12 @@ import (
 // parking is how one step of a flow leaves its run: it packs it where it next waits, and stores it at the step's end.
 type parking struct {
 	*lowering
-	flow   *mover
+	flow   *transition
 	run    value
 	goesOn value
 }
 
-func (l *lowering) newParking(m *mover) parking {
+func (l *lowering) newParking(m *transition) parking {
 	p := parking{lowering: l, flow: m}
 	if m.runs.Type != nil {
 		p.run, p.goesOn = l.variable("run", m.runs.Type.Elem), l.variable("goesOn", machine.BoolType)
@@ -34,7 +34,7 @@ func (p parking) park(index int) {
 	position := p.flow.positions[index]
 	p.store(p.run, p.variant(p.run.t, index, p.record(position.record, position.live)))
 	p.store(p.goesOn, boolean(one))
-	p.noteVar(machine.NotePark, p.schema.Movers[p.flow.index].FirstPosition+index, p.run.v)
+	p.noteVar(machine.EventPark, p.schema.Transitions[p.flow.index].FirstPC+index, p.run.v)
 	p.leave(p.labels.done)
 }
 
@@ -45,7 +45,7 @@ func (p parking) finish() {
 }
 
 // advances has, for each position of a flow, the step of the run whose index is in the registers.
-func (l *lowering) advances(m *mover) []*ir.Func {
+func (l *lowering) advances(m *transition) []*ir.Func {
 	if len(m.positions) == 0 {
 		return nil
 	}
@@ -69,12 +69,12 @@ func (l *lowering) advances(m *mover) []*ir.Func {
 				next.park(position)
 			}}
 			l.step(step{
-				mover: m, isOwed: true, key: l.key(firstKey, func() value { return run }),
+				transition: m, isOwed: true, key: l.key(firstKey, func() value { return run }),
 				begin: func() {
 					// An earlier way through the step's choices may have changed the locals.
 					unpack()
-					l.noteRecord(machine.NoteBegin, m.index, m.params, m.args)
-					l.noteValue(machine.NoteRun, l.schema.Movers[m.index].FirstPosition+index, run)
+					l.noteRecord(machine.EventBegin, m.index, m.params, m.args)
+					l.noteValue(machine.EventRun, l.schema.Transitions[m.index].FirstPC+index, run)
 				},
 				guard: func() { flow.copy(p.pause.Body) },
 				body: func() {
@@ -93,13 +93,13 @@ func (l *lowering) advances(m *mover) []*ir.Func {
 }
 
 // advance takes the step of the run at an index that is in use.
-func (l *lowering) advance(m *mover, funcs []*ir.Func, slot *ir.Expr) {
+func (l *lowering) advance(m *transition, funcs []*ir.Func, slot *ir.Expr) {
 	l.setRegister(machine.RegArgs, slot)
 	l.dispatch(l.tagOf(l.cell(fieldOf(l.state, m.runs), slot)), len(funcs), func(i int) { l.call(funcs[i]) })
 }
 
 // advanceAll takes the step of each run of a flow, but only one of those that are equal.
-func (l *lowering) advanceAll(m *mover, funcs []*ir.Func) {
+func (l *lowering) advanceAll(m *transition, funcs []*ir.Func) {
 	if len(funcs) > 0 {
 		runs := l.distinct(l.members(fieldOf(l.state, m.runs)))
 		l.visitFrom(runs, zero, func(slot *ir.Expr, _ *ir.Label) { l.advance(m, funcs, slot) })
@@ -110,13 +110,13 @@ func (l *lowering) advanceAll(m *mover, funcs []*ir.Func) {
 func (l *lowering) patient(p *position) bool { return p.block.Patient && len(l.inputs) == 0 }
 
 // mayStick reports whether a flow can be stuck. Without a loop or a guard, every run gets to its end or to a patient block.
-func (l *lowering) mayStick(m *mover) bool {
+func (l *lowering) mayStick(m *transition) bool {
 	return slices.ContainsFunc(m.positions, func(p *position) bool { return !l.patient(p) && (m.loops || p.mayWait) })
 }
 
 // eachStuck runs body, with its `stuck` site, for each flow that has a run at a block that is not patient.
-func (l *lowering) eachStuck(body func(machine.Site)) {
-	for _, m := range l.movers {
+func (l *lowering) eachStuck(body func(machine.CheckSite)) {
+	for _, m := range l.transitions {
 		if !l.mayStick(m) {
 			continue
 		}
@@ -130,7 +130,7 @@ func (l *lowering) eachStuck(body func(machine.Site)) {
 			return impatient
 		})
 		l.ifThen(ne(waiting, zero), func() {
-			body(machine.Site{Kind: machine.KindStuck, Name: m.Name, Message: "a run of " + m.Name + " can never end", Pos: l.pos(m.Ident), Property: -1})
+			body(machine.CheckSite{Kind: machine.KindStuck, Name: m.Name, Message: "a run of " + m.Name + " can never end", Pos: l.pos(m.Ident), Property: -1})
 		})
 	}
 }

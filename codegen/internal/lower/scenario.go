@@ -48,7 +48,7 @@ func (l *lowering) readScenario() {
 
 func (l *lowering) scenarioTrap() trap {
 	l.owner = l.model.Scenario.Name
-	return trap{site: machine.Site{Name: l.owner, Property: -1}}
+	return trap{site: machine.CheckSite{Name: l.owner, Property: -1}}
 }
 
 func (l *lowering) applyGiven() {
@@ -70,9 +70,9 @@ func (l *lowering) afterInputs(count int) *ir.Expr {
 	return and(l.idle(), eq(l.code(fieldOf(l.state, l.inputsIn)), ir.Int(count)))
 }
 
-func (l *lowering) inputMover(call *ast.Call) *mover {
+func (l *lowering) inputTransition(call *ast.Call) *transition {
 	callee := l.callee(call).(*typecheck.Behaviour)
-	for _, m := range l.movers {
+	for _, m := range l.transitions {
 		if m.Behaviour == callee {
 			return m
 		}
@@ -112,7 +112,7 @@ func (l *lowering) expect(s *ast.Expect) {
 }
 
 func (l *lowering) expectPossible(call *ast.Call) {
-	m := l.inputMover(call)
+	m := l.inputTransition(call)
 	for i, arg := range l.arguments(call, m.Params) {
 		l.store(m.args[i], arg)
 	}
@@ -135,14 +135,14 @@ func (l *lowering) expectPossible(call *ast.Call) {
 	})
 }
 
-// takeInput calls the start of the next input's mover.
+// takeInput calls the start of the next input's transition.
 func (l *lowering) takeInput(starts []*ir.Func) {
 	l.ifThen(l.idle(), func() {
 		l.dispatch(l.code(fieldOf(l.state, l.inputsIn)), len(l.inputs)+1, func(i int) {
 			if i == len(l.inputs) {
 				return
 			}
-			m := l.inputMover(l.inputs[i])
+			m := l.inputTransition(l.inputs[i])
 			l.trapped(trap{silent: true}, func() {
 				l.store(l.registerArgs(m.params), l.record(m.params, l.arguments(l.inputs[i], m.Params)))
 				l.call(starts[m.index])

@@ -37,7 +37,7 @@ func (l *lowering) describe() {
 		case ast.Block:
 			l.describeBlock(b, indexes(b.Reads), indexes(b.Writes))
 		case ast.Flow, ast.Action:
-			l.describeMover(b, indexes(b.Reads), indexes(b.Writes))
+			l.describeTransition(b, indexes(b.Reads), indexes(b.Writes))
 		}
 	}
 	for _, p := range l.properties() {
@@ -76,13 +76,13 @@ func (l *lowering) describeBlock(b *typecheck.Behaviour, reads, writes []int) {
 	})
 }
 
-func (l *lowering) describeMover(b *typecheck.Behaviour, reads, writes []int) {
-	m := &mover{Behaviour: b, index: len(l.movers), params: l.paramsType(b.Params), isFlow: b.Decl.Kind == ast.Flow}
+func (l *lowering) describeTransition(b *typecheck.Behaviour, reads, writes []int) {
+	m := &transition{Behaviour: b, index: len(l.transitions), params: l.paramsType(b.Params), isFlow: b.Decl.Kind == ast.Flow}
 	m.args, m.counted = l.paramVariables(b.Params), countedType(m.params)
 	m.owed = b.Decl.Fair && len(l.inputs) == 0
 	m.unused = len(l.inputs) > 0 && !slices.ContainsFunc(l.inputs, func(input *ast.Call) bool { return l.callee(input) == b })
 	m.off = m.unused || l.switchedOff(b.When...) || b.Limit != nil && b.Limit.N == 0 || m.isFlow && l.concurrency(b).N == 0
-	described := machine.Mover{
+	described := machine.Transition{
 		Name: b.Name, Pos: l.pos(b.Ident), Params: m.params, Flow: m.isFlow, Fair: m.owed, Runs: -1, Reads: reads, Writes: writes,
 	}
 	if m.isFlow {
@@ -96,8 +96,8 @@ func (l *lowering) describeMover(b *typecheck.Behaviour, reads, writes []int) {
 			described.Key = append(described.Key, slices.Index(b.Params, param))
 		}
 	}
-	l.movers = append(l.movers, m)
-	l.schema.Movers = append(l.schema.Movers, described)
+	l.transitions = append(l.transitions, m)
+	l.schema.Transitions = append(l.schema.Transitions, described)
 }
 
 func (l *lowering) describeProperty(p *typecheck.Property, reads []int) {
@@ -130,9 +130,9 @@ func (l *lowering) describeProperty(p *typecheck.Property, reads []int) {
 func (l *lowering) addProperty(p machine.Property) int {
 	s := l.schema
 	if p.Kind == machine.KindReachable || p.Kind == machine.KindExpect {
-		p.Point = len(s.Points)
+		p.Point = len(s.CoveragePoints)
 		l.spend(p.Params.Count)
-		s.Points = append(s.Points, slices.Repeat([]machine.Point{{Under: noPoint}}, p.Params.Count)...)
+		s.CoveragePoints = append(s.CoveragePoints, slices.Repeat([]machine.CoveragePoint{{Under: noPoint}}, p.Params.Count)...)
 	}
 	s.Properties = append(s.Properties, p)
 	return len(s.Properties) - 1
@@ -150,7 +150,7 @@ func (l *lowering) describeBounds() {
 		}
 		bounds.Constants = append(bounds.Constants, machine.Setting{Name: c.Name, Value: text})
 	}
-	for _, m := range l.movers {
+	for _, m := range l.transitions {
 		clauses := slices.Concat(quotaWords("limit", m.Limit), quotaWords("concurrency", m.Concurrency), quotaWords("budget", m.Budget))
 		if len(clauses) > 0 && !l.switchedOff(m.When...) {
 			bounds.Limits = append(bounds.Limits, machine.Setting{Name: m.Name, Value: strings.Join(clauses, " ")})

@@ -9,12 +9,12 @@ import (
 )
 
 // start is an action, or the start of a run, with the arguments in m.args.
-func (l *lowering) start(m *mover) {
+func (l *lowering) start(m *transition) {
 	l.at = m.Ident
 	l.define(m.Params, m.args)
 	s := step{
-		mover: m, isOwed: m.owed, finish: func() {},
-		begin: func() { l.noteRecord(machine.NoteBegin, m.index, m.params, m.args) },
+		transition: m, isOwed: m.owed, finish: func() {},
+		begin: func() { l.noteRecord(machine.EventBegin, m.index, m.params, m.args) },
 		guard: func() {
 			// A search tries only the members of each domain.
 			if len(l.inputs) > 0 {
@@ -67,7 +67,7 @@ func (l *lowering) requireDomains(params []*typecheck.Local, args []value, other
 	}
 }
 
-func (l *lowering) startsOf(m *mover, state value) value {
+func (l *lowering) startsOf(m *transition, state value) value {
 	starts := fieldOf(state, m.starts)
 	if m.Limit.Each {
 		return l.pin(entry(starts, l.indexOf(l.countedArgs(m, m.args))))
@@ -75,8 +75,8 @@ func (l *lowering) startsOf(m *mover, state value) value {
 	return starts
 }
 
-// admit leaves the step unless the mover's clauses let it start.
-func (l *lowering) admit(m *mover) {
+// admit leaves the step unless the transition's clauses let it start.
+func (l *lowering) admit(m *transition) {
 	refused := l.labels.refused
 	if m.off && !l.switchedOff(m.When...) {
 		l.leave(refused)
@@ -113,7 +113,7 @@ func (l *lowering) admit(m *mover) {
 }
 
 // argumentsOfRun finds a run's arguments, which are the top of its position's record.
-func (l *lowering) argumentsOfRun(m *mover, run value) value {
+func (l *lowering) argumentsOfRun(m *transition, run value) value {
 	run = l.share(run)
 	tag, offset := l.bind(l.tagOf(run)), zero
 	for i, p := range m.positions {
@@ -152,11 +152,11 @@ func (l *lowering) enumerate(params []*typecheck.Local, args []value, around fun
 	from(0, 1)
 }
 
-// eachStart runs body for each combination of a mover's arguments.
-func (l *lowering) eachStart(m *mover, body func()) {
+// eachStart runs body for each combination of a transition's arguments.
+func (l *lowering) eachStart(m *transition, body func()) {
 	l.at = m.Ident
 	l.enumerate(m.Params, m.args, func(k int, rest func()) {
-		l.noteRecord(machine.NoteBegin, m.index, m.params, m.args[:k])
+		l.noteRecord(machine.EventBegin, m.index, m.params, m.args[:k])
 		l.trapped(m.trap(nil), rest, func() { l.endRaised(m.owed, zero, l.state) })
 	}, body)
 }

@@ -25,7 +25,7 @@ const flagOwed = 1 << 2
 
 // step is the parts of one kind of step.
 type step struct {
-	*mover
+	*transition
 	isOwed bool
 	key    func() *ir.Expr // who owes it
 	// begin opens an outcome's notes.
@@ -49,7 +49,7 @@ func (l *lowering) endRaised(owed bool, crashed *ir.Expr, reached value) {
 	if owed && l.judgesRest {
 		l.only(searching, func() { l.setFlag(machine.TagLeak, ir.Not(crashed)) })
 	}
-	l.noteVar(machine.NoteEnd, 0, reached.v)
+	l.noteVar(machine.EventEnd, 0, reached.v)
 }
 
 func (l *lowering) step(s step) {
@@ -91,7 +91,7 @@ func (l *lowering) yield(s step, crashed *ir.Expr) {
 		l.store(stateBits(l.successor, l.schema.Bits), stateBits(l.next, l.schema.Bits))
 		l.call(l.stable)
 	}
-	l.noteVar(machine.NoteEnd, 0, l.next.v)
+	l.noteVar(machine.EventEnd, 0, l.next.v)
 	l.only(searching, func() {
 		l.countIn(machine.RegTransitions, one)
 		wanted := one
@@ -103,7 +103,7 @@ func (l *lowering) yield(s step, crashed *ir.Expr) {
 		if l.schema.Graph {
 			tag := times(crashed, machine.TagCrash)
 			if s.isOwed {
-				tag = or(tag, or(ir.Int(machine.TagOwed), s.key()))
+				tag = or(tag, or(ir.Int(machine.TagFair), s.key()))
 			}
 			l.emit(&ir.Stmt{Kind: ir.Tag, X: tag})
 		}

@@ -98,7 +98,7 @@ func (l *lowering) stmt(s ast.Stmt) {
 		l.mark(s.Name)
 	case *ast.Fail:
 		mark := l.mark(s.Name)
-		l.note(machine.NoteFail, mark.Index)
+		l.note(machine.EventFail, mark.Index)
 		l.exits.failWith(mark)
 	case *ast.Return:
 		var result value
@@ -140,7 +140,7 @@ func (l *lowering) let(s *ast.Let) {
 
 func (l *lowering) mark(name *ast.Ident) *typecheck.Mark {
 	mark := l.model.ObjectOf(name).(*typecheck.Mark)
-	l.note(machine.NoteMark, mark.Index)
+	l.note(machine.EventMark, mark.Index)
 	l.cover(l.markPoint(mark, name), one)
 	if bit, seen := l.saw[mark]; seen {
 		l.store(fieldOf(l.view.now, bit), boolean(one))

@@ -43,15 +43,15 @@ func TestWhatIsLeftOfExpand(t *testing.T) {
 	}{
 		"a guard removes the range check behind it": {
 			"state { n: 0..5 }\naction Up() when n < 5 { n += 1 }",
-			map[ir.Kind]int{ir.Raise: 0, ir.If: 0, ir.Emit: 1},
+			map[ir.Kind]int{ir.Violate: 0, ir.If: 0, ir.Emit: 1},
 		},
 		"a weaker guard does not": {
 			"state { n: 0..5 }\naction Up() when n > 0 { n += 1 }",
-			map[ir.Kind]int{ir.Raise: 1},
+			map[ir.Kind]int{ir.Violate: 1},
 		},
 		"a guard on a length removes the checks of push and pop": {
 			"state { q: list[0..2, 3] }\naction Put() when len(q) < 3 { q.push(1) }\naction Take() when len(q) > 0 { q.pop() }",
-			map[ir.Kind]int{ir.Raise: 0},
+			map[ir.Kind]int{ir.Violate: 0},
 		},
 		"a small loop becomes straight code": {
 			"state { m: map[1..6]0..3 }\naction Set(k: 1..6) when m[k] == 0 { m[k] = 2 }",

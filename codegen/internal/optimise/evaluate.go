@@ -100,14 +100,14 @@ func (e *evaluator) statement(s *ir.Stmt) {
 		if cond := e.provided(e.expr(s.X)); !cond.Is(0) {
 			e.write(&ir.Stmt{Kind: s.Kind, ID: s.ID, X: cond, Y: e.expr(s.Y), Var: e.whole(s.Var)})
 		}
-	case ir.Raise:
+	case ir.Violate:
 		if e.when == nil {
 			e.write(s)
 		} else {
 			e.write(&ir.Stmt{Kind: ir.If, X: e.when, Body: []*ir.Stmt{s}})
 		}
 	default:
-		e.write(&ir.Stmt{Kind: s.Kind, ID: s.ID, Note: s.Note, X: e.expr(s.X), Y: e.expr(s.Y), Var: e.whole(s.Var)})
+		e.write(&ir.Stmt{Kind: s.Kind, ID: s.ID, Event: s.Event, X: e.expr(s.X), Y: e.expr(s.Y), Var: e.whole(s.Var)})
 	}
 }
 

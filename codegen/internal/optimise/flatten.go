@@ -13,7 +13,7 @@ import (
 const flattenCost = 24
 
 func worthFlattening(s *ir.Stmt) bool {
-	raises := func(s *ir.Stmt) bool { return s.Kind == ir.Raise }
+	raises := func(s *ir.Stmt) bool { return s.Kind == ir.Violate }
 	if slices.ContainsFunc(s.Body, raises) || slices.ContainsFunc(s.Else, raises) {
 		return false // such a branch is easy to predict
 	}
@@ -35,7 +35,7 @@ func affordable(body []*ir.Stmt, left *int) bool {
 			if s.Var.Words > registerWords {
 				return false
 			}
-		case ir.If, ir.Cover, ir.Raise:
+		case ir.If, ir.Cover, ir.Violate:
 			*left--
 		default:
 			return false

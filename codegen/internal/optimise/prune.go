@@ -91,7 +91,7 @@ func (p *pruner) needTracked(s *ir.Stmt) {
 		p.need(s.Y.Var, s.Y.X)
 	case s.Kind == ir.Copy:
 		p.need(s.Src, nil)
-	case s.Kind == ir.Emit, s.Kind == ir.Note:
+	case s.Kind == ir.Emit, s.Kind == ir.Event:
 		p.need(s.Var, nil)
 	case s.Kind == ir.Call:
 		p.needShared()
@@ -129,7 +129,7 @@ func (p *pruner) sweep(body []*ir.Stmt) []*ir.Stmt {
 			p.needTracked(s)
 			p.use(s.X)
 			p.use(s.Y)
-			if s.Kind == ir.Emit || s.Kind == ir.Note {
+			if s.Kind == ir.Emit || s.Kind == ir.Event {
 				p.used[s.Var] = true
 			}
 			kept = append(kept, s)

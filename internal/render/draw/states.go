@@ -68,7 +68,7 @@ func (g *stateGraph) addStates(findings []explore.Finding) {
 		g.edges = append(g.edges, edge{from: start, to: id})
 	}
 	for _, mark := range g.drawing.Marks {
-		g.mark(mark.State, g.schema.Sites[mark.Site].Kind, g.schema.Sites[mark.Site].Name)
+		g.mark(mark.State, g.schema.CheckSites[mark.Site].Kind, g.schema.CheckSites[mark.Site].Name)
 	}
 	for _, f := range findings {
 		if f.Trace == nil {
@@ -87,7 +87,7 @@ func (g *stateGraph) addSteps() {
 		step := report.StepOf(g.schema, g.drawing.States[e.From], &e.Outcome)
 		var raised []string
 		for _, raise := range e.Outcome.Raises {
-			raised = append(raised, failure(g.schema.Sites[raise.Site].Kind, g.schema.Sites[raise.Site].Name))
+			raised = append(raised, failure(g.schema.CheckSites[raise.Site].Kind, g.schema.CheckSites[raise.Site].Name))
 		}
 		if e.To < 0 {
 			key := strings.Join(raised, "\n")

@@ -79,7 +79,7 @@ func sequence(f *report.Finding, steps []report.Step) (string, error) {
 		}
 		return ids[name]
 	}
-	// Movers go to the left of blocks.
+	// Transitions go to the left of blocks.
 	for _, step := range steps {
 		lifeline(step.Who())
 	}

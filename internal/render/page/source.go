@@ -54,8 +54,8 @@ func newSource(m *verify.Model, r *report.Report) *source {
 		gaps[gap] = true
 	}
 	// A point comes after the one that it lies under.
-	missed := make([]bool, len(m.Schema.Points))
-	for i, p := range m.Schema.Points {
+	missed := make([]bool, len(m.Schema.CoveragePoints))
+	for i, p := range m.Schema.CoveragePoints {
 		missed[i] = gaps[report.Gap{Kind: p.Kind, Name: p.Name, Message: p.Message, Place: report.Place(p.Pos)}] || p.Under >= 0 && missed[p.Under]
 	}
 	got := map[diag.Span]bool{}

@@ -40,7 +40,7 @@ func RunText(s report.Style, run engine.Run) string {
 	}
 	resume := "fgc runs resume " + run.ID
 	switch {
-	case run.Status == engine.Interrupted, run.Status == durable.Frozen && (run.Key == "" || run.Freeze == durable.Unmade):
+	case run.Status == engine.Interrupted, run.Status == durable.Frozen && (run.Key == "" || run.Freeze == durable.NotSent):
 		text += s.Table("  ", [][]report.Cell{{{Ink: report.Cyan, Text: resume}, {Text: "to go on"}}})
 	case run.Status == durable.Frozen:
 		text += s.Table("  ", [][]report.Cell{

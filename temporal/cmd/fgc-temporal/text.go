@@ -27,7 +27,7 @@ func advice(s report.Style, runs ...engine.Run) (text string) {
 			continue
 		}
 		line := "to go on with run " + run.ID + ": fgc-temporal resume INSTANCE RUN"
-		if run.Key != "" && run.Freeze != durable.Unmade {
+		if run.Key != "" && run.Freeze != durable.NotSent {
 			line += ", with --reply JSON if the call with the key " + run.Key + " went through, or --retry if it did not"
 		}
 		text += s.Paint(report.Cyan, line) + "\n"

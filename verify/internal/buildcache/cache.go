@@ -75,9 +75,9 @@ func cachePath(schema *machine.Schema) (string, error) {
 	key := sha256.New()
 	// The hash leaves out how the model was lowered, and the files' names, which reports show.
 	fmt.Fprintf(key, "%s %s %q %#v %#v %q %#v %#v %#v\n", schema.Hash, nativeLevel(), schema.Model,
-		schema.Bounds, schema.Symmetry, schema.NoSymmetry, schema.Scenario, schema.Sites, schema.Points)
-	for _, mover := range schema.Movers {
-		fmt.Fprintf(key, "%q\n", mover.Pos.File)
+		schema.Bounds, schema.Symmetry, schema.NoSymmetry, schema.Scenario, schema.CheckSites, schema.CoveragePoints)
+	for _, transition := range schema.Transitions {
+		fmt.Fprintf(key, "%q\n", transition.Pos.File)
 	}
 	if err := errors.Join(identify(key, self), identify(key, goCommand)); err != nil {
 		return "", err
