@@ -23,6 +23,7 @@ var public = map[string]string{
 	"runtime":               "the sources from which explorers are built",
 	"runtime/machine":       "generated code imports it",
 	"runtime/explore":       "its progress and results reach callers of verify",
+	"runtime/witness":       "the findings of a search carry its types",
 	"runtime/report":        "the manual shows it",
 	"runtime/standalone":    "generated code imports it",
 	"runtime/typed":         "generated code imports it",

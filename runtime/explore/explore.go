@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fgc/fgc/runtime/explore/store"
-	"github.com/fgc/fgc/runtime/liveness"
+	"github.com/fgc/fgc/runtime/internal/liveness"
+	"github.com/fgc/fgc/runtime/internal/stateset"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
@@ -21,6 +21,9 @@ const (
 
 // Run searches the machine until it is exhausted, or until an option or the context stops it.
 func Run(ctx context.Context, m *machine.Machine, options Options) *Result {
+	if options.Stress {
+		return run(ctx, m, options, stressTuning)
+	}
 	return run(ctx, m, options, defaultTuning)
 }
 
@@ -32,12 +35,11 @@ func run(ctx context.Context, m *machine.Machine, options Options, tune tuning) 
 	if options.MaxMemory > 0 {
 		// The batches take some hundreds of bytes for each of these words and each thread.
 		tune.batchWords = int(min(int64(tune.batchWords), max(1024, options.MaxMemory/int64(8192*options.Threads))))
-		tune.trailWords = min(tune.trailWords, tune.batchWords)
 	}
-	s := &search{Machine: m, options: options, tuning: tune, budget: store.NewBudget(options.MaxMemory)}
+	s := &search{Machine: m, options: options, tuning: tune, budget: stateset.NewBudget(options.MaxMemory)}
 	defer s.budget.Close()
-	s.store = store.New(s.budget, m.Bits, m.Graph)
-	s.store.Watch(gaugesOf(m.Schema), tune.forgetFrom)
+	s.store = stateset.New(s.budget, m.Bits, m.Graph, tune.set)
+	s.store.Watch(gaugesOf(m.Schema, tune.minMeasureBits))
 	if m.Graph {
 		s.graph = &liveness.Graph{Read: s.store.Read}
 	}
@@ -74,7 +76,15 @@ func (s *search) count() *Result {
 	}
 	for _, w := range s.workers {
 		result.cover(w.Cover)
+		if w.ran {
+			result.Work.Threads++
+		}
 	}
+	stats := s.store.Stats()
+	result.Work.Growths = stats.Growths
+	result.Work.Bitmap = stats.Bitmap
+	result.Work.Evicted = stats.Evicted
+	result.Work.Recoveries = stats.Recoveries
 	return result
 }
 

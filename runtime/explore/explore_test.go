@@ -127,7 +127,8 @@ func TestSuddenFanOutIsTakenInSmallerBatches(t *testing.T) {
 	}
 	m, want := d.machine(), d.search(t, Options{Threads: 1})
 	for _, threads := range []int{1, 2} {
-		tune := tuning{batchWords: 2048, batchesEach: 2}
+		tune := eager
+		tune.batchWords, tune.batchesEach = 2048, 2
 		got := run(t.Context(), m, Options{Threads: threads, MaxMemory: 30 << 20}, tune)
 		if got.Stop != Exhausted || got.States != want.States || got.IdleStates != got.States || got.Transitions != want.Transitions {
 			t.Errorf("%v after %d states and %d transitions, want %d and %d", got.Stop, got.States, got.Transitions, want.States, want.Transitions)

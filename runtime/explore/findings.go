@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fgc/fgc/runtime/liveness"
+	"github.com/fgc/fgc/runtime/internal/liveness"
 	"github.com/fgc/fgc/runtime/machine"
 )
 

@@ -4,26 +4,24 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/fgc/fgc/runtime/explore/store"
+	"github.com/fgc/fgc/runtime/internal/stateset"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
 const (
-	// A counter of fewer bits cannot make a search long.
-	leastGauge = 5
 	mostGauges = 16
 	// Of a map, only the first few entries are tried.
 	gaugedEntries = 4
 )
 
 // gaugesOf is the widest integers of a state, each rising and falling.
-func gaugesOf(schema *machine.Schema) (gauges []store.Gauge) {
+func gaugesOf(schema *machine.Schema, minBits int) (gauges []stateset.Gauge) {
 	var visit func(t *machine.Type, offset int)
 	visit = func(t *machine.Type, offset int) {
 		switch {
-		case t.Width < leastGauge:
-		case t.Kind == machine.Range:
-			gauges = append(gauges, store.Gauge{Offset: offset, Width: t.Width}, store.Gauge{Offset: offset, Width: t.Width, Falling: true})
+		case t.Width < minBits:
+		case t.Kind == machine.Range, t.Kind == machine.Enum, t.Kind == machine.Bool:
+			gauges = append(gauges, stateset.Gauge{Offset: offset, Width: t.Width}, stateset.Gauge{Offset: offset, Width: t.Width, Falling: true})
 		case t.Kind == machine.Record:
 			for _, field := range t.Fields {
 				visit(field.Type, offset+field.Offset)
@@ -37,6 +35,6 @@ func gaugesOf(schema *machine.Schema) (gauges []store.Gauge) {
 	for _, field := range slices.Concat(schema.Fields, schema.Counters) {
 		visit(field.Type, field.Offset)
 	}
-	slices.SortStableFunc(gauges, func(a, b store.Gauge) int { return cmp.Compare(b.Width, a.Width) })
+	slices.SortStableFunc(gauges, func(a, b stateset.Gauge) int { return cmp.Compare(b.Width, a.Width) })
 	return gauges[:min(len(gauges), 2*mostGauges)]
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/fgc/fgc/runtime/explore/store"
+	"github.com/fgc/fgc/runtime/internal/stateset"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
@@ -14,8 +14,8 @@ func TestGaugesAreTheWideIntegers(t *testing.T) {
 		{Name: "page", Type: machine.RangeOf(0, 100)},
 		{Name: "cursors", Type: machine.MapOf(machine.BoolType, cursor), Offset: 7},
 	}}
-	rising := slices.DeleteFunc(gaugesOf(schema), func(g store.Gauge) bool { return g.Falling })
-	if want := []store.Gauge{{Offset: 9, Width: 10}, {Offset: 21, Width: 10}, {Offset: 0, Width: 7}}; !slices.Equal(rising, want) {
+	rising := slices.DeleteFunc(gaugesOf(schema, defaultTuning.minMeasureBits), func(g stateset.Gauge) bool { return g.Falling })
+	if want := []stateset.Gauge{{Offset: 9, Width: 10}, {Offset: 21, Width: 10}, {Offset: 0, Width: 7}}; !slices.Equal(rising, want) {
 		t.Errorf("got %v, want %v", rising, want)
 	}
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-const checkpointEvery = 256
-
 var errUnrepeatable = errors.New("a state's successors were not the same the second time")
 
 // checkpoint says that the queue had child states when the state numbered parent came to be expanded.
@@ -23,7 +21,7 @@ func (s *search) mark(next checkpoint) {
 	last := &s.checkpoints[len(s.checkpoints)-1]
 	if next.child == last.child {
 		*last = next
-	} else if next.parent-last.parent+next.child-last.child >= checkpointEvery {
+	} else if next.parent-last.parent+next.child-last.child >= s.checkpointEvery {
 		s.checkpoints = append(s.checkpoints, next)
 	}
 }

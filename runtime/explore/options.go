@@ -15,6 +15,10 @@ type Options struct {
 	Progress func(Progress)
 	// KeepGraph fills in Result.Drawing. It costs a few hundred bytes a step, so set MaxStates too.
 	KeepGraph bool
+	// Stress is for testing the search itself. It makes a model of a few dozen states take the paths that otherwise
+	// need millions: every round is shared among Threads in tiny batches, the tables start tiny and grow, and states
+	// are evicted at the first chance. It changes the speed and Result.Work, and nothing else.
+	Stress bool
 }
 
 // Progress is how far a search has come.

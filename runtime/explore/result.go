@@ -3,8 +3,8 @@ package explore
 import (
 	"time"
 
-	"github.com/fgc/fgc/runtime/liveness"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/runtime/witness"
 )
 
 // Stop says why a search ended.
@@ -24,8 +24,8 @@ func (s Stop) String() string {
 	return [...]string{"exhausted", "first finding", "state cap", "time cap", "memory cap", "cancelled"}[s]
 }
 
-// Result is what a search found. Unless time, memory or the context stopped it, only Threads, Elapsed and Memory
-// depend on the number of threads.
+// Result is what a search found. Unless time, memory or the context stopped it, only Threads, Elapsed, Memory and
+// Work depend on the number of threads.
 type Result struct {
 	// With symmetry, the counts are of one state for each renaming of the identities.
 	States, IdleStates, Transitions int64
@@ -53,6 +53,16 @@ type Result struct {
 	Threads int
 	Elapsed time.Duration
 	Memory  int64 // the most bytes that the search held
+	Work    Work
+}
+
+// Work says which of its mechanisms a search used, so that a test can tell what it has exercised. No report shows it.
+type Work struct {
+	Threads    int  // threads that expanded at least one state
+	Growths    int  // times that the tables were replaced by larger ones
+	Bitmap     bool // whether a bitmap took the place of the hash tables
+	Evicted    int  // states that the tables dropped behind the sweep line
+	Recoveries int  // times that the tables had to take the evicted states back
 }
 
 // Trace is a path from a real initial state. It is concrete: symmetry has renamed nothing in it.
@@ -84,7 +94,7 @@ type Finding struct {
 	// reachable and an `expect some`, and for what a scenario's `given` raises.
 	Trace *Trace
 	// Liveness is set if it took the whole graph to see: its State is the one in which Trace ends.
-	Liveness *liveness.Finding
+	Liveness *witness.Finding
 }
 
 // Drawing is the explored state graph.

@@ -1,17 +1,18 @@
 package explore
 
 import (
+	"runtime"
 	"slices"
 	"time"
 
-	"github.com/fgc/fgc/runtime/explore/store"
-	"github.com/fgc/fgc/runtime/explore/team"
+	"github.com/fgc/fgc/runtime/internal/stateset"
+	"github.com/fgc/fgc/runtime/internal/workerpool"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
 // runRound expands some of the next states, at most left, and stores their successors.
 func (s *search) runRound(left int) {
-	var crew *team.Team
+	var pool *workerpool.Pool
 	var began time.Duration
 	threads := 1
 	count := 1
@@ -21,8 +22,8 @@ func (s *search) runRound(left int) {
 		// One slow round may have grown a table or lost its core, so it takes two.
 		work := min(s.stateCosts[0], s.stateCosts[1]) * time.Duration(left) >> 10
 		began = time.Since(s.began)
-		if began >= s.parallelAfter && work >= s.parallelRounds {
-			crew, threads = s.muster(), s.options.Threads
+		if began >= s.parallelAfter && work >= s.parallelWork {
+			pool, threads = s.muster(), s.options.Threads
 			size = min(size, (left-1)/(threads*s.batchesEach)+1)
 			count = min(threads*s.batchesEach, (left-1)/size+1)
 		}
@@ -34,16 +35,16 @@ func (s *search) runRound(left int) {
 		b.to = s.expanded + min(states, (i+1)*size)
 		b.divisible = b.to-b.from > 1
 	}
-	crew.Run(count, s.expandTask)
+	pool.Run(count, s.expandTask)
 	if slices.ContainsFunc(s.batches[:count], func(b *batch) bool { return b.flooded }) {
 		// The round is taken again in smaller batches. The workers must not think that they have seen its successors.
 		s.batchSize = max(1, size/floodFactor)
 		for _, w := range s.workers {
-			w.recent = store.Recent{}
+			w.recent = stateset.Recent{}
 		}
 		return
 	}
-	s.add(s.round[:count], crew)
+	s.add(s.round[:count], pool)
 	s.commit(s.batches[:count], states)
 	if timed {
 		s.stateCosts[0], s.stateCosts[1] = s.stateCosts[1], (time.Since(s.began)-began)*time.Duration(threads)<<10/time.Duration(states)
@@ -54,15 +55,15 @@ func (s *search) runRound(left int) {
 }
 
 // muster starts the other threads, the first time that a round needs them.
-func (s *search) muster() *team.Team {
-	if s.crew == nil {
+func (s *search) muster() *workerpool.Pool {
+	if s.pool == nil {
 		for len(s.workers) < s.options.Threads {
 			s.workers = append(s.workers, s.newWorker())
 		}
-		s.crew = team.New(len(s.workers))
-		s.store.Split(len(s.workers), s.crew)
+		s.pool = workerpool.New(len(s.workers))
+		s.store.Split(len(s.workers), s.pool)
 	}
-	return s.crew
+	return s.pool
 }
 
 func (s *search) batch(i int) *batch {
@@ -78,6 +79,10 @@ func (s *search) expand(member, task int) {
 		s.flushEdges()
 	}
 	w, b := s.workers[member], s.batches[task]
+	w.ran = true
+	if s.yield {
+		runtime.Gosched()
+	}
 	w.states = s.store.Read(w.states[:0], b.from, b.to)
 	w.call(machine.Expand, w.states, b)
 	if !b.flooded {
@@ -85,8 +90,8 @@ func (s *search) expand(member, task int) {
 	}
 }
 
-func (s *search) add(round []*store.Batch, crew *team.Team) {
-	if !s.store.Add(round, crew) {
+func (s *search) add(round []*stateset.Batch, pool *workerpool.Pool) {
+	if !s.store.Add(round, pool) {
 		s.outOfMemory()
 	}
 }

@@ -7,36 +7,16 @@ package explore
 //   - A round is the part of a span whose successors are added to the store together. It is sized to stay in the
 //     processors' caches, and runs on all threads only if it is worth their while.
 //   - A batch is the part of a round that one thread expands at a time.
-//
-// Narrow levels are taken many at a time instead: see scout.go.
 
 import (
 	"slices"
 	"time"
 
-	"github.com/fgc/fgc/runtime/explore/store"
-	"github.com/fgc/fgc/runtime/explore/team"
-	"github.com/fgc/fgc/runtime/liveness"
+	"github.com/fgc/fgc/runtime/internal/liveness"
+	"github.com/fgc/fgc/runtime/internal/stateset"
+	"github.com/fgc/fgc/runtime/internal/workerpool"
 	"github.com/fgc/fgc/runtime/machine"
 )
-
-// tuning cuts the work into rounds and batches. It changes the speed and never the result.
-type tuning struct {
-	batchWords     int // of successors
-	batchesEach    int // in a round, for each thread
-	parallelAfter  time.Duration
-	parallelRounds time.Duration // the least work that is worth sharing
-	timedFrom      int           // a round of fewer states is not worth a look at the clock
-	trailWords     int           // of successors, after which a scout ends a trail
-	narrowLevel    int           // the most states in a level that a scout starts from
-	forgetFrom     int           // states in the tables
-	scoutAt        int           // no scout starts before this state
-}
-
-var defaultTuning = tuning{
-	batchWords: 16384, batchesEach: 8, parallelAfter: time.Millisecond, parallelRounds: 40 * time.Microsecond, timedFrom: 32,
-	trailWords: 8192, narrowLevel: 512, scoutAt: 1 << 14, forgetFrom: 100_000,
-}
 
 const (
 	maxBatch = 4096
@@ -52,13 +32,13 @@ type search struct {
 	ended  func() // halts if the context has ended
 	unhook func() bool
 
-	budget     *store.Budget
-	store      *store.Store
+	budget     *stateset.Budget
+	store      *stateset.Store
 	graph      *liveness.Graph
 	graphBytes int64
 	held       []edges // not yet in the graph
 	workers    []*worker
-	crew       *team.Team
+	pool       *workerpool.Pool
 
 	initial           int // the number of initial states
 	expanded          int // the states before this one have had their successors stored
@@ -70,13 +50,10 @@ type search struct {
 	raised            []bool  // by site
 
 	batches    []*batch
-	round      []*store.Batch   // the same batches, as the store takes them
-	batchSize  int              // in states
-	stateCosts [2]time.Duration // of 1024 states, in the last rounds
-	expandTask team.Task
-
-	scout      *scout
-	scoutPause int
+	round      []*stateset.Batch // the same batches, as the store takes them
+	batchSize  int               // in states
+	stateCosts [2]time.Duration  // of 1024 states, in the last rounds
+	expandTask workerpool.Task
 }
 
 // explore fills the store.
@@ -84,14 +61,11 @@ func (s *search) explore() {
 	s.workers, s.batchSize, s.expandTask = []*worker{s.newWorker()}, 16, s.expand
 	s.raised = make([]bool, len(s.CheckSites))
 	attempt(func() {
-		defer func() { s.crew.Close() }()
+		defer func() { s.pool.Close() }()
 		s.begin()
 		for s.expanded < s.store.Len() && !s.halted() {
 			if s.expanded == s.levelEnd {
 				s.depth, s.levelEnd = s.depth+1, s.store.Len()
-				if s.mayScout() {
-					s.runScout()
-				}
 			}
 			for end := s.spanEnd(); s.expanded < end && !s.halted(); {
 				s.runRound(end - s.expanded)

@@ -3,7 +3,7 @@ package explore
 import (
 	"unsafe"
 
-	"github.com/fgc/fgc/runtime/explore/store"
+	"github.com/fgc/fgc/runtime/internal/stateset"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
@@ -25,7 +25,7 @@ type batch struct {
 	// The batch's buffers are charged to the budget for as many words as they have held.
 	covered int
 	charged int64
-	store.Batch
+	stateset.Batch
 }
 
 // flood is the panic that gives up a batch with this many times the successors that it was sized for.
@@ -39,8 +39,9 @@ type worker struct {
 	search  *search
 	filling *batch
 	states  []uint64
-	recent  store.Recent
-	sifted  int            // where the last batch that recent saw began
+	recent  stateset.Recent
+	sifted  int // where the last batch that recent saw began
+	ran     bool
 	canon   *canonicaliser // nil without symmetry
 	_       [padding]byte  // keeps the next worker off this one's cache lines
 }
@@ -85,7 +86,7 @@ func (w *worker) poll() {
 		// A slice that grows leaves garbage of several times its size.
 		const perWord = 4 * 8
 		more := len(w.Out) + len(w.Out)/4 - b.covered
-		bytes := int64(more*perWord + more/w.search.Words*store.Scratch)
+		bytes := int64(more*perWord + more/w.search.Words*stateset.Scratch)
 		w.search.reserve(bytes)
 		b.covered, b.charged = b.covered+more, b.charged+bytes
 	}

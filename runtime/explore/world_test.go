@@ -179,8 +179,14 @@ func (d world) textbook() textbook {
 	return result
 }
 
-// eager shares even the smallest round between threads, and scouts from the start.
-var eager = tuning{batchWords: 1024, batchesEach: 3, trailWords: 200, narrowLevel: 40, forgetFrom: 500}
+// eager shares even the smallest round between threads, and evicts early. It is quicker than stressTuning.
+var eager = func() tuning {
+	tune := defaultTuning
+	tune.batchWords, tune.batchesEach = 1024, 3
+	tune.parallelAfter, tune.parallelWork, tune.timedFrom = 0, 0, 0
+	tune.set.EvictFrom = 500
+	return tune
+}()
 
 func (d world) search(t *testing.T, options Options) *Result {
 	t.Helper()
@@ -193,7 +199,12 @@ func searchEagerly(t *testing.T, m *machine.Machine, options Options) *Result {
 	if result.Err != nil {
 		t.Fatal(result.Err)
 	}
-	result.Threads, result.Elapsed, result.Memory = 0, 0, 0
+	return repeatable(result)
+}
+
+// repeatable clears the parts of a result that may differ from one search to the next.
+func repeatable(result *Result) *Result {
+	result.Threads, result.Elapsed, result.Memory, result.Work = 0, 0, 0, Work{}
 	return result
 }
 

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fgc/fgc/runtime/liveness"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/runtime/witness"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 )
 
 // explainLiveness adds what the whole graph shows to a finding, whose story has been told up to the state that fails.
-func (n *narrator) explainLiveness(f *Finding, found *liveness.Finding, s *story) {
+func (n *narrator) explainLiveness(f *Finding, found *witness.Finding, s *story) {
 	switch {
 	case found.Lasso != nil:
 		n.explainLasso(f, found.Lasso, s, n.Properties[found.Property].Reads)
@@ -30,7 +30,7 @@ func (n *narrator) explainLiveness(f *Finding, found *liveness.Finding, s *story
 	}
 }
 
-func (n *narrator) trap(found *liveness.Trap) *Trap {
+func (n *narrator) trap(found *witness.Trap) *Trap {
 	trap := &Trap{States: found.Size, Distance: found.Distance}
 	trap.Movers = convert(found.Transitions, func(transition int) string { return n.Transitions[transition].Name })
 	stepper := n.NewStepper()
@@ -67,7 +67,7 @@ func Describe(s *machine.Schema, state []uint64) []string {
 	return parts
 }
 
-func (n *narrator) explainLasso(f *Finding, lasso *liveness.Lasso, s *story, reads []int) {
+func (n *narrator) explainLasso(f *Finding, lasso *witness.Lasso, s *story, reads []int) {
 	stepper := n.NewStepper()
 	f.Trace = append(f.Trace, s.tellPath(stepper, lasso.Path)...)
 	n.describeEnd(f, s, reads)
@@ -106,7 +106,7 @@ func (n *narrator) explainRest(f *Finding, state []uint64) {
 	}
 }
 
-func (n *narrator) remedy(exit liveness.Exit) string {
+func (n *narrator) remedy(exit witness.Exit) string {
 	var parts []string
 	if exit.FairTransition >= 0 {
 		transition, keyword := n.Transitions[exit.FairTransition], "action"
@@ -124,7 +124,7 @@ func (n *narrator) remedy(exit liveness.Exit) string {
 }
 
 // tellPath tells a path. In place of the middle of a very long one it puts a StepOmitted.
-func (s *story) tellPath(stepper *machine.Stepper, path []liveness.Step) (steps []Step) {
+func (s *story) tellPath(stepper *machine.Stepper, path []witness.Step) (steps []Step) {
 	middle := len(path) - 2*lassoStepsKept
 	for i, step := range path {
 		o := stepper.Steps(step.From)[step.Outcome].Clone()

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/fgc/fgc/runtime/explore"
-	"github.com/fgc/fgc/runtime/liveness"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/runtime/witness"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -99,7 +99,7 @@ func (o *oracle) replay(m *machine.Machine, f *explore.Finding, seen tally) erro
 	return o.replayLasso(m, nodes, f.Trace.Last(), f.Liveness.Lasso, avoids)
 }
 
-func (o *oracle) replayLasso(m *machine.Machine, nodes []*node, at []uint64, lasso *liveness.Lasso, avoids func(*node) bool) error {
+func (o *oracle) replayLasso(m *machine.Machine, nodes []*node, at []uint64, lasso *witness.Lasso, avoids func(*node) bool) error {
 	stepper := m.NewStepper()
 	// The cycle is rebuilt as a graph of its own, with the engine's steps, for the oracle to judge its fairness.
 	var cycle []*node

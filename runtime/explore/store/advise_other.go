@@ -1,8 +1,0 @@
-//go:build !linux
-
-package store
-
-const canDrop = false
-
-func adviseHuge([]byte) {}
-func dropPages([]byte)  {}

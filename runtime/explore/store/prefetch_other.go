@@ -1,6 +1,0 @@
-//go:build (!amd64 && !arm64) || purego
-
-package store
-
-func prefetch([]uintptr)                                {}
-func prefetchScaled([]uint64, uint64, uintptr, uintptr) {}

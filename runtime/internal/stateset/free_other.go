@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package stateset
+
+func freeMemory() int64 { return assumedFree }
