@@ -1,4 +1,9 @@
 // Package ast is the syntax tree of a .flow file. Nothing changes a tree once it is parsed.
+//
+// Decl, Stmt and Expr are closed sets: the linter gochecksumtype requires a type switch over one of them to name every
+// kind. It does not see a switch over Node, so narrow a Node to one of the three wherever a new kind could matter.
+//
+// A tree with syntax errors holds Bad nodes, and any child in it may be nil.
 package ast
 
 import "github.com/fgc/fgc/diag"
@@ -11,6 +16,14 @@ type File struct {
 	Source   *diag.File
 	Decls    []Decl
 	Comments []Comment
+}
+
+// Where is the whole file, so that a File is a Node.
+func (f *File) Where() diag.Span {
+	if f.Source == nil {
+		return diag.Span{}
+	}
+	return diag.Span{File: f.Source, End: len(f.Source.Text)}
 }
 
 // Comment is a `//` or `/* */` comment, markers included.
@@ -201,23 +214,35 @@ type Param struct {
 	Type, Domain Expr
 }
 
-// Clause is one clause of a behaviour's header. Keyword says what else is set:
-//
-//	reads, writes            Names, which is empty for `none`
-//	when, requires, ensures  Value
-//	limit, concurrency       Value, Each
-//	budget                   Value, Aborts
-//	on crash                 Names, the one policy
-//	key, using               Names: parameters, and connections
-//	via                      Value: a Call of the handler, whose arguments are named strings or lists of strings
-//	patient, idempotent      nothing
+// Clause is one clause of a behaviour's header. Its keyword says which of the other fields are set.
 type Clause struct {
 	diag.Span
-	Keyword      string
+	Keyword      ClauseKeyword
 	Names        []*Ident
 	Value        Expr
 	Each, Aborts bool
 }
+
+// ClauseKeyword is the text that opens a Clause.
+type ClauseKeyword string
+
+// The kinds of clause, each with the fields of Clause that it sets.
+const (
+	ClauseReads       ClauseKeyword = "reads"       // Names, which is empty for `none`
+	ClauseWrites      ClauseKeyword = "writes"      // Names, which is empty for `none`
+	ClauseWhen        ClauseKeyword = "when"        // Value
+	ClauseRequires    ClauseKeyword = "requires"    // Value
+	ClauseEnsures     ClauseKeyword = "ensures"     // Value
+	ClauseLimit       ClauseKeyword = "limit"       // Value and Each
+	ClauseConcurrency ClauseKeyword = "concurrency" // Value and Each
+	ClauseBudget      ClauseKeyword = "budget"      // Value and Aborts
+	ClauseOnCrash     ClauseKeyword = "on crash"    // Names, which holds the one policy
+	ClauseKey         ClauseKeyword = "key"         // Names, which are parameters
+	ClauseUsing       ClauseKeyword = "using"       // Names, which are connections
+	ClauseVia         ClauseKeyword = "via"         // Value, a Call of the handler with named strings or lists of them
+	ClausePatient     ClauseKeyword = "patient"     // nothing
+	ClauseIdempotent  ClauseKeyword = "idempotent"  // nothing
+)
 
 // IntentEntry is one line of an intent. Keyword says what else is set:
 //

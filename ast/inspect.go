@@ -1,21 +1,15 @@
 package ast
 
-import "github.com/fgc/fgc/diag"
-
-// Where is the whole file, so that a File is a Node.
-func (f *File) Where() diag.Span {
-	if f.Source == nil {
-		return diag.Span{}
-	}
-	return diag.Span{File: f.Source, End: len(f.Source.Text)}
-}
+import "fmt"
 
 // Inspect calls visit on node and then, unless visit returns false, on its children in source order.
 // Absent children are skipped, so visit never sees nil.
 func Inspect(node Node, visit func(Node) bool) { walker(visit).walk(node) }
 
+// walker is the function that Inspect calls on each node. Its methods list the children of each kind of node.
 type walker func(Node) bool
 
+// walk visits each of the nodes that is not nil, and its descendants.
 func (w walker) walk(nodes ...Node) {
 	for _, node := range nodes {
 		if node == nil || !w(node) {
@@ -34,6 +28,7 @@ func (w walker) walk(nodes ...Node) {
 	}
 }
 
+// each walks a slice of nodes of one type, which Go cannot pass to walk as it is.
 func each[N Node](w walker, nodes []N) {
 	for _, node := range nodes {
 		w.walk(node)
@@ -146,6 +141,8 @@ func (w walker) stmt(stmt Stmt) {
 	case *Expect:
 		each(w, n.Names)
 		w.walk(n.Cond, opt(n.Reason))
+	case *BadStmt, *Break, *Continue:
+		// These have no children.
 	}
 }
 
@@ -166,6 +163,7 @@ func (w walker) expr(expr Expr) {
 	case *Index:
 		w.walk(n.X, n.Index)
 	case *Call:
+		// In `x |> F(y)` the first argument comes before the function.
 		args := n.Args
 		if n.Piped && len(args) > 0 {
 			w.walk(args[0])
@@ -185,9 +183,12 @@ func (w walker) expr(expr Expr) {
 		w.walk(n.Key, n.Elem)
 	case *CollectionType:
 		w.walk(n.Elem, n.Cap)
+	case *BadExpr, *Ident, *IntLit, *BoolLit, *NoneLit, *StringLit:
+		// These have no children.
 	}
 }
 
+// part walks the children of a node that is no declaration, statement or expression.
 func (w walker) part(node Node) {
 	switch n := node.(type) {
 	case *File:
@@ -213,5 +214,7 @@ func (w walker) part(node Node) {
 	case *Catch:
 		each(w, n.Names)
 		w.walk(opt(n.Body))
+	default:
+		panic(fmt.Sprintf("ast: Inspect does not know the children of %T", node))
 	}
 }

@@ -36,16 +36,22 @@ type (
 	}
 )
 
+// behaviour reads a block, flow, proc or action.
 func (p *parser) behaviour(doc string) ast.Decl {
-	start, b := p.peek().Start, &ast.Behaviour{Doc: doc}
+	start := p.peek().Start
+	b := &ast.Behaviour{Doc: doc}
 	b.Fair = p.accept("fair")
 	b.Extern = p.accept("extern")
-	if kinds := []string{"block", "flow", "proc", "action"}; !p.peek().is(kinds...) {
-		p.expectedOneOf("`block`, `flow` or `action`", kinds)
+	if !p.peek().is(behaviourWords...) {
+		p.expectedOneOf("`block`, `flow` or `action`", behaviourWords)
 	}
 	head := match[behaviourHead](p)
-	b.Kind, b.Name, b.Params, b.Result = ast.BehaviourKind(head.Kind), ident(head.Name), params(head.Params), head.Result
+	b.Kind = ast.BehaviourKind(head.Kind)
+	b.Name = ident(head.Name)
+	b.Params = params(head.Params)
+	b.Result = head.Result
 	for !p.at("{") && !p.stopped() {
+		// The header goes on past the end of a line if a clause follows, or an indented word that may be a misspelt one.
 		if next := p.peekAt(1); next.is(ClauseWords...) || next.Kind == Name && !atMargin(p.file, next) {
 			p.skipLineEnds()
 		}
@@ -56,6 +62,7 @@ func (p *parser) behaviour(doc string) ast.Decl {
 	return b
 }
 
+// params reads a list of parameters in parentheses.
 func (p *parser) params() []*ast.Param {
 	if t := p.peek(); t.is("{", "->") || t.is(ClauseWords...) {
 		end := p.since(p.lastEnd())
@@ -86,28 +93,35 @@ func (p *parser) missingColon() {
 	p.report(CodeSyntax, p.spanOf(p.peek()), "expected `:` between the name and its type").edit("add `:`", end, ":")
 }
 
+// clause reads one clause of a behaviour's header.
 func (p *parser) clause() *ast.Clause {
 	word := p.peek()
-	c := &ast.Clause{Keyword: word.Text}
-	switch word.Text {
-	case "reads", "writes":
+	c := &ast.Clause{Keyword: ast.ClauseKeyword(word.Text)}
+	if word.Text == "on" {
+		c.Keyword = ast.ClauseOnCrash
+	}
+	switch c.Keyword {
+	case ast.ClauseReads, ast.ClauseWrites:
 		c.Names = idents(match[accessClause](p).Names)
-	case "key", "using":
+	case ast.ClauseKey, ast.ClauseUsing:
 		c.Names = idents(match[namesClause](p).Names)
-	case "when", "requires", "ensures", "via":
+	case ast.ClauseWhen, ast.ClauseRequires, ast.ClauseEnsures:
 		c.Value = match[valueClause](p).Value
-		if _, isCall := c.Value.(*ast.Call); word.Text == "via" && !isCall {
+	case ast.ClauseVia:
+		c.Value = match[valueClause](p).Value
+		if _, isCall := c.Value.(*ast.Call); !isCall {
 			p.fail(CodeNotACall, p.since(word.Start), "`via` takes a call of a handler, as in `via http(url: \"...\")`")
 		}
-	case "limit", "concurrency":
+	case ast.ClauseLimit, ast.ClauseConcurrency:
 		parsed := match[countClause](p)
 		c.Value, c.Each = parsed.Value, parsed.Each
-	case "budget":
+	case ast.ClauseBudget:
 		parsed := match[budgetClause](p)
 		c.Value, c.Aborts = parsed.Value, parsed.Aborts
-	case "on":
-		c.Keyword, c.Names = "on crash", []*ast.Ident{ident(match[crashClause](p).Policy)}
-	case "patient", "idempotent":
+	case ast.ClauseOnCrash:
+		parsed := match[crashClause](p)
+		c.Names = []*ast.Ident{ident(parsed.Policy)}
+	case ast.ClausePatient, ast.ClauseIdempotent:
 		p.next()
 	default:
 		p.expectedOneOf("`{` or a clause such as `reads`, `writes` or `when`", ClauseWords)

@@ -10,7 +10,7 @@ func adviseOnHabit(reported problem, tokens []Token, at int) {
 	for first > 0 && tokens[first-1].Kind != terminator {
 		first--
 	}
-	inProperty := tokens[first].is("invariant", "settled", "stable", "reachable", "goal", "eventually")
+	inProperty := tokens[first].is(propertyWords...)
 	switch {
 	case inProperty && found.is("=>", "->") && next.startsOperand():
 		reported.replace("implies")

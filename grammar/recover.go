@@ -145,7 +145,7 @@ func (p *parser) skip(first int, done func(t Token, brackets int) bool) {
 		count(t)
 	}
 	p.bracesInDoubt = p.bracesInDoubt || braces > 0
-	hasBody := p.tokens[first].is("block", "flow", "proc", "action", "extern", "fair", "if", "for", "while", "either", "try")
+	hasBody := p.tokens[first].is(bodyWords...)
 	for p.peek().Kind != endOfFile && (p.cursor() == first || !p.leftBraces()) {
 		t := p.peek()
 		switch {

@@ -64,7 +64,7 @@ func (p *parser) notAStatement(x ast.Expr) {
 		return
 	}
 	reported := p.fail(CodeNotACall, x.Where(), "this value is not used: a statement is a call or an assignment")
-	switch x := x.(type) {
+	switch x := x.(type) { //nolint:gochecksumtype // It only picks advice for an error that is already reported.
 	case *ast.Binary:
 		if x.Op == "==" {
 			reported.edit("write `=` to assign", x.OpSpan, "=")

@@ -36,7 +36,7 @@ type Token struct {
 // End is the offset after the token.
 func (t Token) End() int { return t.Start + len(t.Text) }
 
-// The words of the language. Only ReservedWords cannot be names.
+// The words of the language. Only ReservedWords cannot be names, and that list is sorted for a binary search.
 var (
 	ReservedWords = []string{
 		"assert", "break", "catch", "choose", "continue", "defer", "either", "else", "exists", "fail", "false", "for",
@@ -53,6 +53,14 @@ var (
 		"via", "patient", "idempotent",
 	}
 	IntentWords = []string{"boundary", "risk", "failure", "harm", "visible", "adversary", "assume", "blindspot", "skip"}
+)
+
+// Groups of words by which the parser guesses what some text is before, or without, parsing it.
+var (
+	behaviourWords = []string{"block", "flow", "proc", "action"}
+	propertyWords  = []string{"invariant", "settled", "stable", "reachable", "goal", "eventually"}
+	// bodyWords open something with a body of statements, which is still parsed after an error in what precedes it.
+	bodyWords = []string{"block", "flow", "proc", "action", "extern", "fair", "if", "for", "while", "either", "try"}
 )
 
 // IsName reports whether text can name something in a model.

@@ -52,7 +52,7 @@ func (u *unit) behaviourDecl(self *Behaviour) {
 			self.Result = invalid
 		}
 	}
-	header := header{unit: u, self: self, first: map[string]*ast.Clause{}, listed: effectSet{}}
+	header := header{unit: u, self: self, first: map[ast.ClauseKeyword]*ast.Clause{}, listed: effectSet{}}
 	for _, clause := range decl.Clauses {
 		header.clause(clause)
 	}

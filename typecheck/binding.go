@@ -8,7 +8,7 @@ import (
 // binding checks the form of `via` and `using`. Which handlers exist, and what they take, is for the executor to say.
 func (h *header) binding(clause *ast.Clause) {
 	if !h.self.Decl.Extern {
-		h.errorf(BadBinding, keywordOf(clause, clause.Keyword), "only an extern block takes `%s`", clause.Keyword).Fix =
+		h.errorf(BadBinding, keywordOf(clause, string(clause.Keyword)), "only an extern block takes `%s`", clause.Keyword).Fix =
 			diag.Replace(keywordOf(h.self.Decl, "block"), "extern block")
 	}
 	for _, name := range clause.Names {

@@ -7,74 +7,80 @@ import (
 	"github.com/fgc/fgc/diag"
 )
 
-// header is the checking of one behaviour's clauses.
+// header holds the state of checking one behaviour's clauses.
 type header struct {
 	*unit
 	self   *Behaviour
-	first  map[string]*ast.Clause // by keyword
-	listed effectSet              // by `reads` and `writes`
+	first  map[ast.ClauseKeyword]*ast.Clause // the first clause of each kind
+	listed effectSet                         // the fields that `reads` and `writes` list
 }
 
 // clauseRules says which behaviours take a clause, and whether they may repeat it.
-func clauseRules(keyword string) (kinds []ast.BehaviourKind, repeats bool) {
+func clauseRules(keyword ast.ClauseKeyword) (kinds []ast.BehaviourKind, repeats bool) {
 	switch keyword {
-	case "when":
+	case ast.ClauseWhen:
 		return []ast.BehaviourKind{ast.Block, ast.Flow, ast.Action}, true
-	case "reads", "writes":
+	case ast.ClauseReads, ast.ClauseWrites:
 		return []ast.BehaviourKind{ast.Block, ast.Action}, true
-	case "requires", "ensures", "using":
+	case ast.ClauseRequires, ast.ClauseEnsures, ast.ClauseUsing:
 		return []ast.BehaviourKind{ast.Block}, true
-	case "limit":
+	case ast.ClauseLimit:
 		return []ast.BehaviourKind{ast.Flow, ast.Action}, false
-	case "concurrency", "budget", "on crash", "key":
+	case ast.ClauseConcurrency, ast.ClauseBudget, ast.ClauseOnCrash, ast.ClauseKey:
 		return []ast.BehaviourKind{ast.Flow}, false
+	case ast.ClauseVia, ast.ClausePatient, ast.ClauseIdempotent:
+		return []ast.BehaviourKind{ast.Block}, false
 	}
-	return []ast.BehaviourKind{ast.Block}, false
+	panic("typecheck: unknown clause " + keyword)
 }
 
+// clause checks one clause, and records what it says in the behaviour.
 func (h *header) clause(clause *ast.Clause) {
-	keyword := keywordOf(clause, clause.Keyword)
 	self := h.self
+	keyword := keywordOf(clause, string(clause.Keyword))
 	kinds, repeats := clauseRules(clause.Keyword)
 	if !h.within(kinds...) {
-		h.errorf(BadClause, keyword, "%s cannot take `%s`, which is for %s", describe(self), clause.Keyword, listKinds(kinds))
+		h.errorf(BadClause, keyword, "%s cannot take `%s`, which is for %s",
+			describe(self), clause.Keyword, listKinds(kinds))
 		return
 	}
 	if first := h.first[clause.Keyword]; first == nil {
 		h.first[clause.Keyword] = clause
 	} else if !repeats {
-		note(h.errorf(Duplicate, keyword, "%s already has `%s`", describe(self), clause.Keyword), first, "it is given here")
+		d := h.errorf(Duplicate, keyword, "%s already has `%s`", describe(self), clause.Keyword)
+		note(d, first, "it is given here")
 	}
 	switch clause.Keyword {
-	case "reads":
+	case ast.ClauseReads:
 		h.frame(clause, read)
-	case "writes":
+	case ast.ClauseWrites:
 		h.frame(clause, written)
-	case "when":
+	case ast.ClauseWhen:
 		h.conjunct(&self.When, clause, inGuard)
-	case "requires":
+	case ast.ClauseRequires:
 		h.conjunct(&self.Requires, clause, inPrecondition)
-	case "ensures":
+	case ast.ClauseEnsures:
 		h.conjunct(&self.Ensures, clause, inOutcome)
-	case "patient":
+	case ast.ClausePatient:
 		self.Patient = true
-	case "idempotent":
+	case ast.ClauseIdempotent:
 		self.Idempotent = true
-	case "limit":
+	case ast.ClauseLimit:
 		self.Limit = h.quota(clause)
-	case "concurrency":
+	case ast.ClauseConcurrency:
 		self.Concurrency = h.quota(clause)
-	case "budget":
+	case ast.ClauseBudget:
 		self.Budget = h.quota(clause)
-	case "on crash":
+	case ast.ClauseOnCrash:
 		h.crashPolicy(clause)
-	case "key":
+	case ast.ClauseKey:
 		h.key(clause)
-	case "via", "using":
+	case ast.ClauseVia, ast.ClauseUsing:
 		h.binding(clause)
 	}
 }
 
+// frame records the fields that a `reads` or `writes` clause lists. checkFrame later holds the body to them.
 func (h *header) frame(clause *ast.Clause, how effect) {
 	for _, name := range clause.Names {
 		if field, ok := resolveAs[*Field](h.checker, name, "state field", h.globals); ok {
@@ -83,14 +89,17 @@ func (h *header) frame(clause *ast.Clause, how effect) {
 	}
 }
 
+// conjunct checks the condition of a clause that may be repeated, and adds it to the list of its kind.
 func (h *header) conjunct(list *[]ast.Expr, clause *ast.Clause, where place) {
 	h.place = where
 	h.condition(clause.Value)
 	*list = append(*list, clause.Value)
 }
 
+// quota checks a `limit`, `concurrency` or `budget` clause.
 func (h *header) quota(clause *ast.Clause) *Quota {
-	return &Quota{N: int64(h.bound(clause.Value, "the "+clause.Keyword)), Each: clause.Each, Aborts: clause.Aborts}
+	n := h.bound(clause.Value, "the "+string(clause.Keyword))
+	return &Quota{N: int64(n), Each: clause.Each, Aborts: clause.Aborts}
 }
 
 func (h *header) crashPolicy(clause *ast.Clause) {
@@ -106,6 +115,7 @@ func (h *header) crashPolicy(clause *ast.Clause) {
 	}
 }
 
+// key checks a `key` clause, whose names are parameters that can be compared.
 func (h *header) key(clause *ast.Clause) {
 	for _, name := range clause.Names {
 		param, ok := resolveAs[*Local](h.checker, name, "parameter", h.locals)

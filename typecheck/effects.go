@@ -116,9 +116,9 @@ func (u *unit) checkFrame(reads, writes *ast.Clause, listed effectSet) {
 		}
 		listed.add(a.field, needs) // one error for each field
 		d := u.errorf(code, a.at, "%s, which its `%s` does not list", u.subject(a), clause.Keyword)
-		d.Fix = diag.Replace(clause.Span, clause.Keyword+" "+a.field.Name)
+		d.Fix = diag.Replace(clause.Span, string(clause.Keyword)+" "+a.field.Name)
 		if len(clause.Names) > 0 {
-			d.Fix = insertAfter(clause, ", "+a.field.Name, "add "+a.field.Name+" to `"+clause.Keyword+"`")
+			d.Fix = insertAfter(clause, ", "+a.field.Name, "add "+a.field.Name+" to `"+string(clause.Keyword)+"`")
 		}
 	}
 }

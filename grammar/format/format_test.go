@@ -16,7 +16,7 @@ import (
 )
 
 func samples(t testing.TB) []*diag.File {
-	return flowtest.Files(t, "../../testdata/cases", "../testdata")
+	return flowtest.Files(t, "../../testdata/cases", "../testdata", "../../typecheck/testdata/everything.flow")
 }
 
 func TestStyle(t *testing.T) {

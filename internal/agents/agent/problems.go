@@ -76,7 +76,7 @@ func locate(file *ast.File, span diag.Span) (declaration, field string) {
 		case ast.Decl:
 			declaration = edit.Declared(n).String()
 		case *ast.Clause:
-			field = n.Keyword
+			field = string(n.Keyword)
 		case *ast.IntentEntry:
 			field = n.Keyword
 		case *ast.Field:

@@ -68,10 +68,13 @@ func excerpt(source string) string {
 
 func (m *mutator) clause(c *ast.Clause) {
 	switch c.Keyword {
-	case "when":
+	case ast.ClauseWhen:
 		m.guard(c.Value)
-	case "limit", "concurrency":
-		m.addAs("the "+c.Keyword+" of "+m.owner+" is one more", c.Value, "("+c.Value.Where().Source()+") + 1")
+	case ast.ClauseLimit, ast.ClauseConcurrency:
+		m.addAs("the "+string(c.Keyword)+" of "+m.owner+" is one more", c.Value, "("+c.Value.Where().Source()+") + 1")
+	case ast.ClauseReads, ast.ClauseWrites, ast.ClauseRequires, ast.ClauseEnsures, ast.ClauseBudget, ast.ClauseOnCrash,
+		ast.ClauseKey, ast.ClauseUsing, ast.ClauseVia, ast.ClausePatient, ast.ClauseIdempotent:
+		// These have no guard to drop and no cap to raise.
 	}
 }
 

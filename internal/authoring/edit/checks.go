@@ -41,7 +41,7 @@ func eachCheck(file *ast.File, visit func(name, words string)) {
 				name = "assert in " + owner
 			case *ast.Clause:
 				if n.Keyword == "requires" || n.Keyword == "ensures" || n.Keyword == "idempotent" {
-					name = n.Keyword + " of " + owner
+					name = string(n.Keyword) + " of " + owner
 				}
 			}
 			if name != "" {

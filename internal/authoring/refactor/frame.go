@@ -22,7 +22,7 @@ func WriteFrame(b *typecheck.Behaviour) *diag.Fix {
 	missing := ""
 	end, gap := headerEnd(b.Decl)
 	for _, wanted := range []string{clause("reads", onlyRead), clause("writes", b.Writes)} {
-		at := slices.IndexFunc(b.Decl.Clauses, func(c *ast.Clause) bool { return strings.HasPrefix(wanted, c.Keyword+" ") })
+		at := slices.IndexFunc(b.Decl.Clauses, func(c *ast.Clause) bool { return strings.HasPrefix(wanted, string(c.Keyword)+" ") })
 		switch {
 		case at < 0:
 			missing += gap + wanted
