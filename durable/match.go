@@ -143,12 +143,10 @@ func (p *Program) decide(fitting []*machine.Outcome, mark string) []*machine.Out
 // String spells what a reply reports, without its data.
 func (r *Reply) String() string {
 	var parts []string
-	if output := []rune(string(r.Output[:min(len(r.Output), 400)])); r.Fail != "" {
+	if r.Fail != "" {
 		parts = append(parts, "the failure "+r.Fail)
-	} else if len(output) > 60 {
-		parts = append(parts, "the output "+string(output[:60])+"…")
-	} else if len(output) > 0 {
-		parts = append(parts, "the output "+string(output))
+	} else if len(r.Output) > 0 {
+		parts = append(parts, "the output "+machine.Shorten(string(r.Output), 60))
 	}
 	if r.Mark != "" {
 		parts = append(parts, "the mark "+r.Mark)

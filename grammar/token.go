@@ -2,7 +2,8 @@ package grammar
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/fgc/fgc/runtime/machine"
 )
 
 // Kind is the class of a token.
@@ -90,10 +91,7 @@ func (t Token) describe() string {
 
 func quote(text string) string {
 	const longest = 40
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "..."
-	}
-	return "`" + text + "`"
+	return "`" + machine.ShortenBytes(text, longest, "...") + "`"
 }
 
 func (t Token) startsOperand() bool {

@@ -93,10 +93,10 @@ func failure(finding report.Finding) string {
 		text = fmt.Sprintf("fails in %s: %s", report.Count(len(finding.Trace), "step"), finding.Title())
 	}
 	if len(finding.Initially) > 0 {
-		text += "\nInitially " + report.Spell(finding.Initially)
+		text += "\nInitially " + report.FormatSettings(finding.Initially)
 	}
 	if len(finding.Observed) > 0 {
-		text += "\nHere " + report.Spell(finding.Observed)
+		text += "\nHere " + report.FormatSettings(finding.Observed)
 	}
 	return text
 }

@@ -133,10 +133,7 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 // source is a declaration as written, cut short, and with nothing that could end a Markdown code block.
 func source(decl ast.Node) string {
 	const longest = 400
-	text := decl.Where().Source()
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "..."
-	}
+	text := machine.ShortenBytes(decl.Where().Source(), longest, "...")
 	return strings.NewReplacer("\r", "", "```", "'''", "~~~", "---").Replace(text)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/runtime/machine"
 )
 
 // What an instance remembers beside its state, which must fit in a payload with it.
@@ -20,12 +21,7 @@ const (
 	maxReason          = 300
 )
 
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
+func clip(text string, most int) string { return machine.ShortenBytes(text, most, "…") }
 
 func (in *instance) row(id string) *runRow {
 	if i := slices.IndexFunc(in.Runs, func(r runRow) bool { return r.ID == id }); i >= 0 {

@@ -223,11 +223,7 @@ func mismatch(t *Type, raw json.RawMessage) error {
 func brief(raw json.RawMessage) string {
 	var compact bytes.Buffer
 	_ = json.Compact(&compact, raw) // it is valid
-	got := []rune(compact.String())
-	if len(got) > 40 {
-		got = append(got[:40], '…')
-	}
-	return string(got)
+	return Shorten(compact.String(), 40)
 }
 
 func wanted(t *Type) string {

@@ -18,18 +18,18 @@ type Style struct {
 	Dir string
 }
 
-// Ink is an ANSI colour or weight.
-type Ink string
+// Colour is an ANSI colour or weight.
+type Colour string
 
-// The inks.
+// The colours.
 const (
-	Plain  Ink = ""
-	Bold   Ink = "1"
-	Dim    Ink = "2"
-	Red    Ink = "1;31"
-	Green  Ink = "1;32"
-	Yellow Ink = "1;33"
-	Cyan   Ink = "36"
+	Plain  Colour = ""
+	Bold   Colour = "1"
+	Dim    Colour = "2"
+	Red    Colour = "1;31"
+	Green  Colour = "1;32"
+	Yellow Colour = "1;33"
+	Cyan   Colour = "36"
 )
 
 // IsTerminal reports whether a file is a terminal that takes ANSI escapes.
@@ -43,12 +43,12 @@ func IsTerminal(f *os.File) bool {
 }
 
 // Paint makes text harmless, and colours it.
-func (s Style) Paint(ink Ink, text string) string {
+func (s Style) Paint(colour Colour, text string) string {
 	text = Harmless(text)
-	if !s.Colour || ink == Plain || text == "" {
+	if !s.Colour || colour == Plain || text == "" {
 		return text
 	}
-	return "\x1b[" + string(ink) + "m" + text + "\x1b[0m"
+	return "\x1b[" + string(colour) + "m" + text + "\x1b[0m"
 }
 
 // Where spells a place as file:line.
@@ -119,8 +119,8 @@ func width(text string) int {
 
 // Cell is text in a table.
 type Cell struct {
-	Ink  Ink
-	Text string
+	Colour Colour
+	Text   string
 }
 
 // widestColumn keeps one long cell from pushing every row to the right.
@@ -142,7 +142,7 @@ func (s Style) Table(indent string, rows [][]Cell) string {
 		line := indent
 		for i, cell := range row {
 			if widths[i] > 0 {
-				line += s.Paint(cell.Ink, cell.Text) + strings.Repeat(" ", 2+max(0, widths[i]-width(Harmless(cell.Text))))
+				line += s.Paint(cell.Colour, cell.Text) + strings.Repeat(" ", 2+max(0, widths[i]-width(Harmless(cell.Text))))
 			}
 		}
 		b.WriteString(strings.TrimRight(line, " ") + "\n")

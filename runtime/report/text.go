@@ -108,7 +108,7 @@ func (b Bounds) String() string {
 		parts[0] += ", serial"
 	}
 	if len(b.Constants) > 0 {
-		parts = append(parts, Spell(b.Constants))
+		parts = append(parts, FormatSettings(b.Constants))
 	}
 	for _, limit := range b.Limits {
 		parts = append(parts, limit.Name+" "+limit.Value)
@@ -116,15 +116,15 @@ func (b Bounds) String() string {
 	return strings.Join(parts, "; ")
 }
 
-// Spell joins settings: "a = 1, b = true".
-func Spell(settings []Setting) string {
+// FormatSettings joins settings: "a = 1, b = true".
+func FormatSettings(settings []Setting) string {
 	return strings.Join(convert(settings, func(s Setting) string { return s.Name + " = " + s.Value }), ", ")
 }
 
 // Text is the verdict in capitals and in its colour.
 func (v Verdict) Text(s Style) string {
-	ink := map[Verdict]Ink{Pass: Green, PassWithGaps: Yellow, Fail: Red, Incomplete: Yellow}[v]
-	return s.Paint(ink, strings.ToUpper(strings.ReplaceAll(string(v), "_", " ")))
+	colour := map[Verdict]Colour{Pass: Green, PassWithGaps: Yellow, Fail: Red, Incomplete: Yellow}[v]
+	return s.Paint(colour, strings.ToUpper(strings.ReplaceAll(string(v), "_", " ")))
 }
 
 // Summary is the line with the verdict and the size of the search, and the one with its Effort.

@@ -40,8 +40,8 @@ func (f *Finding) Text(s Style) string {
 	return Paragraphs(strings.TrimRight(head, " ")+"\n", f.traceText(s), f.EndText(s), indented(s, Cyan, f.Hints...))
 }
 
-func indented(s Style, ink Ink, lines ...string) string {
-	return strings.Join(convert(lines, func(line string) string { return "  " + s.Paint(ink, line) + "\n" }), "")
+func indented(s Style, colour Colour, lines ...string) string {
+	return strings.Join(convert(lines, func(line string) string { return "  " + s.Paint(colour, line) + "\n" }), "")
 }
 
 func (f *Finding) traceText(s Style) string {
@@ -151,12 +151,7 @@ func effectCells(step *Step) (cells []Cell) {
 }
 
 func spellClipped(settings []Setting) string {
-	return Spell(convert(settings, func(s Setting) Setting { return Setting{s.Name, clip(s.Value)} }))
+	return FormatSettings(convert(settings, func(s Setting) Setting { return Setting{s.Name, clip(s.Value)} }))
 }
 
-func clip(text string) string {
-	if runes := []rune(text); len(runes) > valueShown {
-		return string(runes[:valueShown]) + "…"
-	}
-	return text
-}
+func clip(text string) string { return machine.Shorten(text, valueShown) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
+	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -57,13 +58,11 @@ func (m *mutator) addAs(what string, n ast.Node, replacement string) {
 	m.mutants = append(m.mutants, mutant{diag.Edit{Span: n.Where(), Text: replacement}, what, m.writes})
 }
 
+// excerpt is the start of some source, on one line.
 func excerpt(source string) string {
 	const longest = 60
-	text := []rune(strings.Join(strings.Fields(source), " "))
-	if len(text) > longest {
-		text = append(text[:longest], '…')
-	}
-	return string(text)
+	oneLine := strings.Join(strings.Fields(source), " ")
+	return machine.Shorten(oneLine, longest)
 }
 
 func (m *mutator) clause(c *ast.Clause) {

@@ -39,11 +39,11 @@ func (a *Audit) Sections(s report.Style, section func(title, summary, body strin
 }
 
 func row(good bool, name, detail, where string) []report.Cell {
-	label := report.Cell{Ink: report.Yellow, Text: "?   "}
+	label := report.Cell{Colour: report.Yellow, Text: "?   "}
 	if good {
-		label = report.Cell{Ink: report.Green, Text: "ok  "}
+		label = report.Cell{Colour: report.Green, Text: "ok  "}
 	}
-	return []report.Cell{label, {Text: name}, {Text: detail}, {Ink: report.Dim, Text: where}}
+	return []report.Cell{label, {Text: name}, {Text: detail}, {Colour: report.Dim, Text: where}}
 }
 
 func (m Mutation) text(s report.Style) string {

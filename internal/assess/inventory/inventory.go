@@ -130,13 +130,13 @@ func (v *Inventory) Text(s report.Style) string {
 	s.Dir = ""
 	var rows [][]report.Cell
 	for _, w := range v.Writes {
-		status := report.Cell{Ink: report.Green, Text: "ok"}
+		status := report.Cell{Colour: report.Green, Text: "ok"}
 		account := w.By
 		if w.By == "" {
-			status = report.Cell{Ink: report.Red, Text: "FAIL"}
+			status = report.Cell{Colour: report.Red, Text: "FAIL"}
 			account = w.Problem
 		}
-		rows = append(rows, []report.Cell{status, {Text: w.Field}, {Ink: report.Dim, Text: s.Where(w.Place)}, {Text: w.Function + " " + w.How}, {Text: account}})
+		rows = append(rows, []report.Cell{status, {Text: w.Field}, {Colour: report.Dim, Text: s.Where(w.Place)}, {Text: w.Function + " " + w.How}, {Text: account}})
 	}
 	verdict := s.Paint(report.Green, "PASS")
 	if v.Verdict == report.Fail {

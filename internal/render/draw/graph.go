@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
 )
 
@@ -87,12 +88,10 @@ const longestLine = 120
 func labelOf(lines []string, escape func(string) string, newline string) string {
 	var escaped []string
 	for _, line := range lines {
-		runes := []rune(report.Harmless(strings.Join(strings.Fields(strings.ReplaceAll(line, " -> ", " → ")), " ")))
-		if len(runes) > longestLine {
-			runes = append(runes[:longestLine], '…')
-		}
-		if len(runes) > 0 {
-			escaped = append(escaped, escape(string(runes)))
+		words := strings.Fields(strings.ReplaceAll(line, " -> ", " → "))
+		text := report.Harmless(strings.Join(words, " "))
+		if text != "" {
+			escaped = append(escaped, escape(machine.Shorten(text, longestLine)))
 		}
 	}
 	if more := len(escaped) - mostLines; more > 1 {

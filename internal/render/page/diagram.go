@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
 )
@@ -80,13 +81,11 @@ func (d drafter) shape(kind, text string, at ast.Node) shape {
 	return shape{Kind: kind, Text: text, Anchor: d.src.anchor(report.Place(d.model.PosOf(at)))}
 }
 
+// brief is the start of a node's source, on one line.
 func brief(n ast.Node) string {
 	const most = 48
-	text := []rune(strings.Join(strings.Fields(n.Where().Source()), " "))
-	if len(text) > most {
-		return string(text[:most]) + "…"
-	}
-	return string(text)
+	words := strings.Fields(n.Where().Source())
+	return machine.Shorten(strings.Join(words, " "), most)
 }
 
 func (d drafter) stmt(s ast.Stmt) []shape {

@@ -14,8 +14,8 @@ import (
 	"github.com/fgc/fgc/runtime/report"
 )
 
-func inkOf(status durable.Status) report.Ink {
-	return map[int]report.Ink{report.ExitPass: report.Green, report.ExitFail: report.Red, report.ExitIncomplete: report.Yellow}[ExitStatus(status)]
+func inkOf(status durable.Status) report.Colour {
+	return map[int]report.Colour{report.ExitPass: report.Green, report.ExitFail: report.Red, report.ExitIncomplete: report.Yellow}[ExitStatus(status)]
 }
 
 func clip(text string, most int) string {
@@ -41,12 +41,12 @@ func RunText(s report.Style, run engine.Run) string {
 	resume := "fgc runs resume " + run.ID
 	switch {
 	case run.Status == engine.Interrupted, run.Status == durable.Frozen && (run.Key == "" || run.Freeze == durable.NotSent):
-		text += s.Table("  ", [][]report.Cell{{{Ink: report.Cyan, Text: resume}, {Text: "to go on"}}})
+		text += s.Table("  ", [][]report.Cell{{{Colour: report.Cyan, Text: resume}, {Text: "to go on"}}})
 	case run.Status == durable.Frozen:
 		text += s.Table("  ", [][]report.Cell{
-			{{Ink: report.Cyan, Text: resume + " --reply JSON"}, {Text: "if the call with the key " + run.Key + " went through"}},
-			{{Ink: report.Cyan, Text: resume + " --retry"}, {Text: "if it did not"}},
-			{{Ink: report.Cyan, Text: "fgc runs cancel " + run.ID}, {Text: "to give up"}},
+			{{Colour: report.Cyan, Text: resume + " --reply JSON"}, {Text: "if the call with the key " + run.Key + " went through"}},
+			{{Colour: report.Cyan, Text: resume + " --retry"}, {Text: "if it did not"}},
+			{{Colour: report.Cyan, Text: "fgc runs cancel " + run.ID}, {Text: "to give up"}},
 		})
 	}
 	return text
@@ -59,10 +59,10 @@ func StandingText(s report.Style, standing engine.Standing) string {
 		rows = append(rows, []report.Cell{{Text: name + " = " + clip(string(standing.State[name]), 200)}})
 	}
 	if standing.OffModel {
-		rows = append(rows, []report.Cell{{Ink: report.Yellow, Text: "The instance is off the model: the check does not cover what it does from here."}})
+		rows = append(rows, []report.Cell{{Colour: report.Yellow, Text: "The instance is off the model: the check does not cover what it does from here."}})
 	}
 	if standing.Head != "" {
-		rows = append(rows, []report.Cell{{Ink: report.Dim, Text: "head " + standing.Head}})
+		rows = append(rows, []report.Cell{{Colour: report.Dim, Text: "head " + standing.Head}})
 	}
 	return s.Table("  ", rows)
 }
@@ -97,7 +97,7 @@ func EntriesText(s report.Style, entries []durable.Entry) string {
 	var rows [][]report.Cell
 	for _, e := range entries {
 		rows = append(rows, []report.Cell{
-			{Ink: report.Dim, Text: strconv.Itoa(e.Seq)}, {Text: strings.ReplaceAll(string(e.Kind), "_", " ")}, {Text: describeEntry(e)},
+			{Colour: report.Dim, Text: strconv.Itoa(e.Seq)}, {Text: strings.ReplaceAll(string(e.Kind), "_", " ")}, {Text: describeEntry(e)},
 		})
 	}
 	return s.Table("  ", rows)
@@ -138,8 +138,8 @@ func RunsText(s report.Style, runs []engine.Run) string {
 			run.Instance = ""
 		}
 		rows = append(rows, []report.Cell{
-			{Text: run.ID}, {Ink: inkOf(run.Status), Text: string(run.Status)}, {Text: run.Model + "." + run.Flow}, {Text: clip(run.Instance, 40)},
-			{Ink: report.Dim, Text: run.Started.Local().Format(time.DateTime)}, {Text: clip(run.Reason, 80)},
+			{Text: run.ID}, {Colour: inkOf(run.Status), Text: string(run.Status)}, {Text: run.Model + "." + run.Flow}, {Text: clip(run.Instance, 40)},
+			{Colour: report.Dim, Text: run.Started.Local().Format(time.DateTime)}, {Text: clip(run.Reason, 80)},
 		})
 	}
 	return s.Table("", rows)

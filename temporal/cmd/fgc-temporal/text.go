@@ -57,7 +57,7 @@ func runsText(s report.Style, runs []engine.Run) string {
 		reason, _, _ := strings.Cut(run.Reason, "\n")
 		rows = append(rows, []report.Cell{
 			{Text: temporal.InstanceOf(run)}, {Text: run.ID}, {Text: string(run.Status)}, {Text: run.Flow},
-			{Ink: report.Dim, Text: run.Started.Local().Format(time.DateTime)}, {Text: reason},
+			{Colour: report.Dim, Text: run.Started.Local().Format(time.DateTime)}, {Text: reason},
 		})
 	}
 	return s.Table("", rows)
