@@ -37,6 +37,8 @@ func (a Argument) Names() []string {
 func (k Kind) Read(text string, index int) (a Argument, err error) {
 	a.Text = text
 	switch k {
+	case Text:
+		// It is taken as written.
 	case Expression:
 		a.Expr, err = jinja.ParseExpr(text)
 	case Python:

@@ -9,6 +9,7 @@ import (
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/grammar"
+	"github.com/fgc/fgc/internal/authoring/refactor"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -92,10 +93,9 @@ func (e *tokenEncoder) file(tree *ast.File, model *typecheck.Model) {
 func namesAndUnparsed(tree *ast.File) (names map[int]*ast.Ident, unparsed []diag.Span) {
 	names = map[int]*ast.Ident{}
 	ast.Inspect(tree, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.Ident:
-			names[node.Start] = node
-		case *ast.BadDecl, *ast.BadStmt, *ast.BadExpr:
+		if name, ok := node.(*ast.Ident); ok {
+			names[name.Start] = name
+		} else if refactor.IsUnparsed(node) {
 			unparsed = append(unparsed, node.Where())
 		}
 		return true

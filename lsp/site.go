@@ -6,6 +6,7 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/grammar"
+	"github.com/fgc/fgc/internal/authoring/edit"
 	"github.com/fgc/fgc/internal/authoring/refactor"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
@@ -110,8 +111,7 @@ func (s *site) locals() (locals []typecheck.Object) {
 			}
 			return child == node
 		})
-		switch node.(type) {
-		case *ast.BadDecl, *ast.BadStmt, *ast.BadExpr:
+		if refactor.IsUnparsed(node) {
 			locals = append(locals, s.guessLocals(span.Start)...)
 		}
 	}
@@ -120,23 +120,11 @@ func (s *site) locals() (locals []typecheck.Object) {
 
 // localDeclaredBy is the name that a node brings into scope inside itself, or else for what follows it.
 func localDeclaredBy(node ast.Node, inside bool) *ast.Ident {
-	var within, after *ast.Ident
-	switch n := node.(type) {
-	case *ast.For:
-		within = n.Var
-	case *ast.Quantifier:
-		within = n.Var
-	case *ast.Param:
-		after = n.Name
-	case *ast.Let:
-		after = n.Name
-	case *ast.Choose:
-		after = n.Var
-	}
+	names := edit.Introduces(node)
 	if inside {
-		return within
+		return names.Inside
 	}
-	return after
+	return names.After
 }
 
 func (s *site) guessLocals(from int) (locals []typecheck.Object) {

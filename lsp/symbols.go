@@ -35,8 +35,23 @@ func (s *server) symbolsIn(parent ast.Node) (symbols []protocol.DocumentSymbol) 
 	return symbols
 }
 
+// declaredBy describes the symbol that a node declares. The name is nil if there is none.
 func declaredBy(node, parent ast.Node) (name *ast.Ident, kind protocol.SymbolKind, detail string) {
 	switch n := node.(type) {
+	case ast.Decl:
+		return topLevelSymbol(n)
+	case *ast.Field:
+		return n.Name, protocol.SymbolKindField, oneLine(source(n.Type))
+	case *ast.Ident:
+		if enum, ok := parent.(*ast.EnumDecl); ok && n != enum.Name {
+			return n, protocol.SymbolKindEnumMember, ""
+		}
+	}
+	return nil, 0, ""
+}
+
+func topLevelSymbol(decl ast.Decl) (name *ast.Ident, kind protocol.SymbolKind, detail string) {
+	switch n := decl.(type) {
 	case *ast.ConstDecl:
 		return n.Name, protocol.SymbolKindConstant, "const"
 	case *ast.TypeDecl:
@@ -47,8 +62,6 @@ func declaredBy(node, parent ast.Node) (name *ast.Ident, kind protocol.SymbolKin
 		return n.Name, protocol.SymbolKindEnum, "enum"
 	case *ast.RecordDecl:
 		return n.Name, protocol.SymbolKindStruct, "record"
-	case *ast.Field:
-		return n.Name, protocol.SymbolKindField, oneLine(source(n.Type))
 	case *ast.FuncDecl:
 		return n.Name, protocol.SymbolKindFunction, "func"
 	case *ast.Behaviour:
@@ -63,10 +76,8 @@ func declaredBy(node, parent ast.Node) (name *ast.Ident, kind protocol.SymbolKin
 		return n.Name, protocol.SymbolKindObject, "connection"
 	case *ast.BadDecl:
 		return n.Name, protocol.SymbolKindNull, "has a syntax error"
-	case *ast.Ident:
-		if enum, ok := parent.(*ast.EnumDecl); ok && n != enum.Name {
-			return n, protocol.SymbolKindEnumMember, ""
-		}
+	case *ast.Bound, *ast.FairMark, *ast.Import, *ast.Intent, *ast.ModelDecl, *ast.StateDecl:
+		// These declare no name that code can use. The fields of a state are listed in its place.
 	}
 	return nil, 0, ""
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/grammar"
 	"github.com/fgc/fgc/grammar/format"
+	"github.com/fgc/fgc/internal/atomicfile"
 	"github.com/fgc/fgc/internal/authoring/refactor"
 	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/runtime/report"
@@ -99,7 +100,7 @@ func (f *formatter) changed(name string, old []byte, text string) {
 		fmt.Printf("%s", diff.Diff(name+".orig", old, name, []byte(text)))
 	}
 	if f.write {
-		f.check(format.Rewrite(name, text))
+		f.check(atomicfile.Rewrite(name, []byte(text)))
 	} else {
 		f.status = max(f.status, report.ExitFail)
 	}

@@ -80,7 +80,7 @@ func newWorkspace(t *testing.T) *workspace {
 }
 
 func describe(entry durable.Entry) []string {
-	switch entry.Kind {
+	switch entry.Kind { //nolint:exhaustive // The tests compare only these kinds of entry.
 	case durable.EntryStep:
 		return []string{entry.Name}
 	case durable.EntryLawFailed:

@@ -89,10 +89,10 @@ func (g *generator) declareConstants(f *codegen.File) {
 	var constants, marks []jen.Code
 	for _, c := range g.model.Checked.Consts {
 		value := jen.Id(strconv.FormatInt(c.Value, 10))
-		switch c.Type.Kind {
-		case machine.Bool:
+		if c.Type.Kind == machine.Bool {
 			value = jen.Lit(c.Value != 0)
-		case machine.Enum:
+		}
+		if c.Type.Kind == machine.Enum {
 			value = g.goType(c.Type).Call(value).Add(gofile.Comment(c.Type.Members[c.Value]))
 		}
 		constants = append(constants, jen.Id(g.exported(c.Name, "const")).Op("=").Add(value))
@@ -149,9 +149,12 @@ func (g *generator) goType(t *machine.Type) *jen.Statement {
 		return jen.Map(g.goType(t.Key)).Add(g.goType(t.Elem))
 	case machine.Set, machine.List, machine.Bag:
 		return jen.Index().Add(g.goType(t.Elem))
-	default:
+	case machine.Enum, machine.ID, machine.Record:
 		return jen.Id(g.typeNames[t.Name])
+	case machine.Invalid, machine.Union:
+		// No checked declaration has such a type.
 	}
+	panic("no Go type for " + t.String())
 }
 
 // codec is the variable that holds a type's codec, which is declared on first use.
@@ -178,9 +181,12 @@ func (g *generator) shape(t *machine.Type) string {
 		return "[" + g.shape(t.Elem) + " by " + g.shape(t.Key) + "]"
 	case machine.Set, machine.List, machine.Bag:
 		return "[" + g.shape(t.Elem) + " slice]"
-	default:
+	case machine.Enum, machine.ID, machine.Record:
 		return t.Name
+	case machine.Invalid, machine.Union:
+		// No checked declaration has such a type.
 	}
+	panic("no Go type for " + t.String())
 }
 
 func (g *generator) newCodec(t *machine.Type) *jen.Statement {
@@ -199,9 +205,12 @@ func (g *generator) newCodec(t *machine.Type) *jen.Statement {
 		return jen.Qual(typedPath, "Map").Call(g.codec(t.Key), g.codec(t.Elem))
 	case machine.Record:
 		return g.recordCodec(g.typeNames[t.Name], t.Fields)
-	default:
+	case machine.Set, machine.List, machine.Bag:
 		return jen.Qual(typedPath, "Slice").Call(g.codec(t.Elem))
+	case machine.Invalid, machine.Union:
+		// No checked declaration has such a type.
 	}
+	panic("no Go type for " + t.String())
 }
 
 func (g *generator) recordCodec(goName string, fields []machine.Field) *jen.Statement {
@@ -210,7 +219,9 @@ func (g *generator) recordCodec(goName string, fields []machine.Field) *jen.Stat
 	}
 	var members []jen.Code
 	for i, name := range fieldNames(fields) {
-		at := jen.Func().Params(jen.Id("x").Op("*").Id(goName)).Op("*").Add(g.goType(fields[i].Type)).Add(returns(jen.Op("&").Id("x").Dot(name)))
+		record := jen.Id("x").Op("*").Id(goName)
+		address := jen.Op("&").Id("x").Dot(name)
+		at := jen.Func().Params(record).Op("*").Add(g.goType(fields[i].Type)).Add(returns(address))
 		members = append(members, jen.Qual(typedPath, "Field").Call(g.codec(fields[i].Type), at))
 	}
 	return jen.Qual(typedPath, "Record").Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, members...)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/fgc/fgc/codegen/gofile"
+	"github.com/fgc/fgc/internal/atomicfile"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
@@ -49,10 +50,9 @@ func Write(files []File) error {
 		if file.Content == nil {
 			continue
 		}
-		// Go ignores a file whose name starts with a dot.
-		drafts[i] = filepath.Join(filepath.Dir(file.Path), fmt.Sprintf(".%s.%d", filepath.Base(file.Path), os.Getpid()))
+		drafts[i] = atomicfile.DraftName(file.Path)
 		defer os.Remove(drafts[i])
-		if err := writeSynced(drafts[i], file.Content); err != nil {
+		if err := stage(drafts[i], file.Content); err != nil {
 			return fmt.Errorf("writing %s: %w", file.Path, err)
 		}
 	}
@@ -70,16 +70,11 @@ func Write(files []File) error {
 	return nil
 }
 
-func writeSynced(path string, content []byte) error {
+func stage(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Sync(), file.Close())
+	return atomicfile.Stage(os.OpenFile, path, content, nil)
 }
 
 // PackageIn names the package that is in a folder, or is "" if there is none.

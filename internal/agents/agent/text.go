@@ -47,10 +47,10 @@ func (c *Check) String() string {
 
 // ExitStatus is that of `fgc run`. A model with errors has that of a bad call.
 func (c *Check) ExitStatus() int {
-	switch c.Verdict {
-	case Valid:
+	if c.Verdict == Valid {
 		return report.ExitPass
-	case workspace.Invalid:
+	}
+	if c.Verdict == workspace.Invalid {
 		return report.ExitBadInput
 	}
 	return c.Verdict.ExitStatus(false)

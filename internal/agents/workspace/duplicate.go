@@ -36,6 +36,10 @@ func (w *Workspace) CopyText(from File, to string) (string, error) {
 				unnamed.Name = d.Name.Name + "Copy"
 			}
 			fix.Edits = append(fix.Edits, diag.Edit{Span: d.Name.Span, Text: unnamed.Name})
+		case *ast.BadDecl, *ast.Behaviour, *ast.Bound, *ast.Connection, *ast.ConstDecl, *ast.EnumDecl,
+			*ast.FairMark, *ast.FuncDecl, *ast.IDDecl, *ast.Intent, *ast.Law, *ast.Property, *ast.RecordDecl,
+			*ast.Scenario, *ast.StateDecl, *ast.TypeDecl:
+			// These do not depend on the file's name or folder.
 		}
 	}
 	return fix.Apply(file.Source), nil

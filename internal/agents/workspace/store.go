@@ -9,12 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"github.com/fgc/fgc/internal/atomicfile"
 )
 
 // Format is the version of each file under .fgc/workspace.
@@ -165,22 +166,17 @@ func (w *Workspace) finish(writes []write) error {
 	return w.place(write{Name: journalFile, Remove: true})
 }
 
+// stage writes the new content beside its target.
 func (w *Workspace) stage(x write) error {
 	if x.Remove {
 		return nil
-	} else if err := w.root.MkdirAll(path.Dir(x.Name), 0o777); err != nil {
+	}
+	if err := w.root.MkdirAll(path.Dir(x.Name), 0o777); err != nil {
 		return err
 	}
-	_ = w.root.Remove(x.staged()) // left by a kill
-	file, err := w.root.OpenFile(x.staged(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if old, missing := w.root.Stat(x.Name); missing == nil {
-		err = file.Chmod(old.Mode().Perm())
-	}
-	_, writeErr := file.Write(x.content)
-	return errors.Join(err, writeErr, file.Sync(), file.Close())
+	_ = w.root.Remove(x.staged()) // A killed writer may have left one.
+	old, _ := w.root.Stat(x.Name) // It is nil for a new file.
+	return atomicfile.Stage(w.root.OpenFile, x.staged(), x.content, old)
 }
 
 func (w *Workspace) place(x write) (err error) {
@@ -191,7 +187,8 @@ func (w *Workspace) place(x write) (err error) {
 	}
 	// This orders the renames across a power failure. Windows cannot sync a folder.
 	if folder, unopened := w.root.Open(path.Dir(x.Name)); unopened == nil {
-		_, _ = folder.Sync(), folder.Close()
+		_ = folder.Sync()
+		_ = folder.Close()
 	}
 	return err
 }

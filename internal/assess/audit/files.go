@@ -61,16 +61,28 @@ func (t *trial) parse(m mutant) []*ast.File {
 // keepOnly copies files without the other properties, and without the scenarios and intents that may name those.
 func keepOnly(files []*ast.File, properties []*typecheck.Property) (kept []*ast.File) {
 	for _, file := range files {
-		decls := slices.DeleteFunc(slices.Clone(file.Decls), func(decl ast.Decl) bool {
-			switch decl := decl.(type) {
-			case *ast.Property:
-				return !slices.ContainsFunc(properties, func(p *typecheck.Property) bool { return p.Name == decl.Name.Name })
-			case *ast.Scenario, *ast.Intent:
-				return true
+		trimmed := &ast.File{Source: file.Source}
+		for _, decl := range file.Decls {
+			if isNeeded(decl, properties) {
+				trimmed.Decls = append(trimmed.Decls, decl)
 			}
-			return false
-		})
-		kept = append(kept, &ast.File{Source: file.Source, Decls: decls})
+		}
+		kept = append(kept, trimmed)
 	}
 	return kept
+}
+
+// isNeeded reports whether a search for some properties needs a declaration.
+func isNeeded(decl ast.Decl, properties []*typecheck.Property) bool {
+	switch decl := decl.(type) {
+	case *ast.Property:
+		return slices.ContainsFunc(properties, func(p *typecheck.Property) bool { return p.Name == decl.Name.Name })
+	case *ast.Scenario, *ast.Intent:
+		return false
+	case *ast.BadDecl, *ast.Behaviour, *ast.Bound, *ast.Connection, *ast.ConstDecl, *ast.EnumDecl,
+		*ast.FairMark, *ast.FuncDecl, *ast.IDDecl, *ast.Import, *ast.Law, *ast.ModelDecl, *ast.RecordDecl,
+		*ast.StateDecl, *ast.TypeDecl:
+		// These make up the system that is searched.
+	}
+	return true
 }

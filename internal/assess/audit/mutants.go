@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -77,44 +78,69 @@ func (m *mutator) clause(c *ast.Clause) {
 	}
 }
 
+// visit adds the mutants of one node, and reports whether to look inside it.
 func (m *mutator) visit(n ast.Node) bool {
 	switch n := n.(type) {
-	case *ast.Assert:
-		return false
 	case *ast.Branch:
 		m.guard(n.When)
-	case *ast.Choose:
-		m.guard(n.Filter)
-		m.widen(n.Domain)
-	case *ast.For:
-		m.widen(n.Domain)
-	case *ast.Match:
-		m.openArms(n)
-	case *ast.Call:
-		m.unclamp(n)
-	case *ast.Mark:
-		if m.model.ObjectOf(n.Name).(*typecheck.Mark).Seen {
-			m.drop(n)
-		}
-	case *ast.If:
-		m.condition(n.Cond)
-	case *ast.IfExpr:
-		m.condition(n.Cond)
-	case *ast.While:
-		m.condition(n.Cond)
-	case *ast.Return:
-		m.flipValue(n.Value)
-	case *ast.Let:
-		m.flipValue(n.Value)
-	case *ast.Assign:
-		m.drop(n)
-		m.flipValue(n.Value)
-	case *ast.ExprStmt:
-		m.drop(n)
-	case *ast.Defer:
-		m.drop(n)
+	case ast.Stmt:
+		return m.stmt(n)
+	case ast.Expr:
+		m.expr(n)
 	}
 	return true
+}
+
+func (m *mutator) stmt(s ast.Stmt) (lookInside bool) {
+	switch s := s.(type) {
+	case *ast.Assert:
+		// It is a check, and no part of the design.
+		return false
+	case *ast.Choose:
+		m.guard(s.Filter)
+		m.widen(s.Domain)
+	case *ast.For:
+		m.widen(s.Domain)
+	case *ast.Match:
+		m.openArms(s)
+	case *ast.Mark:
+		if m.model.ObjectOf(s.Name).(*typecheck.Mark).Seen {
+			m.drop(s)
+		}
+	case *ast.If:
+		m.condition(s.Cond)
+	case *ast.While:
+		m.condition(s.Cond)
+	case *ast.Return:
+		m.flipValue(s.Value)
+	case *ast.Let:
+		m.flipValue(s.Value)
+	case *ast.Assign:
+		m.drop(s)
+		m.flipValue(s.Value)
+	case *ast.ExprStmt, *ast.Defer:
+		m.drop(s)
+	case *ast.Body, *ast.Either, *ast.Try:
+		// Only their parts are mutated.
+	case *ast.Break, *ast.Continue, *ast.Fail:
+		// A jump is mutated through the condition that leads to it.
+	case *ast.BadStmt, *ast.Expect, *ast.Given:
+		panic(fmt.Sprintf("a checked behaviour has a %T", s))
+	}
+	return true
+}
+
+func (m *mutator) expr(e ast.Expr) {
+	switch e := e.(type) {
+	case *ast.Call:
+		m.unclamp(e)
+	case *ast.IfExpr:
+		m.condition(e.Cond)
+	case *ast.BadExpr, *ast.Binary, *ast.BoolLit, *ast.CollectionType, *ast.Ident, *ast.Index, *ast.IntLit,
+		*ast.ListLit, *ast.MapType, *ast.NoneLit, *ast.OptionalType, *ast.Paren, *ast.Quantifier, *ast.Range,
+		*ast.Selector, *ast.SetLit, *ast.StringLit, *ast.Unary:
+		// These are mutated only as a condition or a domain, by whatever uses them as one.
+	}
 }
 
 // drop keeps the statement's text, so that the marks that it declares and the locals that it uses stay.

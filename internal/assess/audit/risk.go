@@ -123,17 +123,32 @@ func scenarioRepeats(s *typecheck.Scenario) bool {
 	return len(taken) == 0 || crashes || slices.ContainsFunc(s.Calls, loopsOrCatches)
 }
 
+// loopsOrCatches reports whether one run of a behaviour may make a call again, in a loop or after a failure.
 func loopsOrCatches(b *typecheck.Behaviour) (found bool) {
 	for _, part := range append([]*typecheck.Behaviour{b}, b.Calls...) {
+		if part.Decl.Kind != ast.Flow && part.Decl.Kind != ast.Proc {
+			continue
+		}
 		ast.Inspect(part.Decl.Body, func(n ast.Node) bool {
-			switch n.(type) {
-			case *ast.While, *ast.For, *ast.Try:
-				found = found || part.Decl.Kind == ast.Flow || part.Decl.Kind == ast.Proc
+			if s, ok := n.(ast.Stmt); ok && mayRepeat(s) {
+				found = true
 			}
 			return !found
 		})
 	}
 	return found
+}
+
+func mayRepeat(s ast.Stmt) bool {
+	switch s.(type) {
+	case *ast.While, *ast.For, *ast.Try:
+		return true
+	case *ast.Assert, *ast.Assign, *ast.BadStmt, *ast.Body, *ast.Break, *ast.Choose, *ast.Continue,
+		*ast.Defer, *ast.Either, *ast.Expect, *ast.ExprStmt, *ast.Fail, *ast.Given, *ast.If, *ast.Let,
+		*ast.Mark, *ast.Match, *ast.Return:
+		// These run each of their parts at most once.
+	}
+	return false
 }
 
 // comparesCopy reports whether a check reads two fields, of which something reads one and writes the other.

@@ -49,14 +49,17 @@ func (e *editor) findBody(o Operation) (b body, err error) {
 	if err != nil {
 		return b, err
 	}
-	switch d := part.Node.(type) {
+	decl, _ := part.Node.(ast.Decl)
+	switch d := decl.(type) {
 	case *ast.Behaviour:
 		b = body{list: statements, braces: d.Body.Span}
 	case *ast.Scenario:
 		b = body{list: steps, braces: d.Body.Span}
 	case *ast.Intent:
 		b = body{list: entries, braces: d.Span}
-	default:
+	case nil, *ast.BadDecl, *ast.Bound, *ast.Connection, *ast.ConstDecl, *ast.EnumDecl, *ast.FairMark,
+		*ast.FuncDecl, *ast.IDDecl, *ast.Import, *ast.Law, *ast.ModelDecl, *ast.Property, *ast.RecordDecl,
+		*ast.StateDecl, *ast.TypeDecl:
 		return b, fmt.Errorf("%s has no statements; replace it", part)
 	}
 	ast.Inspect(part.Node, func(node ast.Node) bool {

@@ -33,17 +33,7 @@ func eachCheck(file *ast.File, visit func(name, words string)) {
 		}
 		owner := part.String()
 		ast.Inspect(decl, func(node ast.Node) bool {
-			name := ""
-			switch n := node.(type) {
-			case *ast.Property, *ast.Law, *ast.Scenario, *ast.Bound:
-				name = owner
-			case *ast.Assert:
-				name = "assert in " + owner
-			case *ast.Clause:
-				if n.Keyword == "requires" || n.Keyword == "ensures" || n.Keyword == "idempotent" {
-					name = string(n.Keyword) + " of " + owner
-				}
-			}
+			name := checkName(node, owner)
 			if name != "" {
 				visit(name, name+wordsOf(node))
 				// A scenario names the constants that it overrides.
@@ -68,3 +58,32 @@ func eachCheck(file *ast.File, visit func(name, words string)) {
 }
 
 func wordsOf(node ast.Node) string { return strings.Join(strings.Fields(node.Where().Source()), "") }
+
+// checkName names a node that says what must hold, or how much is explored. It is "" for any other node.
+func checkName(node ast.Node, owner string) string {
+	switch n := node.(type) {
+	case ast.Decl:
+		switch n.(type) {
+		case *ast.Property, *ast.Law, *ast.Scenario, *ast.Bound:
+			return owner
+		case *ast.BadDecl, *ast.Behaviour, *ast.Connection, *ast.ConstDecl, *ast.EnumDecl, *ast.FairMark,
+			*ast.FuncDecl, *ast.IDDecl, *ast.Import, *ast.Intent, *ast.ModelDecl, *ast.RecordDecl, *ast.StateDecl,
+			*ast.TypeDecl:
+			// These are not checks themselves, though a behaviour may hold some.
+		}
+	case ast.Stmt:
+		switch n.(type) {
+		case *ast.Assert:
+			return "assert in " + owner
+		case *ast.Assign, *ast.BadStmt, *ast.Body, *ast.Break, *ast.Choose, *ast.Continue, *ast.Defer,
+			*ast.Either, *ast.Expect, *ast.ExprStmt, *ast.Fail, *ast.For, *ast.Given, *ast.If, *ast.Let, *ast.Mark,
+			*ast.Match, *ast.Return, *ast.Try, *ast.While:
+			// These check nothing, apart from an expect, which counts as part of its scenario.
+		}
+	case *ast.Clause:
+		if n.Keyword == "requires" || n.Keyword == "ensures" || n.Keyword == "idempotent" {
+			return string(n.Keyword) + " of " + owner
+		}
+	}
+	return ""
+}

@@ -83,21 +83,26 @@ func (e *editor) setConstant(o Operation) ([]diag.Edit, error) {
 		return nil, err
 	}
 	part, err := Find(e.file, o.Name)
-	if isBound := o.Name == "crashes" || o.Name == "concurrency"; isBound && !slices.ContainsFunc(e.file.Decls, func(d ast.Decl) bool {
-		return Declared(d).rank(o.Name) > 0
-	}) {
+	isBound := o.Name == "crashes" || o.Name == "concurrency"
+	declaresIt := func(d ast.Decl) bool { return Declared(d).rank(o.Name) > 0 }
+	if isBound && !slices.ContainsFunc(e.file.Decls, declaresIt) {
 		return e.addAtEnd(o.Name + " " + strings.TrimSpace(o.Text)), nil
 	} else if err != nil {
 		return nil, err
 	}
 	var old ast.Expr
-	switch d := part.Node.(type) {
+	decl, _ := part.Node.(ast.Decl)
+	switch d := decl.(type) {
 	case *ast.ConstDecl:
 		old = d.Value
 	case *ast.IDDecl:
 		old = d.Count
 	case *ast.Bound:
 		old = d.Value
+	case *ast.BadDecl, *ast.Behaviour, *ast.Connection, *ast.EnumDecl, *ast.FairMark, *ast.FuncDecl,
+		*ast.Import, *ast.Intent, *ast.Law, *ast.ModelDecl, *ast.Property, *ast.RecordDecl, *ast.Scenario,
+		*ast.StateDecl, *ast.TypeDecl:
+		// These have no single value.
 	}
 	if old == nil {
 		return nil, fmt.Errorf("%s has no value to set; replace it", part)

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -102,16 +103,6 @@ func Parts(file *ast.File) (parts []Part) {
 	for _, decl := range file.Decls {
 		whole := Declared(decl)
 		parts = append(parts, whole)
-		addMark := func(name *ast.Ident) {
-			if name != nil && !marks[name.Name] {
-				marks[name.Name], parts = true, append(parts, newPart(name, mark, name, ""))
-			}
-		}
-		addLocal := func(name *ast.Ident) {
-			if name != nil {
-				parts = append(parts, newPart(name, local, name, whole.Name))
-			}
-		}
 		ast.Inspect(decl, func(node ast.Node) bool {
 			switch n := node.(type) {
 			case *ast.EnumDecl:
@@ -120,18 +111,15 @@ func Parts(file *ast.File) (parts []Part) {
 				}
 			case *ast.Field:
 				parts = append(parts, newPart(n, Field, n.Name, whole.Name))
-			case *ast.Mark:
-				addMark(n.Name)
-			case *ast.Fail:
-				addMark(n.Name)
-			case *ast.Param:
-				addLocal(n.Name)
-			case *ast.Let:
-				addLocal(n.Name)
-			case *ast.For:
-				addLocal(n.Var)
-			case *ast.Choose:
-				addLocal(n.Var)
+			case *ast.Param, ast.Stmt:
+				names := Introduces(n)
+				if name := cmp.Or(names.Inside, names.After); name != nil {
+					parts = append(parts, newPart(name, local, name, whole.Name))
+				}
+				if name := names.Mark; name != nil && !marks[name.Name] {
+					marks[name.Name] = true
+					parts = append(parts, newPart(name, mark, name, ""))
+				}
 			}
 			return true
 		})

@@ -70,13 +70,20 @@ func headerEnd(b *ast.Behaviour) (end diag.Span, gap string) {
 	return diag.Span{File: b.File, Start: b.Start + last, End: b.Start + last}, gap
 }
 
+// isBroken reports whether there is a syntax error anywhere in a node.
 func isBroken(node ast.Node) (broken bool) {
 	ast.Inspect(node, func(node ast.Node) bool {
-		switch node.(type) {
-		case *ast.BadStmt, *ast.BadExpr:
-			broken = true
-		}
+		broken = broken || IsUnparsed(node)
 		return !broken
 	})
 	return broken
+}
+
+// IsUnparsed reports whether a node stands in for text that has a syntax error.
+func IsUnparsed(node ast.Node) bool {
+	switch node.(type) {
+	case *ast.BadDecl, *ast.BadStmt, *ast.BadExpr:
+		return true
+	}
+	return false
 }

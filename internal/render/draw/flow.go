@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/internal/render/outline"
 	"github.com/fgc/fgc/load/flowmind"
 	"github.com/fgc/fgc/typecheck"
 )
@@ -18,7 +19,9 @@ func Flows(model *typecheck.Model, name string, format Format) (string, error) {
 		if b.Decl.Kind == ast.Flow {
 			names = append(names, b.Name)
 		}
-		if b.Decl.Kind == ast.Flow && name == "" || b.Name == name && (b.Decl.Kind == ast.Flow || b.Decl.Kind == ast.Proc) {
+		isFlow := b.Decl.Kind == ast.Flow
+		named := b.Name == name && (isFlow || b.Decl.Kind == ast.Proc)
+		if named || isFlow && name == "" {
 			drawn = append(drawn, b)
 		}
 	}
@@ -57,6 +60,7 @@ type chart struct {
 	breaks, continues ends
 }
 
+// join leads the waiting edges to a node, and returns that node.
 func (c *chart) join(in ends, to int) int {
 	for _, e := range in {
 		e.to = to
@@ -65,17 +69,20 @@ func (c *chart) join(in ends, to int) int {
 	return to
 }
 
+// then adds a node, and leads the waiting edges to it.
 func (c *chart) then(in ends, shape shape, label ...string) int {
 	return c.join(in, c.add(shape, label...))
 }
 
 func (c *chart) behaviour(b *typecheck.Behaviour) {
-	c.groups = append(c.groups, string(b.Decl.Kind)+" "+b.Name)
+	c.groups = append(c.groups, outline.Title(b))
 	var params []string
 	for _, param := range b.Params {
 		params = append(params, param.Name)
 	}
-	out := c.stmt(from(c.add(terminal, withGuards(b.Name+"("+strings.Join(params, ", ")+")", b)...)), b.Decl.Body)
+	header := b.Name + "(" + strings.Join(params, ", ") + ")"
+	start := c.add(terminal, withGuards(header, b)...)
+	out := c.stmt(from(start), b.Decl.Body)
 	out = append(out, c.returns...)
 	if len(out) > 0 {
 		c.then(out, terminal, "done")
@@ -100,12 +107,14 @@ func withGuards(title string, b *typecheck.Behaviour) []string {
 
 func source(n ast.Node) string { return n.Where().Source() }
 
+// stmt draws a statement, unless no path reaches it.
 func (c *chart) stmt(in ends, s ast.Stmt) ends {
 	if len(in) == 0 {
 		return nil
 	}
 	switch s := s.(type) {
 	case nil:
+		// This is the missing else of an if.
 	case *ast.Body:
 		for _, inner := range s.Stmts {
 			in = c.stmt(in, inner)
@@ -121,17 +130,22 @@ func (c *chart) stmt(in ends, s ast.Stmt) ends {
 		head := c.then(c.calls(in, s.Domain), decision, "for "+s.Var.Name+" in "+source(s.Domain))
 		return append(c.loop(head, from(head, "next"), s.Body), from(head, "no more")...)
 	case *ast.Match:
-		return c.match(in, s)
+		head := c.then(c.calls(in, s.Subject), decision, source(s.Subject))
+		return c.arms(head, outline.MatchArms(s))
 	case *ast.Either:
-		return c.either(in, s)
+		head := c.then(in, decision, "either")
+		return c.arms(head, outline.EitherArms(s, "when ", ""))
 	case *ast.Try:
 		return c.try(in, s)
 	case *ast.Break:
-		c.breaks, in = append(c.breaks, in...), nil
+		c.breaks = append(c.breaks, in...)
+		return nil
 	case *ast.Continue:
-		c.continues, in = append(c.continues, in...), nil
+		c.continues = append(c.continues, in...)
+		return nil
 	case *ast.Return:
-		c.returns, in = append(c.returns, c.calls(in, s)...), nil
+		c.returns = append(c.returns, c.calls(in, s)...)
+		return nil
 	case *ast.Fail:
 		c.fail(c.then(in, slanted, "fail "+s.Name.Name), s.Name.Name)
 		return nil
@@ -141,8 +155,10 @@ func (c *chart) stmt(in ends, s ast.Stmt) ends {
 		return from(c.then(in, slanted, "mark "+s.Name.Name))
 	case *ast.Choose:
 		return from(c.then(in, slanted, source(s)))
-	default:
+	case *ast.Assert, *ast.Assign, *ast.ExprStmt, *ast.Let:
 		return c.calls(in, s)
+	case *ast.BadStmt, *ast.Expect, *ast.Given:
+		panic(fmt.Sprintf("a checked flow has a %T", s))
 	}
 	return in
 }
@@ -163,30 +179,15 @@ func (c *chart) loop(head int, in ends, body *ast.Body) (out ends) {
 	return out
 }
 
-func (c *chart) match(in ends, s *ast.Match) (out ends) {
-	head := c.then(c.calls(in, s.Subject), decision, source(s.Subject))
-	for _, arm := range s.Arms {
-		label := "else"
-		if len(arm.Values) > 0 {
-			label = arm.Values[0].Where().Through(arm.Values[len(arm.Values)-1].Where()).Source()
-		}
-		out = append(out, c.stmt(from(head, label), arm.Body)...)
+// arms draws the ways out of a decision.
+func (c *chart) arms(head int, arms []outline.Arm) (out ends) {
+	for _, arm := range arms {
+		out = append(out, c.stmt(from(head, arm.Label), arm.Body)...)
 	}
 	return out
 }
 
-func (c *chart) either(in ends, s *ast.Either) (out ends) {
-	head := c.then(in, decision, "either")
-	for _, branch := range s.Branches {
-		label := ""
-		if branch.When != nil {
-			label = "when " + source(branch.When)
-		}
-		out = append(out, c.stmt(from(head, label), branch.Body)...)
-	}
-	return out
-}
-
+// try leads each failure of the body to the first catch that takes it, and passes the others on.
 func (c *chart) try(in ends, s *ast.Try) ends {
 	outer := c.failures
 	c.failures = nil
@@ -203,7 +204,8 @@ func (c *chart) try(in ends, s *ast.Try) ends {
 				rest = append(rest, failure)
 			}
 		}
-		uncaught, out = rest, append(out, c.stmt(caught, catch.Body)...)
+		uncaught = rest
+		out = append(out, c.stmt(caught, catch.Body)...)
 	}
 	c.failures = append(c.failures, uncaught...)
 	return out

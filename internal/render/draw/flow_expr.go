@@ -4,23 +4,13 @@ import (
 	"slices"
 
 	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/internal/render/outline"
 	"github.com/fgc/fgc/typecheck"
 )
 
-// callee is the block or proc that a node calls, or nil.
-func (c *chart) callee(n ast.Node) *typecheck.Behaviour {
-	if call, ok := n.(*ast.Call); ok {
-		if name, ok := call.Fun.(*ast.Ident); ok {
-			callee, _ := c.model.Uses[name].(*typecheck.Behaviour)
-			return callee
-		}
-	}
-	return nil
-}
-
 func (c *chart) hasCalls(root ast.Node) (found bool) {
 	ast.Inspect(root, func(n ast.Node) bool {
-		found = found || c.callee(n) != nil
+		found = found || outline.Callee(c.model, n) != nil
 		return !found
 	})
 	return found
@@ -31,28 +21,40 @@ func shortCircuits(e *ast.Binary) bool { return e.Op == "&&" || e.Op == "||" || 
 // calls draws the calls within a statement or expression, in the order in which they run.
 func (c *chart) calls(in ends, root ast.Node) ends {
 	ast.Inspect(root, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.Call:
-			if callee := c.callee(n); callee != nil {
-				in = from(c.call(in, n, callee))
-				return false
-			}
-		case *ast.Binary:
-			if shortCircuits(n) && c.hasCalls(n.Y) {
-				yes, no := c.condition(in, n)
-				in = slices.Concat(yes, no)
-				return false
-			}
-		case *ast.IfExpr:
-			if c.hasCalls(n.Then) || c.hasCalls(n.Else) {
-				yes, no := c.condition(in, n.Cond)
-				in = slices.Concat(c.calls(yes, n.Then), c.calls(no, n.Else))
-				return false
-			}
+		e, isExpr := n.(ast.Expr)
+		if !isExpr {
+			return true
 		}
-		return true
+		var drawn bool
+		in, drawn = c.expr(in, e)
+		return !drawn
 	})
 	return in
+}
+
+// expr draws an expression that is a call, or that decides whether a call is made. It leaves any other undrawn.
+func (c *chart) expr(in ends, e ast.Expr) (out ends, drawn bool) {
+	switch e := e.(type) {
+	case *ast.Call:
+		if callee := outline.Callee(c.model, e); callee != nil {
+			return from(c.call(in, e, callee)), true
+		}
+	case *ast.Binary:
+		if shortCircuits(e) && c.hasCalls(e.Y) {
+			yes, no := c.condition(in, e)
+			return slices.Concat(yes, no), true
+		}
+	case *ast.IfExpr:
+		if c.hasCalls(e.Then) || c.hasCalls(e.Else) {
+			yes, no := c.condition(in, e.Cond)
+			return slices.Concat(c.calls(yes, e.Then), c.calls(no, e.Else)), true
+		}
+	case *ast.BadExpr, *ast.BoolLit, *ast.CollectionType, *ast.Ident, *ast.Index, *ast.IntLit, *ast.ListLit,
+		*ast.MapType, *ast.NoneLit, *ast.OptionalType, *ast.Paren, *ast.Quantifier, *ast.Range, *ast.Selector,
+		*ast.SetLit, *ast.StringLit, *ast.Unary:
+		// Any calls in these are drawn one after another.
+	}
+	return in, false
 }
 
 func (c *chart) call(in ends, call *ast.Call, callee *typecheck.Behaviour) int {
@@ -77,14 +79,14 @@ func (c *chart) call(in ends, call *ast.Call, callee *typecheck.Behaviour) int {
 
 // condition returns the ends on which an expression is true, and those on which it is false.
 func (c *chart) condition(in ends, e ast.Expr) (yes, no ends) {
-	switch e := ast.Unparen(e).(type) {
+	switch e := ast.Unparen(e).(type) { //nolint:gochecksumtype // Any other condition is drawn as one decision.
 	case *ast.BoolLit:
 		if e.Value {
 			return in, nil
 		}
 		return nil, in
 	case *ast.Call:
-		if callee := c.callee(e); callee != nil {
+		if callee := outline.Callee(c.model, e); callee != nil {
 			return branches(c.call(in, e, callee))
 		}
 	case *ast.Unary:

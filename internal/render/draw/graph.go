@@ -78,6 +78,8 @@ func (g *graph) render(format Format) (string, error) {
 		return g.mermaid()
 	case DOT:
 		return g.dot(), nil
+	case Sequence, ITF:
+		// These show steps in order, which a graph does not have.
 	}
 	return "", fmt.Errorf("only a trace can be written as %s; add --trace, or choose mermaid or dot", format)
 }

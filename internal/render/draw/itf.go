@@ -23,7 +23,8 @@ func itf(schema *machine.Schema, f *report.Finding, steps []report.Step) (string
 		"vars":  vars,
 	}
 	if len(f.Cycle) > 0 {
-		trace["loop"], steps = len(f.Trace), steps[:len(steps)-1]
+		trace["loop"] = len(f.Trace)
+		steps = steps[:len(steps)-1]
 	}
 	var states []object
 	for i, step := range append([]report.Step{{State: f.Initial}}, steps...) {
@@ -31,7 +32,8 @@ func itf(schema *machine.Schema, f *report.Finding, steps []report.Step) (string
 		if err != nil {
 			return "", fmt.Errorf("reading state %d of the trace: %w", i, err)
 		}
-		state, meta := itfRecord(fields), object{"index": i}
+		state := itfRecord(fields)
+		meta := object{"index": i}
 		state["#meta"] = meta
 		if i > 0 {
 			meta["action"] = step.Who() + " " + step.Text
@@ -54,7 +56,7 @@ func itfRecord(v machine.Value) object {
 
 func itfInteger(n int64) object { return object{"#bigint": strconv.FormatInt(n, 10)} }
 
-// itfValue spells an optional as Quint's Option, and a bag as a map from element to count.
+// itfValue writes an optional as Quint's Option, and a bag as a map from element to count.
 func itfValue(v machine.Value) any {
 	parts := []any{}
 	switch v.Type.Kind {
@@ -77,7 +79,9 @@ func itfValue(v machine.Value) any {
 	case machine.Bag:
 		for first, next, n := 0, 1, v.Len(); first < n; next++ {
 			if next == n || !v.At(next).Equal(v.At(first)) {
-				parts, first = append(parts, []any{itfValue(v.At(first)), itfInteger(int64(next - first))}), next
+				count := itfInteger(int64(next - first))
+				parts = append(parts, []any{itfValue(v.At(first)), count})
+				first = next
 			}
 		}
 		return object{"#map": parts}
@@ -89,7 +93,10 @@ func itfValue(v machine.Value) any {
 			return object{"#set": parts}
 		}
 		return parts
-	default:
+	case machine.Bool, machine.Enum, machine.ID:
 		return json.RawMessage(v.AppendJSON(nil, nil))
+	case machine.Invalid, machine.Union:
+		// No field has such a type.
 	}
+	panic("no ITF value for " + v.Type.String())
 }

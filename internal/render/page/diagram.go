@@ -3,9 +3,11 @@ package page
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/internal/render/outline"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
@@ -63,7 +65,7 @@ func onPath(shapes []shape) bool {
 
 func (d drafter) behaviour(b *typecheck.Behaviour) diagram {
 	if _, known := d.drawn[b]; !known {
-		d.drawn[b] = diagram{Title: string(b.Decl.Kind) + " " + b.Name, Shapes: d.body(b.Decl.Body)}
+		d.drawn[b] = diagram{Title: outline.Title(b), Shapes: d.body(b.Decl.Body)}
 	}
 	return d.drawn[b]
 }
@@ -81,70 +83,81 @@ func (d drafter) shape(kind, text string, at ast.Node) shape {
 	return shape{Kind: kind, Text: text, Anchor: d.src.anchor(report.Place(d.model.PosOf(at)))}
 }
 
-// brief is the start of a node's source, on one line.
-func brief(n ast.Node) string {
+// brief is the start of some source, on one line.
+func brief(text string) string {
 	const most = 48
-	words := strings.Fields(n.Where().Source())
-	return machine.Shorten(strings.Join(words, " "), most)
+	oneLine := strings.Join(strings.Fields(text), " ")
+	return machine.Shorten(oneLine, most)
 }
+
+func excerpt(n ast.Node) string { return brief(n.Where().Source()) }
 
 func (d drafter) stmt(s ast.Stmt) []shape {
 	switch s := s.(type) {
 	case *ast.Body:
 		return d.body(s)
 	case *ast.If:
-		var otherwise []shape
-		if s.Else != nil {
-			otherwise = d.stmt(s.Else)
-		}
-		then := d.body(s.Then)
-		if _, constant := d.model.Values[s.Cond]; constant {
-			return append(then, otherwise...)
-		}
-		return d.fork(d.calls(s.Cond), d.shape("branch", brief(s.Cond), s), arm{Label: "yes", Shapes: then}, arm{Label: "no", Shapes: otherwise})
+		return d.ifStmt(s)
 	case *ast.Match:
-		var arms []arm
-		for _, a := range s.Arms {
-			label := "else"
-			if len(a.Values) > 0 {
-				label = brief(a.Values[0].Where().Through(a.Values[len(a.Values)-1].Where()))
-			}
-			arms = append(arms, arm{Label: label, Shapes: d.body(a.Body)})
-		}
-		return d.fork(d.calls(s.Subject), d.shape("branch", "match "+brief(s.Subject), s), arms...)
+		head := d.shape("branch", "match "+excerpt(s.Subject), s)
+		return d.fork(d.calls(s.Subject), head, d.arms(outline.MatchArms(s))...)
 	case *ast.Either:
-		var arms []arm
-		for _, b := range s.Branches {
-			label := "maybe"
-			if b.When != nil {
-				label = brief(b.When)
-			}
-			arms = append(arms, arm{Label: label, Shapes: d.body(b.Body)})
-		}
-		return d.fork(nil, d.shape("branch", "either", s), arms...)
+		head := d.shape("branch", "either", s)
+		return d.fork(nil, head, d.arms(outline.EitherArms(s, "", "maybe"))...)
 	case *ast.Try:
-		arms := []arm{{Label: "try", Shapes: d.body(s.Body)}}
-		for _, c := range s.Catches {
-			label := "catch"
-			if len(c.Names) > 0 {
-				label += " " + brief(c.Names[0].Through(c.Names[len(c.Names)-1].Span))
-			}
-			arms = append(arms, arm{Label: label, Shapes: d.body(c.Body)})
-		}
-		return d.fork(nil, d.shape("try", "", s), arms...)
+		return d.try(s)
 	case *ast.For:
-		return d.fork(d.calls(s.Domain), d.shape("loop", "for "+s.Var.Name+" in "+brief(s.Domain), s), arm{Shapes: d.body(s.Body)})
+		head := d.shape("loop", "for "+s.Var.Name+" in "+excerpt(s.Domain), s)
+		return d.fork(d.calls(s.Domain), head, arm{Shapes: d.body(s.Body)})
 	case *ast.While:
-		return d.fork(nil, d.shape("loop", "while "+brief(s.Cond), s), arm{Shapes: append(d.calls(s.Cond), d.body(s.Body)...)})
+		head := d.shape("loop", "while "+excerpt(s.Cond), s)
+		repeated := append(d.calls(s.Cond), d.body(s.Body)...)
+		return d.fork(nil, head, arm{Shapes: repeated})
 	case *ast.Return, *ast.Fail, *ast.Break, *ast.Continue:
-		return append(d.calls(s), d.shape("exit", brief(s), s))
+		return append(d.calls(s), d.shape("exit", excerpt(s), s))
 	case *ast.Defer:
 		calls := d.calls(s)
-		calls[len(calls)-1].Text = "defer " + calls[len(calls)-1].Text
+		deferred := &calls[len(calls)-1] // The others are in its arguments, and are made at once.
+		deferred.Text = "defer " + deferred.Text
 		return calls
-	default:
+	case *ast.Assert, *ast.Assign, *ast.Choose, *ast.ExprStmt, *ast.Let, *ast.Mark:
 		return d.calls(s)
+	case *ast.BadStmt, *ast.Expect, *ast.Given:
+		// A checked flow has none of these.
 	}
+	panic(fmt.Sprintf("cannot draw a %T", s))
+}
+
+func (d drafter) ifStmt(s *ast.If) []shape {
+	yes := arm{Label: "yes", Shapes: d.body(s.Then)}
+	no := arm{Label: "no"}
+	if s.Else != nil {
+		no.Shapes = d.stmt(s.Else)
+	}
+	if _, constant := d.model.Values[s.Cond]; constant {
+		return append(yes.Shapes, no.Shapes...)
+	}
+	head := d.shape("branch", excerpt(s.Cond), s)
+	return d.fork(d.calls(s.Cond), head, yes, no)
+}
+
+func (d drafter) try(s *ast.Try) []shape {
+	arms := []arm{{Label: "try", Shapes: d.body(s.Body)}}
+	for _, catch := range s.Catches {
+		label := "catch"
+		if len(catch.Names) > 0 {
+			label += " " + brief(outline.SourceOf(catch.Names))
+		}
+		arms = append(arms, arm{Label: label, Shapes: d.body(catch.Body)})
+	}
+	return d.fork(nil, d.shape("try", "", s), arms...)
+}
+
+func (d drafter) arms(outlined []outline.Arm) (arms []arm) {
+	for _, a := range outlined {
+		arms = append(arms, arm{Label: brief(a.Label), Shapes: d.body(a.Body)})
+	}
+	return arms
 }
 
 // fork adds a branch or loop after the calls in its head, unless there is nothing to see in its arms.
@@ -172,13 +185,14 @@ func (d drafter) calls(n ast.Node) (shapes []shape) {
 		for _, arg := range call.Args {
 			shapes = append(shapes, d.calls(arg.Value)...)
 		}
-		name, _ := ast.Unparen(call.Fun).(*ast.Ident)
-		if callee, ok := d.model.Uses[name].(*typecheck.Behaviour); ok {
+		if callee := outline.Callee(d.model, call); callee != nil {
 			s := d.shape("call", callee.Name, call)
 			if callee.Decl.Kind == ast.Proc {
-				s.Kind, s.OnPath = "proc", onPath(d.behaviour(callee).Shapes)
+				s.Kind = "proc"
+				s.OnPath = onPath(d.behaviour(callee).Shapes)
 			} else if steps := d.steps[report.Place(d.model.PosOf(call))]; len(steps) > 0 {
-				s.Steps, s.OnPath = numbers(steps), true
+				s.Steps = numbers(steps)
+				s.OnPath = true
 			}
 			shapes = append(shapes, s)
 		}
@@ -187,11 +201,15 @@ func (d drafter) calls(n ast.Node) (shapes []shape) {
 	return shapes
 }
 
+// numbers lists the first few step numbers.
 func numbers(steps []int) string {
 	const most = 5
-	text := strings.ReplaceAll(strings.Trim(fmt.Sprint(steps[:min(len(steps), most)]), "[]"), " ", ", ")
-	if len(steps) > most {
-		text += ", …"
+	var parts []string
+	for _, step := range steps[:min(len(steps), most)] {
+		parts = append(parts, strconv.Itoa(step))
 	}
-	return text
+	if len(steps) > most {
+		parts = append(parts, "…")
+	}
+	return strings.Join(parts, ", ")
 }
