@@ -2,13 +2,13 @@ package machine
 
 import "slices"
 
-// What both back ends build routines from. None of it panics on any operands: a routine may work out a value
-// from junk on a path where it then ignores the result.
+// Both back ends build routines from these functions. None panics on any operands, as a routine may compute a value
+// from garbage on a path where it then ignores the result.
 
 // SupportsGeneratedCodeVersion2 is named by generated code, so that code and runtime that disagree fail to build.
 const SupportsGeneratedCodeVersion2 = true
 
-// Peek is Bits without a branch, and yields junk for an offset that is out of range.
+// Peek is Bits without a branch, and yields garbage for an offset that is out of range.
 func Peek(words []uint64, offset, width uint64) uint64 {
 	last := uint64(len(words) - 1)
 	low := words[min(offset/64, last)]

@@ -1,10 +1,14 @@
 package machine
 
-// Outcome is one way in which a step can go. Its values and states share memory with the notes that it was read from.
+import "slices"
+
+// Outcome is one way in which a step can go. Its values and states share memory with the trace events that it was
+// read from.
 type Outcome struct {
 	Transition int
 	Args       Value
-	// Position is where the run was, and -1 for an action or the start of a run, which have no Run, CallArgs or Result.
+	// PC is the program counter at which the run stood. It is -1 for an action or the start of a run, which have no
+	// Run, CallArgs or Result.
 	PC       int
 	Run      Value
 	CallArgs Value
@@ -13,18 +17,18 @@ type Outcome struct {
 	Marks    []int
 	// BlockMarks is how many of Marks the block or action made; the flow's own code made the rest.
 	BlockMarks int
-	Caught     []int
+	Caught     []int // the marks of the failures that a catch took
 	Crash      CrashPolicy
-	LawsHeld   []int
-	LawBroken  int // or -1
+	LawsHeld   []int // indexes of Schema.Laws
+	LawBroken  int   // the law that aborted the run, or -1
 	OverBudget bool
-	// Parked is the run after the step, at the position ParkedAt, which is -1 if the run is over.
+	// Parked is the run after the step, at the program counter ParkedAt, which is -1 if the run is over.
 	Parked         Value
 	ParkedAt       int
 	CoveragePoints []int
 	Raises         []Violate
 	Appends        []Append
-	// Cut says that a raise ended the step. Next is then the state as far as it got, and no successor.
+	// Cut says that a violation ended the step. Next is then the state as far as it got, and no successor.
 	Cut  bool
 	Next []uint64
 }
@@ -35,13 +39,13 @@ type Append struct {
 	Made, Old, Item uint64
 }
 
-// AppendType is the value of a EventAppend.
+// AppendType is the value of an EventAppend.
 func AppendType() *Type {
 	handle := DataOf(HandleWidth)
 	return RecordOf("", Field{Name: "made", Type: handle}, Field{Name: "old", Type: handle}, Field{Name: "item", Type: handle})
 }
 
-// Raise is a finding as a labelled routine sees it.
+// Violate is a violation as trace events describe it. It has more than the Violation that a search gets.
 type Violate struct {
 	Site   int
 	Args   Value // of the property, if it is about one
@@ -55,15 +59,15 @@ type Value struct {
 	Offset int
 }
 
-// nextNote splits off the first note.
-func nextNote(notes []uint64) (kind EventKind, id int, value, rest []uint64) {
-	end := 1 + notes[0]>>40
-	return EventKind(notes[0]), int(uint32(notes[0] >> 8)), notes[1:end:end], notes[end:]
+// nextEvent splits off the first trace event.
+func nextEvent(events []uint64) (kind EventKind, id int, value, rest []uint64) {
+	end := 1 + events[0]>>40
+	return EventKind(events[0]), int(uint32(events[0] >> 8)), events[1:end:end], events[end:]
 }
 
-// note takes in what a note says about the next raise, and reports whether this is that raise.
-func (r *Violate) note(s *Schema, kind EventKind, id int, value []uint64) bool {
-	switch kind {
+// read takes in what an event says about the next violation, and reports whether the event is that violation.
+func (r *Violate) read(s *Schema, kind EventKind, id int, value []uint64) bool {
+	switch kind { //nolint:exhaustive // Outcome.read names every kind.
 	case EventInstance:
 		r.Args = Value{Type: s.Properties[id].Params, Words: value}
 	case EventDetail:
@@ -74,65 +78,70 @@ func (r *Violate) note(s *Schema, kind EventKind, id int, value []uint64) bool {
 	return kind == EventViolation
 }
 
-// ReadRaises reads the notes of Inspect.
-func (s *Schema) ReadRaises(notes []uint64) (raises []Violate) {
-	var raise Violate
-	for len(notes) > 0 {
-		kind, id, value, rest := nextNote(notes)
-		notes = rest
-		if raise.note(s, kind, id, value) {
-			raises = append(raises, raise)
+// ReadRaises reads the events of Inspect.
+func (s *Schema) ReadRaises(events []uint64) (violations []Violate) {
+	var violation Violate
+	for len(events) > 0 {
+		kind, id, value, rest := nextEvent(events)
+		events = rest
+		if violation.read(s, kind, id, value) {
+			violations = append(violations, violation)
 		}
 	}
-	return raises
+	return violations
 }
 
-// ReadOutcomes reads the notes of Steps, Start or Advance. It reuses the memory of buffer, which may be nil.
-func (s *Schema) ReadOutcomes(buffer []Outcome, notes []uint64) []Outcome {
+// ReadOutcomes reads the events of Steps, Start or Advance. It reuses the memory of buffer, which may be nil.
+func (s *Schema) ReadOutcomes(buffer []Outcome, events []uint64) []Outcome {
 	outcomes := buffer[:0]
+	// The outcome being read lies just past the end of outcomes, so that the next overwrites it if it is abandoned.
 	var o *Outcome
-	var raise Violate
-	for len(notes) > 0 {
-		kind, id, value, rest := nextNote(notes)
-		notes = rest
-		switch kind {
-		case EventBegin:
-			if len(outcomes) == cap(outcomes) {
-				outcomes = append(outcomes, Outcome{})[:len(outcomes)]
-			}
+	var violation Violate
+	for len(events) > 0 {
+		kind, id, value, rest := nextEvent(events)
+		events = rest
+		switch {
+		case kind == EventBegin:
+			outcomes = slices.Grow(outcomes, 1)
 			o = &outcomes[:len(outcomes)+1][len(outcomes)]
-			raise = Violate{}
-			*o = Outcome{
-				Transition: id, Args: Value{Type: s.Transitions[id].Params, Words: value},
-				PC: -1, Failed: -1, LawBroken: -1, ParkedAt: -1, BlockMarks: -1,
-				Marks: o.Marks[:0], Caught: o.Caught[:0], LawsHeld: o.LawsHeld[:0], CoveragePoints: o.CoveragePoints[:0], Raises: o.Raises[:0],
-			}
-		case EventEnd:
+			o.reset(id, Value{Type: s.Transitions[id].Params, Words: value})
+			violation = Violate{}
+		case kind == EventEnd:
 			o.Next = value
 			if o.BlockMarks < 0 {
 				o.BlockMarks = len(o.Marks)
 			}
-			outcomes, o = outcomes[:len(outcomes)+1], nil
-		default:
-			if raise.note(s, kind, id, value) {
-				o.Raises = append(o.Raises, raise)
-				o.Cut = o.Cut || s.CheckSites[id].Cuts
-			} else if o != nil {
-				o.note(s, kind, id, value)
-			}
+			outcomes = outcomes[:len(outcomes)+1]
+			o = nil
+		case violation.read(s, kind, id, value):
+			o.Raises = append(o.Raises, violation)
+			o.Cut = o.Cut || s.CheckSites[id].Cuts
+		case o != nil:
+			o.read(s, kind, id, value)
 		}
 	}
 	return outcomes
 }
 
-func (o *Outcome) note(s *Schema, kind EventKind, id int, value []uint64) {
+// reset begins an outcome, and keeps the memory of its slices. BlockMarks stays -1 until the block has returned.
+func (o *Outcome) reset(transition int, args Value) {
+	*o = Outcome{
+		Transition: transition, Args: args,
+		PC: -1, Failed: -1, LawBroken: -1, ParkedAt: -1, BlockMarks: -1,
+		Marks: o.Marks[:0], Caught: o.Caught[:0], LawsHeld: o.LawsHeld[:0],
+		CoveragePoints: o.CoveragePoints[:0], Raises: o.Raises[:0],
+	}
+}
+
+// read takes in an event from the middle of an outcome.
+func (o *Outcome) read(s *Schema, kind EventKind, id int, value []uint64) {
 	switch kind {
 	case EventRun:
 		o.PC = id
-		o.Run = Value{Type: s.Counters[s.Transitions[o.Transition].Runs].Type.Elem, Words: value}
+		o.Run = Value{Type: s.RunType(o.Transition), Words: value}
 	case EventPark:
 		o.ParkedAt = id
-		o.Parked = Value{Type: s.Counters[s.Transitions[o.Transition].Runs].Type.Elem, Words: value}
+		o.Parked = Value{Type: s.RunType(o.Transition), Words: value}
 	case EventCall:
 		o.CallArgs = Value{Type: s.Blocks[s.ProgramCounters[id].Block].Params, Words: value}
 	case EventResult:
@@ -162,5 +171,9 @@ func (o *Outcome) note(s *Schema, kind EventKind, id int, value []uint64) {
 		o.Appends = append(o.Appends, Append{id, handles.Field(0).Code(), handles.Field(1).Code(), handles.Field(2).Code()})
 	case EventCovered:
 		o.CoveragePoints = append(o.CoveragePoints, id)
+	case EventInstance, EventDetail:
+	// These describe the next violation, and Violate.read has taken them.
+	case EventBegin, EventEnd, EventViolation:
+		panic("machine: ReadOutcomes passed on an event of its own")
 	}
 }

@@ -2,7 +2,7 @@ package machine
 
 import "strings"
 
-// Schema describes a machine to all that read its states and notes. It is plain data.
+// Schema describes a machine to all that read its states and trace events. It is plain data.
 type Schema struct {
 	Model string
 	Hash  string // of the sources, constants and bounds
@@ -51,7 +51,8 @@ type Transition struct {
 	Flow   bool
 	Fair   bool
 	// Runs indexes Counters for a flow that can have runs in flight, and is -1 otherwise. That field is a bag of
-	// unions. Variant i stands for Positions[FirstPosition+i]: a record of the flow's arguments, then the live locals.
+	// unions. Variant i stands for ProgramCounters[FirstPC+i], and is a record of the flow's arguments followed by
+	// the locals that are live there.
 	Runs          int
 	FirstPC       int
 	Concurrency   int           // of a flow
@@ -60,7 +61,7 @@ type Transition struct {
 	Reads, Writes []int         // Fields, through everything that it calls
 }
 
-// Block is a block.
+// Block describes a block, whose call is one atomic step of a run.
 type Block struct {
 	Name            string
 	Pos             Pos
@@ -70,19 +71,19 @@ type Block struct {
 	Reads, Writes   []int  // Fields
 }
 
-// Position is a call of a block at which a run can be.
+// ProgramCounter is a call of a block at which a run can be.
 type ProgramCounter struct {
 	Transition, Block int
 	Pos               Pos
 }
 
-// Mark is a mark.
+// Mark describes a name that a step records with `mark` or `fail`.
 type Mark struct {
 	Name string
 	Fair bool
 }
 
-// Law is a law.
+// Law describes a condition that is tested before or after a block, and aborts the run if it is false.
 type Law struct {
 	Name   string
 	Pos    Pos
@@ -111,7 +112,8 @@ const (
 	KindExpect = "expect"
 )
 
-// Property is a property. A scenario's `expect some` is one too, of KindExpect, and is judged as `reachable` is.
+// Property describes a claim about the model. A scenario's `expect some` is one too: it has KindExpect, and is judged
+// as `reachable` is.
 type Property struct {
 	Kind, Name string
 	Text       string // its expression, on one line
@@ -120,11 +122,11 @@ type Property struct {
 	LeadsTo    bool
 	Within     int   // negative for no bound
 	Reads      []int // Fields
-	// Point is where the coverage of a `reachable` begins: Params.Count points, by the index of the arguments.
+	// Point is the first coverage point of a `reachable`. It has Params.Count of them, by the index of the arguments.
 	Point int
 }
 
-// Site is a place that raises a finding. Findings with the same kind and name are one finding.
+// CheckSite is a place where a check can be violated. Violations with the same kind and name are one finding.
 type CheckSite struct {
 	Kind, Name string
 	// Message is a sentence. A Detail placeholder in it stands for the EventDetail, if HasDetail is set.
@@ -132,15 +134,15 @@ type CheckSite struct {
 	HasDetail bool
 	Pos       Pos
 	Property  int  // the one that it belongs to, or -1
-	Step      bool // raised by a step, which ends the trace; otherwise by the state itself
+	Step      bool // violated by a step, which ends the trace; otherwise by the state itself
 	Cuts      bool // the outcome has no successor, or the state is not expanded
 }
 
-// Detail is the placeholder in a Site's message.
+// Detail is the placeholder in a CheckSite's message.
 const Detail = "{value}"
 
-// Point is something that the search should reach. If it does not, its Gap is reported, unless the point that it
-// lies Under (or -1) was not reached either. A point whose gap has no Kind is never reported.
+// CoveragePoint is something that the search should reach. If it does not, its Gap is reported, unless the point that
+// it lies Under (or -1) was not reached either. A point whose gap has no Kind is never reported.
 type CoveragePoint struct {
 	Gap
 	Under int
@@ -160,7 +162,7 @@ type Bounds struct {
 	Limits               []Setting // a transition, and its limit, concurrency and budget clauses
 }
 
-// Setting is a name and its value as a model would spell it.
+// Setting is a name and its value as a model would write it.
 type Setting struct{ Name, Value string }
 
 // Assumption is an intent's `assume`.
@@ -171,8 +173,8 @@ type Symmetry struct {
 	Sizes []int // the number of identities in each type
 	// Separable says that swapping two identities with equal signatures leaves a state as it is.
 	Separable bool
-	// Fragile says that whether something faults can depend on the order of identities. The machine then raises a
-	// fault if any order would, so a search that raises one must be repeated on a machine without symmetry.
+	// Fragile says that whether something faults can depend on the order of identities. The machine then reports a
+	// fault if any order would, so a search that finds one must be repeated on a machine without symmetry.
 	Fragile bool
 }
 

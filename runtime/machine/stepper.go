@@ -6,7 +6,7 @@ import "slices"
 // nothing, so what a method returns is good only until the next call, to which it may be passed. Clone what must last.
 type Stepper struct {
 	*Machine
-	// Worker is exposed for its Cover and OnPoll, and for what Init raised.
+	// Worker is exposed for its Cover and OnPoll, and for the violations of Init.
 	Worker *Worker
 
 	state    []uint64
@@ -19,7 +19,7 @@ func (m *Machine) NewStepper() *Stepper {
 	return &Stepper{Machine: m, Worker: m.NewWorker(), state: make([]uint64, m.Words)}
 }
 
-// Init returns the initial states. What a scenario's `given` raised is in Worker.Raised.
+// Init returns the initial states. The violations of a scenario's `given` are in Worker.Violations.
 func (s *Stepper) Init() [][]uint64 {
 	clear(s.state)
 	s.run(Init, s.state)
@@ -30,8 +30,8 @@ func (s *Stepper) Init() [][]uint64 {
 // Steps returns every outcome of every step that is possible in a state.
 func (s *Stepper) Steps(state []uint64) []Outcome { return s.outcomesOf(Steps, state) }
 
-// Start returns the outcomes of the action, or of the start of the flow, Transitions[transition]. The arguments have the
-// type of its Params. There are none where it is not possible.
+// Start returns the outcomes of firing the action, or starting the flow, Transitions[transition]. The arguments have
+// the type of its Params. There are no outcomes where the step is not possible.
 func (s *Stepper) Start(state []uint64, transition int, args Value) []Outcome {
 	s.ask(transition, args)
 	return s.outcomesOf(Start, state)
@@ -59,6 +59,7 @@ func (s *Stepper) Judge(state []uint64, property int, args Value) (premise, targ
 	return tag&TagPremise != 0, tag&TagTarget != 0
 }
 
+// ask puts the index of a transition or property, and its arguments, where a routine looks for them.
 func (s *Stepper) ask(id int, args Value) {
 	s.Worker.Reg[RegAsk] = uint64(id)
 	if args.Type != nil && args.Type.Width > 0 {
@@ -95,7 +96,12 @@ func (s *Schema) Runs(state []uint64, transition int) Value {
 	return s.Counters[s.Transitions[transition].Runs].In(state)
 }
 
-// PositionOf is the index in Positions of the call at which a run of a flow stands.
+// RunType is the type of a flow's runs. The flow must be one that can have runs in flight.
+func (s *Schema) RunType(transition int) *Type {
+	return s.Counters[s.Transitions[transition].Runs].Type.Elem
+}
+
+// ProgramCounterOf is the index in ProgramCounters of the call at which a run of a flow stands.
 func (s *Schema) ProgramCounterOf(transition int, run Value) int {
 	variant, _ := run.Variant()
 	return s.Transitions[transition].FirstPC + variant
@@ -104,10 +110,17 @@ func (s *Schema) ProgramCounterOf(transition int, run Value) int {
 // Clone returns an outcome that shares no memory with the stepper.
 func (o *Outcome) Clone() Outcome {
 	c := *o
-	c.Args, c.Run, c.CallArgs = o.Args.Clone(), o.Run.Clone(), o.CallArgs.Clone()
-	c.Result, c.Parked = o.Result.Clone(), o.Parked.Clone()
-	c.Marks, c.Caught, c.LawsHeld = slices.Clone(o.Marks), slices.Clone(o.Caught), slices.Clone(o.LawsHeld)
-	c.CoveragePoints, c.Raises, c.Next = slices.Clone(o.CoveragePoints), slices.Clone(o.Raises), slices.Clone(o.Next)
+	c.Args = o.Args.Clone()
+	c.Run = o.Run.Clone()
+	c.CallArgs = o.CallArgs.Clone()
+	c.Result = o.Result.Clone()
+	c.Parked = o.Parked.Clone()
+	c.Marks = slices.Clone(o.Marks)
+	c.Caught = slices.Clone(o.Caught)
+	c.LawsHeld = slices.Clone(o.LawsHeld)
+	c.CoveragePoints = slices.Clone(o.CoveragePoints)
+	c.Next = slices.Clone(o.Next)
+	c.Raises = slices.Clone(o.Raises)
 	for i := range c.Raises {
 		c.Raises[i].Args = c.Raises[i].Args.Clone()
 	}

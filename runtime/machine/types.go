@@ -143,6 +143,7 @@ func ListOf(elem *Type, capacity int) *Type { return sequence(List, elem, capaci
 // BagOf is bag[elem, capacity].
 func BagOf(elem *Type, capacity int) *Type { return sequence(Bag, elem, capacity) }
 
+// sequence packs a list or bag in the narrower of two layouts: with a length, or with a zero cell to end it.
 func sequence(kind Kind, elem *Type, capacity int) *Type {
 	t := &Type{Kind: kind, Elem: elem, Cap: capacity}
 	counted := min(product(capacity, elem.Width)+bits.Len(uint(capacity)), Huge)
@@ -170,6 +171,7 @@ func UnionOf(variants ...Field) *Type {
 	return t.indexedByCode()
 }
 
+// indexedByCode completes a type that is not Keyable, whose index is its code.
 func (t *Type) indexedByCode() *Type {
 	if t.Width > 64 {
 		t.Max = math.MaxUint64
@@ -202,7 +204,10 @@ func Identical(a, b *Type) bool {
 	if a.Kind != b.Kind || a.Name != b.Name || a.Width != b.Width {
 		return false
 	}
-	return a.Name != "" || a.Lo == b.Lo && a.Hi == b.Hi && a.Cap == b.Cap &&
+	if a.Name != "" {
+		return true
+	}
+	return a.Lo == b.Lo && a.Hi == b.Hi && a.Cap == b.Cap &&
 		Identical(a.Key, b.Key) && Identical(a.Elem, b.Elem) &&
 		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return Identical(x.Type, y.Type) })
 }
@@ -216,12 +221,13 @@ func (t *Type) Mentions(test func(*Type) bool) bool {
 			return false
 		}
 		seen[t] = true
-		return test(t) || visit(t.Key) || visit(t.Elem) || slices.ContainsFunc(t.Fields, func(f Field) bool { return visit(f.Type) })
+		return test(t) || visit(t.Key) || visit(t.Elem) ||
+			slices.ContainsFunc(t.Fields, func(f Field) bool { return visit(f.Type) })
 	}
 	return visit(t)
 }
 
-// String spells the type as a model does.
+// String formats the type as a model does.
 func (t *Type) String() string {
 	switch t.Kind {
 	case Invalid:
@@ -245,11 +251,13 @@ func (t *Type) String() string {
 		return fmt.Sprintf("list[%s, %d]", t.Elem, t.Cap)
 	case Bag:
 		return fmt.Sprintf("bag[%s, %d]", t.Elem, t.Cap)
-	default:
+	case Enum, ID, Record, Union:
 		return t.Name
 	}
+	panic("machine: unknown kind of type")
 }
 
+// product is a * b, or Huge if that is less.
 func product(a, b int) int {
 	if hi, lo := bits.Mul64(uint64(a), uint64(b)); hi == 0 && lo < Huge {
 		return int(lo)

@@ -18,11 +18,27 @@ const (
 	NextHandle  = "next handle"
 )
 
-// Identities is Payloads that also spell each identity as a string of their own, as a value and as a map's key.
+// Identities is Payloads that also write each identity as a string of their own, as a value and as a map's key.
 type Identities interface {
 	Payloads
 	Identity(t *Type, name string) (Value, error)
 	Name(identity Value) string
+}
+
+// FreeIdentity chooses the identity of type t that a new name is to stand for, and reports whether one is free.
+// It prefers the one that the model itself writes that way, or two identities could be written alike. Otherwise it
+// takes the lowest. All codes below from must be taken.
+func FreeIdentity(t *Type, name string, from uint64, taken func(code uint64) bool) (Value, bool) {
+	own, ok := ParseScalar(t, name)
+	if ok && own.String() == name && !taken(own.Code()) {
+		return own, true
+	}
+	for code := from; code <= t.Max; code++ {
+		if !taken(code) {
+			return ValueOf(t, code), true
+		}
+	}
+	return Value{}, false
 }
 
 // nameIn is String, unless v is an identity that the payloads have a name for.
@@ -37,12 +53,14 @@ func (v Value) nameIn(payloads Payloads) string {
 func (v Value) MarshalJSON() ([]byte, error) { return v.AppendJSON(nil, nil), nil }
 
 // AppendJSON writes enums and identities as strings, none as null, sets, lists and bags as arrays, and records and
-// maps as objects. A map's keys are spelled by String. A value with no Type is null.
+// maps as objects. A map's keys are written by String. A value with no Type is null.
 func (v Value) AppendJSON(out []byte, payloads Payloads) []byte {
 	if v.Type == nil {
 		return append(out, "null"...)
 	}
 	switch v.Type.Kind {
+	case Invalid:
+		// A type error leaves no value to write.
 	case Bool:
 		return strconv.AppendBool(out, v.Bool())
 	case Range:

@@ -35,7 +35,7 @@ func ParseJSON(t *Type, text []byte, payloads Payloads) (Value, error) {
 	return v, v.read(raw, payloads)
 }
 
-// ParseScalar reads a bool, integer, enum member, identity or none, as String or Source spells it.
+// ParseScalar reads a bool, integer, enum member, identity or none, as String or Source formats it.
 func ParseScalar(t *Type, text string) (Value, bool) {
 	v := NewValue(t)
 	switch t.Kind {
@@ -55,6 +55,8 @@ func ParseScalar(t *Type, text string) (Value, bool) {
 			v.SetSome(x)
 		}
 		return v, ok || text == "none"
+	case Invalid, Data, Record, Map, Set, List, Bag, Union:
+		// These are not scalars.
 	}
 	return v, false
 }
@@ -98,18 +100,27 @@ func (v Value) read(raw json.RawMessage, payloads Payloads) error {
 			return mismatch(t, raw)
 		}
 		return Under(".value", v.SetVariant(union.Variant).read(union.Value, payloads))
-	default:
-		text := string(raw)
-		if named := t.Kind == Enum || t.Kind == ID; named && json.Unmarshal(raw, &text) != nil || raw[0] == 'n' {
-			return mismatch(t, raw)
-		}
-		x, ok := ParseScalar(t, wholeNumber(text))
-		if !ok {
-			return mismatch(t, raw)
-		}
-		v.Set(x)
-		return nil
+	case Invalid, Bool, Range, Enum, ID:
+		return v.readScalar(raw)
 	}
+	panic("machine: unknown kind of type")
+}
+
+func (v Value) readScalar(raw json.RawMessage) error {
+	text := string(raw)
+	if text == "null" {
+		return mismatch(v.Type, raw)
+	}
+	quoted := v.Type.Kind == Enum || v.Type.Kind == ID
+	if quoted && json.Unmarshal(raw, &text) != nil {
+		return mismatch(v.Type, raw)
+	}
+	x, ok := ParseScalar(v.Type, wholeNumber(text))
+	if !ok {
+		return mismatch(v.Type, raw)
+	}
+	v.Set(x)
+	return nil
 }
 
 func (v Value) readIdentity(raw json.RawMessage, names Identities) error {
@@ -137,7 +148,8 @@ func wholeNumber(text string) string {
 type Untracked interface{ Untracked() }
 
 func (v Value) readRecord(raw json.RawMessage, payloads Payloads) error {
-	t, members := v.Type, map[string]json.RawMessage{}
+	t := v.Type
+	members := map[string]json.RawMessage{}
 	var list []json.RawMessage
 	if t.Name == "" && raw[0] == '[' && json.Unmarshal(raw, &list) == nil && len(list) == len(t.Fields) {
 		for i, field := range t.Fields {
@@ -151,12 +163,14 @@ func (v Value) readRecord(raw json.RawMessage, payloads Payloads) error {
 			return &ValueError{Problem: fmt.Sprintf("unknown field %q: want %s", name, wanted(t))}
 		}
 	}
+	_, untracked := payloads.(Untracked)
 	for i, field := range t.Fields {
+		mayBeAbsent := field.Type.Kind == Optional || field.Type.Kind == Data && untracked
 		if member, ok := members[field.Name]; ok {
 			if err := v.Field(i).read(member, payloads); err != nil {
 				return Under("."+field.Name, err)
 			}
-		} else if _, untracked := payloads.(Untracked); field.Type.Kind != Optional && (field.Type.Kind != Data || !untracked) {
+		} else if !mayBeAbsent {
 			return &ValueError{"." + field.Name, "missing: want " + wanted(field.Type)}
 		}
 	}
@@ -226,6 +240,7 @@ func brief(raw json.RawMessage) string {
 	return Shorten(compact.String(), 40)
 }
 
+// wanted describes the JSON that a type takes, for an error.
 func wanted(t *Type) string {
 	switch t.Kind {
 	case Bool:
@@ -248,7 +263,8 @@ func wanted(t *Type) string {
 		return "an array for " + t.String()
 	case Union:
 		return "an object with a variant and its value"
-	default:
+	case Invalid, Data, Optional:
 		return "a value of " + t.String()
 	}
+	panic("machine: unknown kind of type")
 }

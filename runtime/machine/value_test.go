@@ -107,7 +107,7 @@ func randomValue(r *rand.Rand, t *Type) Value {
 		for range r.IntN(4) {
 			v.Add(randomValue(r, t.Elem))
 		}
-	default:
+	case Invalid, Bool, Range, Enum, ID, Data:
 		v.SetCode(min(r.Uint64()&Ones(t.Width), t.Max))
 	}
 	return v

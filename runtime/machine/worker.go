@@ -4,33 +4,37 @@ import "slices"
 
 // Worker is one goroutine's registers and output.
 type Worker struct {
-	Reg    []uint64
-	At     int
-	Out    []uint64
-	Tags   []uint32
-	Events []uint64
-	// Cover is not zero for each of Schema.Points that has been reached.
+	Reg    []uint64 // see RegIdle and those after it
+	At     int      // the index, in its batch, of the state that a routine is working on
+	Out    []uint64 // the states or signatures emitted
+	Tags   []uint32 // see TagEnd and TagPremise
+	Events []uint64 // trace events: see EventKind
+	// Cover is not zero for each of Schema.CoveragePoints that has been reached.
 	Cover []uint8
-	// Raised has each site at most once, the first time that it is raised. Forget clears it.
+	// Violations has the first violation of each check site since ClearViolations.
 	Violations []Violation
 	// Choices is the stack of the step itself, and that of the second call that tests `idempotent`.
 	Choices [2]Choices
 	// OnPoll, if set, is called now and then during a long routine. It may panic to abandon it.
 	OnPoll func()
 
-	seen  []bool
+	seen  []bool // by check site, whether it is in Violations
 	polls uint32
 }
 
-// Raised says that the state with index At raised Schema.Sites[Site].
+// Violation says that the state with index At violated Schema.CheckSites[Site].
 type Violation struct{ Site, At int }
 
 // NewWorker makes a worker for the machine's routines.
 func (m *Machine) NewWorker() *Worker {
-	return &Worker{Reg: slices.Clone(m.Registers), Cover: make([]uint8, len(m.CoveragePoints)), seen: make([]bool, len(m.CheckSites))}
+	return &Worker{
+		Reg:   slices.Clone(m.Registers),
+		Cover: make([]uint8, len(m.CoveragePoints)),
+		seen:  make([]bool, len(m.CheckSites)),
+	}
 }
 
-// Raise records a finding at the current state.
+// Violate records a violation of a check site at the current state.
 //
 //go:noinline
 func (w *Worker) Violate(site int) {
@@ -40,19 +44,21 @@ func (w *Worker) Violate(site int) {
 	}
 }
 
-// Forget empties Raised, so that its sites can be raised again.
+// ClearViolations empties Violations, so that its check sites can be reported again.
 func (w *Worker) ClearViolations() {
-	for _, raised := range w.Violations {
-		w.seen[raised.Site] = false
+	for _, violation := range w.Violations {
+		w.seen[violation.Site] = false
 	}
 	w.Violations = w.Violations[:0]
 }
 
-// Note appends a note. Inlined, it would be most of what the compiler has to do for generated code.
+// Event appends a trace event. If it were inlined, that would be most of the work of compiling generated code.
 //
 //go:noinline
 func (w *Worker) Event(kind EventKind, id int, value ...uint64) {
-	w.Events = append(append(w.Events, uint64(kind)|uint64(id)<<8|uint64(len(value))<<40), value...)
+	header := uint64(kind) | uint64(id)<<8 | uint64(len(value))<<40
+	w.Events = append(w.Events, header)
+	w.Events = append(w.Events, value...)
 }
 
 // Poll gives a search the chance to stop inside a loop that may be very long.
