@@ -36,10 +36,11 @@ func New(m *machine.Machine, result *explore.Result, options Options) *Report {
 		Symmetry:    m.Symmetry != nil, NoSymmetry: m.NoSymmetry,
 		Largest: largest(m.Schema, result.Sample),
 	}
-	n := newNarrator(m, options)
-	r.Findings = convert(result.Findings, n.finding)
+	e := newExplainer(m, options)
+	r.Findings = convert(result.Findings, e.finding)
 	r.judgeProperties(m.Schema, result)
-	r.Verdict = VerdictOf(len(r.Findings) > 0, r.Stopped != "" || len(r.NotJudged) > 0, len(r.Gaps) > 0)
+	incomplete := r.Stopped != "" || len(r.NotJudged) > 0
+	r.Verdict = VerdictOf(len(r.Findings) > 0, incomplete, len(r.Gaps) > 0)
 	return r
 }
 
@@ -57,7 +58,7 @@ func VerdictOf(failed, incomplete, gaps bool) Verdict {
 	}
 }
 
-// convert maps a list. The result is never nil, which JSON would spell null.
+// convert maps a list. The result is never nil, which JSON would write as null.
 func convert[From, To any](list []From, each func(From) To) []To {
 	converted := make([]To, len(list))
 	for i, x := range list {
@@ -72,12 +73,14 @@ func assumptionsOf(s *machine.Schema) []Assumption {
 
 func settingOf(s machine.Setting) Setting { return Setting(s) }
 
+// judgeProperties gives each property its status. A property holds only if the search saw enough to know that.
 func (r *Report) judgeProperties(s *machine.Schema, result *explore.Result) {
 	failed := map[int]bool{}
 	for _, finding := range result.Findings {
 		failed[finding.Property] = true
 	}
-	r.Properties, r.NotJudged = []Property{}, []Property{}
+	r.Properties = []Property{}
+	r.NotJudged = []Property{}
 	for i, p := range s.Properties {
 		property := Property{Kind: p.Kind, Name: p.Name, Condition: p.Text, Status: Holds, Place: Place(p.Pos)}
 		// One witness settles these, however little else was explored.
@@ -95,12 +98,15 @@ func (r *Report) judgeProperties(s *machine.Schema, result *explore.Result) {
 	}
 }
 
+// gaps lists, in source order, the gaps that the compiler found and the coverage points that the search never reached.
 func gaps(s *machine.Schema, result *explore.Result) []Gap {
 	found := slices.Clone(s.Gaps)
 	// What a stopped search has not reached says nothing about the model.
 	if result.Stop == explore.Exhausted {
 		for i, point := range s.CoveragePoints {
-			if point.Kind != "" && !result.Covered[i] && (point.Under < 0 || result.Covered[point.Under]) {
+			// Of nested code that never runs, only the outermost part is reported.
+			outermost := point.Under < 0 || result.Covered[point.Under]
+			if point.Kind != "" && !result.Covered[i] && outermost {
 				found = append(found, point.Gap)
 			}
 		}
@@ -108,17 +114,20 @@ func gaps(s *machine.Schema, result *explore.Result) []Gap {
 	slices.SortStableFunc(found, func(a, b machine.Gap) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
 	})
-	return convert(slices.Compact(found), func(g machine.Gap) Gap { return Gap{g.Kind, g.Name, g.Message, Place(g.Pos)} })
+	found = slices.Compact(found)
+	return convert(found, func(g machine.Gap) Gap { return Gap{g.Kind, g.Name, g.Message, Place(g.Pos)} })
 }
 
 const largestShown = 5
 
+// largest finds the fields and counters that take the most values in a sample of states.
 func largest(s *machine.Schema, sample [][]uint64) (spreads []Spread) {
 	for _, field := range slices.Concat(s.Fields, s.Counters) {
 		values := convert(sample, field.In)
 		slices.SortFunc(values, machine.Value.Compare)
-		if n := len(slices.CompactFunc(values, machine.Value.Equal)); n > 1 {
-			spreads = append(spreads, Spread{field.Name, n, len(sample)})
+		distinct := slices.CompactFunc(values, machine.Value.Equal)
+		if len(distinct) > 1 {
+			spreads = append(spreads, Spread{field.Name, len(distinct), len(sample)})
 		}
 	}
 	slices.SortStableFunc(spreads, func(a, b Spread) int { return b.Values - a.Values })

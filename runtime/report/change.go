@@ -7,9 +7,11 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// longestWhole is the most characters that a collection takes, before and after, until only its difference is shown.
+// longestWhole is the most columns that the old and new values of a collection may take together. Beyond that, only
+// their difference is shown.
 const longestWhole = 40
 
+// changeOf formats a change. For a collection it also finds the elements that were added or removed.
 func changeOf(c machine.Change) Change {
 	change := Change{Path: c.Path, From: c.From.String(), To: c.To.String()}
 	kind := c.From.Type.Kind
@@ -18,9 +20,11 @@ func changeOf(c machine.Change) Change {
 	}
 	before := slices.Collect(c.From.Elements())
 	after := slices.Collect(c.To.Elements())
-	switch grown := len(after) - len(before); {
+	grown := len(after) - len(before)
+	switch {
 	case kind != machine.List:
-		change.Added, change.Removed = without(after, before), without(before, after)
+		change.Added = without(after, before)
+		change.Removed = without(before, after)
 	case grown > 0 && slices.EqualFunc(before, after[:len(before)], machine.Value.Equal):
 		change.Added = convert(after[len(before):], machine.Value.String)
 	case grown < 0 && slices.EqualFunc(before[-grown:], after, machine.Value.Equal):
@@ -29,7 +33,7 @@ func changeOf(c machine.Change) Change {
 	return change
 }
 
-// without spells the elements of one ascending sequence that another lacks.
+// without formats the elements of one ascending sequence that another lacks.
 func without(all, others []machine.Value) (rest []string) {
 	for _, x := range all {
 		for len(others) > 0 && others[0].Compare(x) < 0 {

@@ -11,90 +11,117 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// narrator tells the findings of one search.
-type narrator struct {
+// explainer turns the findings of one search into those of a report.
+type explainer struct {
 	*machine.Machine
 	options Options
-	open    func() []int // the fields that differ between initial states
+	// openFields lists the fields that differ between initial states. It does the work on its first call.
+	openFields func() []int
 }
 
-func newNarrator(m *machine.Machine, options Options) *narrator {
-	return &narrator{m, options, sync.OnceValue(func() []int { return openFields(m) })}
+func newExplainer(m *machine.Machine, options Options) *explainer {
+	return &explainer{m, options, sync.OnceValue(func() []int { return openFields(m) })}
 }
 
-func (n *narrator) finding(found explore.Finding) Finding {
-	f := Finding{Kind: found.Kind, Name: found.Name, Trace: []Step{}}
+// finding says what failed, by which steps, and what the user might do about it.
+func (e *explainer) finding(found explore.Finding) Finding {
+	f := e.headline(found)
+	if found.Trace == nil {
+		return f
+	}
 	var reads []int
 	if found.Property >= 0 {
-		p := n.Properties[found.Property]
-		f.Place, f.Condition, f.Message, reads = Place(p.Pos), p.Text, unraisedMessage(p), p.Reads
-		if args := found.Raise.Args; args.Type != nil && len(args.Type.Fields) > 0 {
+		reads = e.Properties[found.Property].Reads
+	} else {
+		reads = e.fieldsBehind(&f)
+	}
+	t := newTracer(e.Schema, found.Trace.Initial, e.options)
+	e.addTrace(&f, t, found.Trace)
+	e.describeEnd(&f, t, reads)
+	// The hint is about the trace alone, and explainLiveness takes the tracer further.
+	overlap := t.overlapHint()
+	if found.Liveness != nil {
+		e.explainLiveness(&f, found.Liveness, t)
+	}
+	if f.Kind == machine.KindSettled && e.Scenario == nil {
+		e.explainRest(&f, t.state)
+	}
+	f.Hints = slices.Concat(f.Hints, overlap, e.crashHint(found.Trace))
+	return f
+}
+
+// headline says what failed and where. A check site is more exact than the property that it is in, and so wins.
+func (e *explainer) headline(found explore.Finding) Finding {
+	f := Finding{Kind: found.Kind, Name: found.Name, Trace: []Step{}}
+	violation := found.Raise
+	if found.Property >= 0 {
+		p := e.Properties[found.Property]
+		f.Place = Place(p.Pos)
+		f.Condition = p.Text
+		f.Message = propertyMessage(p)
+		if args := violation.Args; args.Type != nil && len(args.Type.Fields) > 0 {
 			f.Instance = args.String()
 		}
 	}
-	if found.Raise.Site >= 0 {
-		site := n.CheckSites[found.Raise.Site]
-		f.Place, f.Message = Place(site.Pos), site.Message
-		if detail := "a number"; site.HasDetail {
-			// What a `given` raises comes with neither a trace nor its detail.
+	if violation.Site >= 0 {
+		site := e.CheckSites[violation.Site]
+		f.Place = Place(site.Pos)
+		f.Message = site.Message
+		if site.HasDetail {
+			// A violation in a `given` comes with neither a trace nor its detail.
+			detail := "a number"
 			if found.Trace != nil {
-				detail = strconv.FormatInt(found.Raise.Detail, 10)
+				detail = strconv.FormatInt(violation.Detail, 10)
 			}
 			f.Message = strings.ReplaceAll(f.Message, machine.Detail, detail)
 		}
 	}
-	if found.Trace == nil {
-		return f
-	}
-	if found.Property < 0 {
-		reads = n.fieldsBehind(&f)
-	}
-	s := newStory(n.Schema, found.Trace.Initial, n.options)
-	n.tellTrace(&f, s, found.Trace)
-	n.describeEnd(&f, s, reads)
-	overlap := s.overlapHint()
-	if found.Liveness != nil {
-		n.explainLiveness(&f, found.Liveness, s)
-	}
-	if f.Kind == machine.KindSettled && n.Scenario == nil {
-		n.explainRest(&f, s.state)
-	}
-	f.Hints = slices.Concat(f.Hints, overlap, n.crashHint(found.Trace))
 	return f
 }
 
-// longestTrace is the most steps that are told. Each takes about a kilobyte on its way to the reader.
-const longestTrace = 1 << 20
+const (
+	// longestTrace is the most steps that are described. Each takes about a kilobyte on its way to the reader.
+	longestTrace = 1 << 20
+	// stepsKept is how many steps are kept at the end of a longer trace. It is also how many are kept at each end of
+	// a fair path, which unlike a trace need not be the shortest.
+	stepsKept = 5000
+)
 
-func (n *narrator) tellTrace(f *Finding, s *story, trace *explore.Trace) {
-	steps, skipped := trace.Steps, trace.Skipped
+// addTrace describes the initial state and the steps, and leaves the tracer in the last state.
+func (e *explainer) addTrace(f *Finding, t *tracer, trace *explore.Trace) {
+	steps := trace.Steps
+	skipped := trace.Skipped
 	if len(steps) > longestTrace {
-		for ; len(steps) > lassoStepsKept; steps, skipped = steps[1:], skipped+1 {
-			s.move(&steps[0])
+		for len(steps) > stepsKept {
+			t.advance(&steps[0])
+			steps = steps[1:]
+			skipped++
 		}
 	}
-	f.Initial = n.State(s.state).AppendJSON(nil, nil)
+	f.Initial = e.State(t.state).AppendJSON(nil, nil)
 	if skipped > 0 {
 		f.Trace = append(f.Trace, omitted(skipped))
 	} else {
-		f.Initially = n.values(s.state, n.open())
+		f.Initially = e.values(t.state, e.openFields())
 	}
 	f.Trace = slices.Grow(f.Trace, len(steps))
 	for i := range steps {
-		f.Trace = append(f.Trace, s.tell(&steps[i]))
+		f.Trace = append(f.Trace, t.describe(&steps[i]))
 	}
 }
 
-func (n *narrator) describeEnd(f *Finding, s *story, reads []int) {
-	f.Observed = n.values(s.state, reads)
+// describeEnd shows the fields that the check reads in the tracer's state and, if the check is about progress, the
+// runs that are in flight there.
+func (e *explainer) describeEnd(f *Finding, t *tracer, reads []int) {
+	f.Observed = e.values(t.state, reads)
 	switch f.Kind {
 	case machine.KindStuck, machine.KindSettled, machine.KindGoal, machine.KindEventually:
-		f.Waiting = s.waiting()
+		f.Waiting = t.waiting()
 	}
 }
 
-// unraisedMessage is for the kinds of property that no site raises.
-func unraisedMessage(p machine.Property) string {
+// propertyMessage explains the failure of a property that is judged over many states, and not at one check site.
+func propertyMessage(p machine.Property) string {
 	switch {
 	case p.Kind == machine.KindReachable:
 		return "it is true in no reachable state"
@@ -109,15 +136,16 @@ func unraisedMessage(p machine.Property) string {
 	}
 }
 
-// fieldsBehind picks the fields worth showing for a finding that is no property's: those that its words name.
-// An `expect` that names none, as when it calls a func, gets them all.
-func (n *narrator) fieldsBehind(f *Finding) []int {
-	words := strings.FieldsFunc(strings.Join(quoted(f.Message), " "), func(r rune) bool {
+// fieldsBehind picks the fields to show for a finding that belongs to no property: those that its message quotes.
+// An `expect` that quotes none, as when it calls a func, gets them all.
+func (e *explainer) fieldsBehind(f *Finding) []int {
+	code := strings.Join(quoted(f.Message), " ")
+	words := strings.FieldsFunc(code, func(r rune) bool {
 		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
-	named := fieldsWhere(n.Schema, func(field machine.Field) bool { return slices.Contains(words, field.Name) })
+	named := fieldsWhere(e.Schema, func(field machine.Field) bool { return slices.Contains(words, field.Name) })
 	if len(named) == 0 && f.Kind == machine.KindExpect {
-		return fieldsWhere(n.Schema, func(machine.Field) bool { return true })
+		return allFields(e.Schema)
 	}
 	return named
 }
@@ -132,6 +160,7 @@ func quoted(message string) (parts []string) {
 	return parts
 }
 
+// fieldsWhere lists the indices of the wanted fields.
 func fieldsWhere(s *machine.Schema, wanted func(machine.Field) bool) (fields []int) {
 	for i, field := range s.Fields {
 		if wanted(field) {
@@ -141,16 +170,22 @@ func fieldsWhere(s *machine.Schema, wanted func(machine.Field) bool) (fields []i
 	return fields
 }
 
-func (n *narrator) values(state []uint64, fields []int) (values []Setting) {
+func allFields(s *machine.Schema) []int {
+	return fieldsWhere(s, func(machine.Field) bool { return true })
+}
+
+// values formats some fields of a state.
+func (e *explainer) values(state []uint64, fields []int) (values []Setting) {
 	for _, i := range fields {
-		values = append(values, Setting{n.Fields[i].Name, Brief(n.Fields[i].In(state))})
+		values = append(values, Setting{e.Fields[i].Name, Brief(e.Fields[i].In(state))})
 	}
 	return values
 }
 
+// entriesShown is the size of the largest map that Brief shows whole.
 const entriesShown = 8
 
-// Brief spells a value, leaving out the entries of a large map that are zero.
+// Brief formats a value, leaving out the entries of a large map that are zero.
 func Brief(v machine.Value) string {
 	if v.Type.Kind != machine.Map || v.Type.Key.Count <= entriesShown {
 		return v.String()
@@ -167,6 +202,7 @@ func Brief(v machine.Value) string {
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
+// tooManyInitialStates is the panic by which openFields stops the machine, which has no other way out of Init.
 type tooManyInitialStates struct{}
 
 // openFields finds the fields that `= any` or a `given` leaves open. Past a million words of initial states it
@@ -180,30 +216,23 @@ func openFields(m *machine.Machine) (fields []int) {
 	}
 	defer func() {
 		if cause := recover(); cause == (tooManyInitialStates{}) {
-			fields = fieldsWhere(m.Schema, func(machine.Field) bool { return true })
+			fields = allFields(m.Schema)
 		} else if cause != nil {
 			panic(cause)
 		}
 	}()
 	initial := stepper.Init()
 	return fieldsWhere(m.Schema, func(field machine.Field) bool {
-		return slices.ContainsFunc(initial, func(state []uint64) bool { return !field.In(state).Equal(field.In(initial[0])) })
+		differs := func(state []uint64) bool { return !field.In(state).Equal(field.In(initial[0])) }
+		return slices.ContainsFunc(initial, differs)
 	})
 }
 
-func (s *story) overlapHint() []string {
-	switch {
-	case s.overlapping >= 0:
-		return []string{"Two runs of " + s.Transitions[s.overlapping].Name + " overlap here. If yours cannot, declare `concurrency 1`."}
-	case s.interleaved:
-		return []string{"Runs of different flows overlap here. If yours cannot, declare `serial`."}
-	}
-	return nil
-}
-
-func (n *narrator) crashHint(trace *explore.Trace) []string {
+// crashHint says how to rule a trace out if it has a crash of a flow that declares no policy.
+func (e *explainer) crashHint(trace *explore.Trace) []string {
 	for _, o := range trace.Steps {
-		if transition := n.Transitions[o.Transition]; o.Crash != machine.NoCrash && len(transition.OnCrash) > 1 {
+		transition := e.Transitions[o.Transition]
+		if o.Crash != machine.NoCrash && len(transition.OnCrash) > 1 {
 			return []string{transition.Name + " has no `on crash`, so drop, restart and resume were all tried. " +
 				"If yours does only one, declare it."}
 		}

@@ -1,4 +1,4 @@
-// Package report turns what a search found into plain data, which it prints as a story or as JSON.
+// Package report turns what a search found into plain data, which it prints as text or as JSON.
 package report
 
 import (
@@ -62,7 +62,7 @@ type Report struct {
 	Gaps        []Gap        `json:"gaps"`
 	Bounds      Bounds       `json:"bounds"`
 	Assumptions []Assumption `json:"assumptions"`
-	// Symmetry says that the counts are of one state for each renaming of the identities.
+	// Symmetry says that states which differ only by a renaming of identities were counted once.
 	Symmetry   bool   `json:"symmetry"`
 	NoSymmetry string `json:"no_symmetry,omitempty"`
 	// Largest has, after a cap or an interrupt, the parts of the state that took the most values.
@@ -86,7 +86,7 @@ type Place struct {
 	Column int    `json:"column,omitempty"`
 }
 
-// Finding is a failed check, and the story of how it fails.
+// Finding is a failed check, and the trace that shows how it fails.
 type Finding struct {
 	Kind    string `json:"kind"`
 	Name    string `json:"name"`
@@ -107,7 +107,7 @@ type Finding struct {
 	Waiting []string `json:"waiting,omitempty"`
 	// Cycle leads from the end of the trace back to it.
 	Cycle []Step `json:"cycle,omitempty"`
-	// Exits are steps that are possible on the cycle, or where the path stops, and that nothing obliges.
+	// Exits are steps that are possible on the cycle, or where the path stops, and that no fairness constraint forces.
 	Exits []string `json:"exits,omitempty"`
 	Trap  *Trap    `json:"trap,omitempty"`
 	Hints []string `json:"hints,omitempty"`
@@ -130,13 +130,13 @@ const (
 	StepOmitted = "omitted"
 )
 
-// Step is one step of a trace.
+// Step is one step of a trace. Mover names the action or flow that takes it.
 type Step struct {
 	Kind  string          `json:"kind"`
 	Mover string          `json:"mover"`
 	Run   int             `json:"run,omitempty"` // counts the runs of one flow, from 1
 	Args  json.RawMessage `json:"args,omitempty"`
-	// Input is an action or a start as a scenario spells it.
+	// Input is an action or a start as it is written in a scenario.
 	Input     string          `json:"input,omitempty"`
 	Block     string          `json:"block,omitempty"`
 	BlockArgs json.RawMessage `json:"block_args,omitempty"`
@@ -156,7 +156,7 @@ type Step struct {
 	State json.RawMessage `json:"state,omitempty"`
 }
 
-// Change is a part of the state that a step changed, spelled as in a trace.
+// Change is a part of the state that a step changed, formatted as in a trace.
 type Change struct {
 	Path string `json:"path"`
 	From string `json:"from"`

@@ -51,12 +51,14 @@ type Scenario struct {
 // JudgeScenario compares the search of a scenario's machine with what the scenario expects.
 func JudgeScenario(want *machine.Scenario, r *Report) Scenario {
 	s := Scenario{
-		Name: want.Name, Place: Place(want.Pos), Reason: strings.Join(slices.Concat(want.Review, want.Limitation), "; "),
+		Name: want.Name, Place: Place(want.Pos),
+		Reason:     strings.Join(slices.Concat(want.Review, want.Limitation), "; "),
 		Violations: append([]string{}, want.Violations...), Findings: slices.Clone(r.Findings),
 		States: r.States, Stopped: r.Stopped, Bounds: r.Bounds,
 	}
 	for _, p := range r.NotJudged {
-		// A branch that a violation ended is no witness, and every other has been seen.
+		// An `expect some` is left unjudged when a violation cut a branch short. That branch is no witness, and a
+		// search that was not stopped has seen every other, so the expectation has failed.
 		if p.Kind == machine.KindExpect && r.Stopped == "" {
 			s.Findings = append(s.Findings, Finding{
 				Kind: p.Kind, Name: p.Name, Place: p.Place, Trace: []Step{},
@@ -74,7 +76,8 @@ func JudgeScenario(want *machine.Scenario, r *Report) Scenario {
 			mismatch = &s.Findings[i]
 		}
 	}
-	s.Expected, s.Observed = violationsText(want.Violations), violationsText(observed)
+	s.Expected = violationsText(want.Violations)
+	s.Observed = violationsText(observed)
 	switch {
 	case !subset(violations, want.Violations):
 		s.Status = UnexpectedViolation
@@ -111,11 +114,12 @@ func violationsText(names []string) string {
 
 // expectation splits a finding of KindExpect into what was expected and what was observed.
 func (f *Finding) expectation() (expected, observed string) {
-	switch condition, isFalse := strings.CutSuffix(f.Message, " is false"); {
+	condition, isFalse := strings.CutSuffix(f.Message, " is false")
+	switch {
 	case f.Condition != "":
 		return "`" + f.Condition + "` on some branch", "false on every branch"
 	case isFalse && len(f.Observed) > 0:
-		return condition, "false, with " + spellClipped(f.Observed)
+		return condition, "false, with " + formatClipped(f.Observed)
 	case isFalse:
 		return condition, "false"
 	}
@@ -143,14 +147,16 @@ func NewSuite(schema *machine.Schema, scenarios []Scenario) *Suite {
 	}
 	var failed, incomplete bool
 	for _, s := range scenarios {
-		failed, incomplete = failed || s.Status.Fails(), incomplete || s.Status == ScenarioIncomplete
+		failed = failed || s.Status.Fails()
+		incomplete = incomplete || s.Status == ScenarioIncomplete
 		if s.Status.IsGap() {
 			message := "scenario " + s.Name + " is left to a person: " + s.Reason
 			suite.Gaps = append(suite.Gaps, Gap{string(s.Status), s.Name, message, s.Place})
 		}
 	}
 	if len(scenarios) == 0 {
-		suite.Gaps = append(suite.Gaps, Gap{Kind: GapNoScenario, Name: schema.Model, Message: "the model has no scenario"})
+		gap := Gap{Kind: GapNoScenario, Name: schema.Model, Message: "the model has no scenario"}
+		suite.Gaps = append(suite.Gaps, gap)
 	}
 	suite.Verdict = VerdictOf(failed, incomplete, len(suite.Gaps) > 0)
 	return suite

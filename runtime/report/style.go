@@ -51,7 +51,7 @@ func (s Style) Paint(colour Colour, text string) string {
 	return "\x1b[" + string(colour) + "m" + text + "\x1b[0m"
 }
 
-// Where spells a place as file:line.
+// Where formats a place as file:line.
 func (s Style) Where(p Place) string {
 	if p.File == "" {
 		return ""
@@ -63,12 +63,13 @@ func (s Style) Where(p Place) string {
 	return file + ":" + strconv.Itoa(p.Line)
 }
 
-// Harmless spells out the characters with which a model's text could move the cursor, forge a line or reorder one.
+// Harmless escapes the characters with which a model's text could move the cursor, forge a line or reorder one.
 func Harmless(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+			escaped := strconv.QuoteRuneToASCII(r)
+			b.WriteString(strings.Trim(escaped, "'"))
 		} else {
 			b.WriteRune(r)
 		}
@@ -76,7 +77,7 @@ func Harmless(text string) string {
 	return b.String()
 }
 
-// Count spells a number with its noun: "1 state", "12,345 states".
+// Count formats a number with its noun: "1 state", "12,345 states".
 func Count[N int | int64](n N, noun string) string {
 	digits := strconv.FormatInt(int64(n), 10)
 	for i := len(digits) - 3; i > 0; i -= 3 {
@@ -93,7 +94,7 @@ func Count[N int | int64](n N, noun string) string {
 	return digits + " " + noun + "s"
 }
 
-// Bytes spells an amount of memory.
+// Bytes formats an amount of memory.
 func Bytes(n int64) string {
 	if n >= 1<<30 {
 		return fmt.Sprintf("%.1f GiB", float64(n)/(1<<30))
@@ -123,6 +124,8 @@ type Cell struct {
 	Text   string
 }
 
+func (c Cell) width() int { return width(Harmless(c.Text)) }
+
 // widestColumn keeps one long cell from pushing every row to the right.
 const widestColumn = 48
 
@@ -134,7 +137,7 @@ func (s Style) Table(indent string, rows [][]Cell) string {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], min(width(Harmless(cell.Text)), widestColumn))
+			widths[i] = max(widths[i], min(cell.width(), widestColumn))
 		}
 	}
 	var b strings.Builder
@@ -142,7 +145,8 @@ func (s Style) Table(indent string, rows [][]Cell) string {
 		line := indent
 		for i, cell := range row {
 			if widths[i] > 0 {
-				line += s.Paint(cell.Colour, cell.Text) + strings.Repeat(" ", 2+max(0, widths[i]-width(Harmless(cell.Text))))
+				padding := 2 + max(0, widths[i]-cell.width())
+				line += s.Paint(cell.Colour, cell.Text) + strings.Repeat(" ", padding)
 			}
 		}
 		b.WriteString(strings.TrimRight(line, " ") + "\n")

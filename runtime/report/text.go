@@ -12,7 +12,9 @@ func (r *Report) Text(s Style) string {
 	for i := range r.Findings {
 		b.WriteString(r.Findings[i].Text(s) + "\n")
 	}
-	b.WriteString(Paragraphs(r.PropertiesText(s), GapsText(s, r.Gaps)+r.cutText(s), r.StopText(s), r.ScopeText(s)+r.Summary(s)))
+	gaps := GapsText(s, r.Gaps) + r.cutText(s)
+	verdict := r.ScopeText(s) + r.Summary(s)
+	b.WriteString(Paragraphs(r.PropertiesText(s), gaps, r.StopText(s), verdict))
 	return b.String()
 }
 
@@ -42,11 +44,14 @@ func (r *Report) PropertiesText(s Style) string {
 func GapsText(s Style, gaps []Gap) string {
 	var b strings.Builder
 	for _, gap := range gaps {
-		b.WriteString(s.Table("", [][]Cell{{{Yellow, "GAP "}, {Plain, gap.Message}, {Dim, s.Where(gap.Place)}}}))
+		// Each gap is a table of its own, since the messages differ too much in length to be aligned.
+		row := []Cell{{Yellow, "GAP "}, {Plain, gap.Message}, {Dim, s.Where(gap.Place)}}
+		b.WriteString(s.Table("", [][]Cell{row}))
 	}
 	return b.String()
 }
 
+// cutText warns that the gaps may be due to a finding.
 func (r *Report) cutText(s Style) string {
 	if !r.Cut || len(r.Gaps) == 0 {
 		return ""
@@ -124,14 +129,17 @@ func FormatSettings(settings []Setting) string {
 // Text is the verdict in capitals and in its colour.
 func (v Verdict) Text(s Style) string {
 	colour := map[Verdict]Colour{Pass: Green, PassWithGaps: Yellow, Fail: Red, Incomplete: Yellow}[v]
-	return s.Paint(colour, strings.ToUpper(strings.ReplaceAll(string(v), "_", " ")))
+	words := strings.ReplaceAll(string(v), "_", " ")
+	return s.Paint(colour, strings.ToUpper(words))
 }
 
 // Summary is the line with the verdict and the size of the search, and the one with its Effort.
 func (r *Report) Summary(s Style) string {
 	text := r.Verdict.Text(s) + "  " + Harmless(r.Model) + ": " + r.Size() + "\n"
 	if e := r.Effort; e != nil {
-		text += s.Paint(Dim, fmt.Sprintf("%s engine, %s, %.3f s, %s", e.Engine, Count(e.Threads, "thread"), e.Seconds, Bytes(e.Memory))) + "\n"
+		threads := Count(e.Threads, "thread")
+		effort := fmt.Sprintf("%s engine, %s, %.3f s, %s", e.Engine, threads, e.Seconds, Bytes(e.Memory))
+		text += s.Paint(Dim, effort) + "\n"
 	}
 	return text
 }
@@ -149,5 +157,6 @@ func (r *Report) Size() string {
 	if r.Symmetry {
 		states += " up to symmetry"
 	}
-	return strings.Join(append(parts, states, Count(r.Transitions, "transition"), fmt.Sprint("depth ", r.Depth)), ", ")
+	parts = append(parts, states, Count(r.Transitions, "transition"), fmt.Sprint("depth ", r.Depth))
+	return strings.Join(parts, ", ")
 }

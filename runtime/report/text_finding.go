@@ -9,7 +9,7 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// Text shortens what JSON keeps whole.
+// These limits apply to text only. JSON keeps everything.
 const (
 	stepsShown   = 100 // at each end of a trace
 	changesShown = 12  // of one step
@@ -19,7 +19,7 @@ const (
 // Title names a finding: "invariant ChargedOnce(Order1): charges[o] <= 1", or "fault in Charge: ...".
 func (f *Finding) Title() string {
 	switch {
-	case f.statesItself():
+	case f.isFalseProperty():
 		return f.Kind + " " + f.Name + f.Instance + ": " + f.Condition
 	case f.Kind == machine.KindExpect && f.Condition != "":
 		return "expect some " + f.Condition
@@ -29,25 +29,30 @@ func (f *Finding) Title() string {
 	return f.Kind + " in " + f.Name + f.Instance + ": " + f.Message
 }
 
-// statesItself reports whether the finding is a property that is false, as opposed to one that faults.
-func (f *Finding) statesItself() bool {
+// isFalseProperty reports whether the finding is a property that is false, as opposed to one that faults.
+func (f *Finding) isFalseProperty() bool {
 	return f.Condition != "" && f.Kind != machine.KindFault && f.Kind != machine.KindExpect
 }
 
-// Text tells a finding as a story: who moved, at which line, and only what changed.
+// Text formats a finding with its trace: who moved, at which line, and only what changed.
 func (f *Finding) Text(s Style) string {
 	head := s.Paint(Red, "FAIL") + "  " + s.Paint(Bold, f.Title()) + "    " + s.Paint(Dim, s.Where(f.Place))
 	return Paragraphs(strings.TrimRight(head, " ")+"\n", f.traceText(s), f.EndText(s), indented(s, Cyan, f.Hints...))
 }
 
+// indented paints each line, and indents it.
 func indented(s Style, colour Colour, lines ...string) string {
-	return strings.Join(convert(lines, func(line string) string { return "  " + s.Paint(colour, line) + "\n" }), "")
+	var b strings.Builder
+	for _, line := range lines {
+		b.WriteString("  " + s.Paint(colour, line) + "\n")
+	}
+	return b.String()
 }
 
 func (f *Finding) traceText(s Style) string {
 	var text string
 	if len(f.Initially) > 0 {
-		text = indented(s, Plain, "Initially "+spellClipped(f.Initially))
+		text = indented(s, Plain, "Initially "+formatClipped(f.Initially))
 	}
 	if len(f.Trace) == 0 && f.Initial != nil {
 		text += indented(s, Plain, "No step is needed: this is an initial state.")
@@ -55,11 +60,11 @@ func (f *Finding) traceText(s Style) string {
 	return text + f.stepsText(s, f.Trace, 0)
 }
 
-// EndText says how the story ends: what holds there, and the cycle, trap or exits.
+// EndText says how the trace ends: what holds there, and the cycle, trap or exits.
 func (f *Finding) EndText(s Style) string {
 	var lines []string
 	if len(f.Observed) > 0 {
-		lines = append(lines, "Here "+spellClipped(f.Observed))
+		lines = append(lines, "Here "+formatClipped(f.Observed))
 	}
 	lines = append(lines, f.Waiting...)
 	if f.Kind == machine.KindSettled {
@@ -69,25 +74,28 @@ func (f *Finding) EndText(s Style) string {
 	}
 	parts := []string{indented(s, Plain, lines...)}
 	if len(f.Cycle) > 0 {
-		parts = append(parts, indented(s, Bold, "Then this can repeat for ever:")+f.stepsText(s, f.Cycle, length(f.Trace)))
+		cycle := f.stepsText(s, f.Cycle, length(f.Trace))
+		parts = append(parts, indented(s, Bold, "Then this can repeat for ever:")+cycle)
 	}
 	if f.Trap != nil {
 		parts = append(parts, f.Trap.text(s))
 	}
 	if len(f.Exits) > 0 {
-		parts = append(parts, indented(s, Plain, "Possible, but nothing obliges it:")+
-			indented(s, Plain, convert(f.Exits, func(exit string) string { return "  " + exit })...))
+		exits := convert(f.Exits, func(exit string) string { return "  " + exit })
+		parts = append(parts, indented(s, Plain, "Possible, but nothing obliges it:")+indented(s, Plain, exits...))
 	}
 	return Paragraphs(parts...)
 }
 
 func (t *Trap) text(s Style) string {
-	when, what := "This is", "a dead end:"
+	when := "This is"
 	if t.Distance > 0 {
 		when = Count(t.Distance, "step") + " on there is"
 	}
+	what := "a dead end:"
 	if len(t.Movers) > 0 {
-		what = "a trap of " + Count(t.States, "state") + ", in which only " + strings.Join(t.Movers, ", ") + " can move:"
+		enabled := strings.Join(t.Movers, ", ")
+		what = "a trap of " + Count(t.States, "state") + ", in which only " + enabled + " can move:"
 	}
 	text := indented(s, Bold, when+" "+what)
 	for _, state := range t.Sample {
@@ -99,41 +107,59 @@ func (t *Trap) text(s Style) string {
 	return text
 }
 
-// stepsText lists the steps that follow the one with a number.
-func (f *Finding) stepsText(s Style, steps []Step, number int) string {
+// stepsText lists steps as a table, and numbers them from before+1.
+func (f *Finding) stepsText(s Style, steps []Step, before int) string {
 	digits := len(strconv.Itoa(length(f.Trace) + length(f.Cycle)))
+	number := before
 	var rows [][]Cell
-	if len(steps) > 2*stepsShown+1 {
-		start, end := stepsShown, len(steps)-stepsShown
-		if steps[0].Kind == StepOmitted {
-			start = 0
-		}
-		steps = slices.Concat(steps[:start], []Step{omitted(length(steps[start:end]))}, steps[end:])
-	}
-	for i := range steps {
-		step := &steps[i]
+	for _, step := range withoutMiddle(steps) {
 		number += max(1, step.Omitted)
 		if step.Kind == StepOmitted {
 			rows = append(rows, []Cell{{}, {}, {Dim, step.Text}})
 			continue
 		}
-		where := ":" + strconv.Itoa(step.Line)
-		if step.Kind == StepStart {
-			where = ""
-		} else if step.File != f.File {
-			where = s.Where(step.Place)
+		row := []Cell{
+			{Dim, fmt.Sprintf("%*d", digits, number)},
+			{Cyan, step.Who()},
+			{Plain, clip(step.Text)},
+			{Dim, f.whereIs(s, &step)},
 		}
-		row := []Cell{{Dim, fmt.Sprintf("%*d", digits, number)}, {Cyan, step.Who()}, {Plain, clip(step.Text)}, {Dim, where}}
-		effects := effectCells(step)
+		effects := effectCells(&step)
 		if len(effects) == 0 {
 			rows = append(rows, row)
 		}
+		// The first effect stands beside the step, and each other one on a row of its own.
 		for _, effect := range effects {
 			rows = append(rows, append(row, effect))
 			row = make([]Cell, len(row))
 		}
 	}
 	return s.Table("  ", rows)
+}
+
+// withoutMiddle keeps the two ends of a long list of steps, or only its end if its start is missing already.
+func withoutMiddle(steps []Step) []Step {
+	if len(steps) <= 2*stepsShown+1 {
+		return steps
+	}
+	start := stepsShown
+	if steps[0].Kind == StepOmitted {
+		start = 0
+	}
+	end := len(steps) - stepsShown
+	middle := omitted(length(steps[start:end]))
+	return slices.Concat(steps[:start], []Step{middle}, steps[end:])
+}
+
+// whereIs gives a step's line, with its file if that is not the finding's.
+func (f *Finding) whereIs(s Style, step *Step) string {
+	switch {
+	case step.Kind == StepStart:
+		return ""
+	case step.File != f.File:
+		return s.Where(step.Place)
+	}
+	return ":" + strconv.Itoa(step.Line)
 }
 
 func effectCells(step *Step) (cells []Cell) {
@@ -150,7 +176,7 @@ func effectCells(step *Step) (cells []Cell) {
 	return cells
 }
 
-func spellClipped(settings []Setting) string {
+func formatClipped(settings []Setting) string {
 	return FormatSettings(convert(settings, func(s Setting) Setting { return Setting{s.Name, clip(s.Value)} }))
 }
 

@@ -8,10 +8,10 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// Text explains each scenario that failed, then lists them all. Under verbose it tells expected findings too.
+// Text explains each scenario that failed, then lists them all. Under verbose it shows expected findings too.
 func (suite *Suite) Text(s Style, verbose bool) string {
-	summary := assumptionsText(suite.Assumptions) + suite.Verdict.Text(s) + "  " + Harmless(suite.Model) + ": " + suite.Size() + "\n"
-	return Paragraphs(suite.ScenariosText(s, verbose), GapsText(s, suite.Gaps), summary)
+	verdict := suite.Verdict.Text(s) + "  " + Harmless(suite.Model) + ": " + suite.Size() + "\n"
+	return Paragraphs(suite.ScenariosText(s, verbose), GapsText(s, suite.Gaps), assumptionsText(suite.Assumptions)+verdict)
 }
 
 // ScenariosText is Text without the gaps and the verdict.
@@ -26,7 +26,8 @@ func (suite *Suite) ScenariosText(s Style, verbose bool) string {
 		} else if scenario.Status != ScenarioPass && scenario.Status != ExpectedViolationObserved {
 			label = Cell{Yellow, "?   "}
 		}
-		rows = append(rows, []Cell{label, {Plain, scenario.Name}, {Plain, string(scenario.Status)}, {Dim, Count(scenario.States, "state")}})
+		states := Count(scenario.States, "state")
+		rows = append(rows, []Cell{label, {Plain, scenario.Name}, {Plain, string(scenario.Status)}, {Dim, states}})
 		if verbose || scenario.Status.Fails() || scenario.Status == ScenarioIncomplete {
 			parts = append(parts, scenario.Text(s, verbose))
 		}
@@ -48,23 +49,28 @@ func (suite *Suite) Size() string {
 	return fmt.Sprintf("%d of %s failed", failed, Count(len(suite.Scenarios), "scenario"))
 }
 
-// Text puts expected beside observed, and tells the findings that were not expected, or under verbose all.
+// Text puts expected beside observed, and shows the findings that were not expected, or under verbose all.
 func (sc *Scenario) Text(s Style, verbose bool) string {
-	parts := []string{
-		s.Paint(Bold, "scenario "+sc.Name+": "+string(sc.Status)) + "    " + s.Paint(Dim, s.Where(sc.Place)) + "\n" +
-			indented(s, Plain, "expected  "+sc.Expected, "observed  "+sc.Observed, "bounds    "+sc.Bounds.String()),
-	}
-	for i, f := range sc.Findings {
+	title := s.Paint(Bold, "scenario "+sc.Name+": "+string(sc.Status))
+	where := s.Paint(Dim, s.Where(sc.Place))
+	summary := indented(s, Plain, "expected  "+sc.Expected, "observed  "+sc.Observed, "bounds    "+sc.Bounds.String())
+	parts := []string{title + "    " + where + "\n" + summary}
+	for _, f := range sc.Findings {
 		if verbose || f.Kind == machine.KindExpect || !slices.Contains(sc.Violations, f.Name) {
-			var b strings.Builder
-			for line := range strings.Lines(sc.Findings[i].Text(s)) {
-				if line != "\n" {
-					b.WriteString("  ")
-				}
-				b.WriteString(line)
-			}
-			parts = append(parts, b.String())
+			parts = append(parts, nested(f.Text(s)))
 		}
 	}
 	return Paragraphs(parts...)
+}
+
+// nested indents the lines of a text that is painted already.
+func nested(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		if line != "\n" {
+			b.WriteString("  ")
+		}
+		b.WriteString(line)
+	}
+	return b.String()
 }
