@@ -47,6 +47,7 @@ var public = map[string]string{
 	"durable/bind":          "the manual shows it",
 	"durable/compile":       "the manual shows it",
 	"durable/engine":        "the manual shows it",
+	"durable/host":          "both hosts take and return its types",
 	"durable/steps":         "the manual shows it",
 	"durable/steps/catalog": "the manual shows it",
 	"durable/typedcall":     "generated handlers import it",

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 )
 
 // byHand is steps.flow as a Temporal user would write it: no update, no audit log, and the same activity options.
@@ -33,7 +33,7 @@ func byHand(ctx workflow.Context, input countdown) error {
 
 func stepByHand(_ context.Context, c countdown) (turn, error) { return c.next(), nil }
 
-// BenchmarkOverhead times batches of runs from their start to their result, on each host in turn, so that both meet
+// BenchmarkOverhead times batches of runs from their start to their result, on each which in turn, so that both meet
 // the same server. The activities do nothing, which is the worst case. Overhead compares the total times, and has
 // the margin of its 95% confidence interval.
 func BenchmarkOverhead(b *testing.B) {
@@ -49,7 +49,7 @@ func BenchmarkOverhead(b *testing.B) {
 
 			hosts := [2]func() error{
 				func() error {
-					run, err := r.temporal.ExecuteWorkflow(r.ctx, client.StartWorkflowOptions{ID: engine.NewID(), TaskQueue: r.unique + "-by-hand"}, byHand, input)
+					run, err := r.temporal.ExecuteWorkflow(r.ctx, client.StartWorkflowOptions{ID: host.NewID(), TaskQueue: r.unique + "-by-hand"}, byHand, input)
 					if err != nil {
 						return err
 					}
@@ -63,11 +63,11 @@ func BenchmarkOverhead(b *testing.B) {
 					return err
 				},
 			}
-			batch := func(host int) float64 {
+			batch := func(which int) float64 {
 				var group errgroup.Group
 				start := time.Now()
 				for range shape.atOnce {
-					group.Go(hosts[host])
+					group.Go(hosts[which])
 				}
 				must(group.Wait())
 				return time.Since(start).Seconds() * 1000
@@ -76,10 +76,10 @@ func BenchmarkOverhead(b *testing.B) {
 			batch(1) // which checks the model
 			var times [2][]float64
 			for b.Loop() {
-				// In this order each host follows each once, and so meets as much of what the server has left to do.
+				// In this order each which follows each once, and so meets as much of what the server has left to do.
 				var took [2]float64
-				for _, host := range []int{0, 1, 1, 0} {
-					took[host] += batch(host) / 2
+				for _, which := range []int{0, 1, 1, 0} {
+					took[which] += batch(which) / 2
 				}
 				times[0], times[1] = append(times[0], took[0]), append(times[1], took[1])
 			}
@@ -100,12 +100,12 @@ func BenchmarkOverhead(b *testing.B) {
 	}
 }
 
-// withoutStalls leaves out each round in which either host took five times its median. Now and then the server sits
+// withoutStalls leaves out each round in which either which took five times its median. Now and then the server sits
 // on a task for seconds, which would outweigh all other rounds.
 func withoutStalls(times [2][]float64) (kept [2][]float64, stalled int) {
 	var limits [2]float64
-	for host, all := range times {
-		limits[host] = 5 * slices.Sorted(slices.Values(all))[len(all)/2]
+	for which, all := range times {
+		limits[which] = 5 * slices.Sorted(slices.Values(all))[len(all)/2]
 	}
 	for i := range times[0] {
 		if times[0][i] <= limits[0] && times[1][i] <= limits[1] {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 )
 
 // ClientOptions configure a client.
@@ -48,22 +48,22 @@ func NewClient(c client.Client, options ClientOptions) *Client {
 }
 
 // InstanceOf is the name by which a client knows the instance of a run.
-func InstanceOf(run engine.Run) string { return run.Model + "/" + run.Instance }
+func InstanceOf(run host.Run) string { return run.FullInstance() }
 
 // Start starts a run, and waits until it has ended, is parked or is frozen. How it stands is no error.
 // A request's Key holds within its instance, and for a flow with no key within its model.
-func (c *Client) Start(ctx context.Context, m *compile.Model, request engine.Request) (*engine.Outcome, error) {
+func (c *Client) Start(ctx context.Context, m *compile.Model, request host.Request) (*host.Outcome, error) {
 	return c.start(ctx, m, request, true)
 }
 
 // Submit is Start, but returns how the run stands as soon as it is stored.
-func (c *Client) Submit(ctx context.Context, m *compile.Model, request engine.Request) (*engine.Outcome, error) {
+func (c *Client) Submit(ctx context.Context, m *compile.Model, request host.Request) (*host.Outcome, error) {
 	return c.start(ctx, m, request, false)
 }
 
-func (c *Client) start(ctx context.Context, m *compile.Model, request engine.Request, wait bool) (*engine.Outcome, error) {
+func (c *Client) start(ctx context.Context, m *compile.Model, request host.Request, wait bool) (*host.Outcome, error) {
 	s := sending{model: m, create: true, detached: !wait}
-	s.Event = durable.Event{Kind: durable.Start, Run: engine.NewID(), Name: request.Flow, Input: request.Input}
+	s.Event = request.Event(host.NewID())
 	name, err := m.Route(s.Event, request.Instance)
 	if err != nil {
 		return nil, err
@@ -95,9 +95,9 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request engine.Req
 
 // Signal fires an action, and waits for the runs that it frees. The error wraps durable.ErrRefused if the action is
 // not possible. A signal with no Model names its Instance in full. Run is not enough to find one.
-func (c *Client) Signal(ctx context.Context, signal engine.Signal) (*engine.Signalled, error) {
+func (c *Client) Signal(ctx context.Context, signal host.Signal) (*host.Signalled, error) {
 	s := sending{instance: signal.Instance, model: signal.Model, create: signal.Create && signal.Model != nil}
-	s.Event = durable.Event{Kind: durable.Signal, Name: signal.Action, Input: signal.Input, Reply: signal.Reply}
+	s.Event = signal.Event()
 	if signal.Model != nil {
 		name, err := signal.Model.Route(s.Event, signal.Instance)
 		if err != nil {
@@ -113,20 +113,20 @@ func (c *Client) Signal(ctx context.Context, signal engine.Signal) (*engine.Sign
 	} else if answer.Receipt.ID == "" {
 		return nil, fmt.Errorf("the signal was accepted, and instance %s has had too many since to say what came of it: see its log", s.instance)
 	}
-	return &engine.Signalled{Action: answer.Receipt.Name, Queued: answer.Receipt.Queued > 0, Standing: answer.Standing, Runs: answer.Runs}, nil
+	return &host.Signalled{Action: answer.Receipt.Name, Queued: answer.Receipt.Queued > 0, Standing: answer.Standing, Runs: answer.Runs}, nil
 }
 
 // Resume goes on with a frozen run, and waits as Start does. A call whose outcome is unknown needs an answer.
-func (c *Client) Resume(ctx context.Context, instance, run string, answer engine.Answer) (*engine.Outcome, error) {
-	return c.tell(ctx, instance, durable.Event{Kind: durable.Resume, Run: run, Reply: answer.Reply, Retry: answer.Retry})
+func (c *Client) Resume(ctx context.Context, instance, run string, answer host.Answer) (*host.Outcome, error) {
+	return c.sendToRun(ctx, instance, answer.Event(run))
 }
 
 // Cancel drops a run. If its call is in flight, it waits for the result first.
-func (c *Client) Cancel(ctx context.Context, instance, run string) (*engine.Outcome, error) {
-	return c.tell(ctx, instance, durable.Event{Kind: durable.Cancel, Run: run})
+func (c *Client) Cancel(ctx context.Context, instance, run string) (*host.Outcome, error) {
+	return c.sendToRun(ctx, instance, durable.Event{Kind: durable.Cancel, Run: run})
 }
 
-func (c *Client) tell(ctx context.Context, instance string, event durable.Event) (*engine.Outcome, error) {
+func (c *Client) sendToRun(ctx context.Context, instance string, event durable.Event) (*host.Outcome, error) {
 	answer, err := c.send(ctx, sending{instance: instance, command: command{Event: event}})
 	if err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 )
 
 // How the SDK stores a side effect. It cannot change these, as old histories must replay.
@@ -66,7 +66,7 @@ func (h history) each(ctx context.Context, visit func(*execution) error) error {
 	var earlier []string
 	for e := latest; e.previous != ""; earlier = append(earlier, e.id) {
 		e, err = h.open(ctx, e.previous)
-		if errors.Is(err, engine.ErrNotFound) {
+		if errors.Is(err, host.ErrNotFound) {
 			break
 		} else if err != nil {
 			return err

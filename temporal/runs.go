@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 )
 
 // The bounds of the pause between two queries about a run that is under way.
@@ -26,7 +26,7 @@ const shortestPause, longestPause = 5 * time.Millisecond, 500 * time.Millisecond
 const listPage = 20
 
 func notFound(instance string) error {
-	return fmt.Errorf("instance %s was %w on Temporal", instance, engine.ErrNotFound)
+	return fmt.Errorf("instance %s was %w on Temporal", instance, host.ErrNotFound)
 }
 
 func (c *Client) whyNotOpen(ctx context.Context, instance string) error {
@@ -74,15 +74,15 @@ func unanswered(err error) bool {
 		isA[*serviceerror.WorkflowNotReady](err) || isA[*serviceerror.ResourceExhausted](err) || errors.Is(err, context.DeadlineExceeded)
 }
 
-func (s *status) outcome(instance, run string) (*engine.Outcome, error) {
+func (s *status) outcome(instance, run string) (*host.Outcome, error) {
 	if len(s.Runs) == 0 || s.Runs[0].ID != run {
-		return nil, fmt.Errorf("run %q was %w among the open and the last %d ended runs of instance %s", run, engine.ErrNotFound, rememberedRuns, instance)
+		return nil, fmt.Errorf("run %q was %w among the open and the last %d ended runs of instance %s", run, host.ErrNotFound, rememberedRuns, instance)
 	}
-	return &engine.Outcome{Run: s.Runs[0], Standing: s.Standing, Others: s.Runs[1:], Replies: s.Replies}, nil
+	return &host.Outcome{Run: s.Runs[0], Standing: s.Standing, Others: s.Runs[1:], Replies: s.Replies}, nil
 }
 
 // Status is how a run stands, and for a frozen call what could be said of it.
-func (c *Client) Status(ctx context.Context, instance, run string) (*engine.Outcome, error) {
+func (c *Client) Status(ctx context.Context, instance, run string) (*host.Outcome, error) {
 	answer, err := c.ask(ctx, instance, question{Run: run})
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func (c *Client) Status(ctx context.Context, instance, run string) (*engine.Outc
 }
 
 // Show is Status with the run's entries, and the signals that came while it was open.
-func (c *Client) Show(ctx context.Context, instance, run string) (*engine.Outcome, error) {
+func (c *Client) Show(ctx context.Context, instance, run string) (*host.Outcome, error) {
 	outcome, err := c.Status(ctx, instance, run)
 	if err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (c *Client) Show(ctx context.Context, instance, run string) (*engine.Outcom
 }
 
 // Wait is Status once the run has ended, is parked or is frozen.
-func (c *Client) Wait(ctx context.Context, instance, run string) (*engine.Outcome, error) {
+func (c *Client) Wait(ctx context.Context, instance, run string) (*host.Outcome, error) {
 	answer, err := c.follow(ctx, instance, question{Run: run}, &status{}, true)
 	if err != nil {
 		return nil, err
@@ -117,25 +117,29 @@ func (c *Client) Wait(ctx context.Context, instance, run string) (*engine.Outcom
 }
 
 // RunsOf lists the open runs of an instance and the last that ended, newest first.
-func (c *Client) RunsOf(ctx context.Context, instance string) ([]engine.Run, error) {
+func (c *Client) RunsOf(ctx context.Context, instance string) ([]host.Run, error) {
 	answer, err := c.ask(ctx, instance, question{})
 	if err != nil {
 		return nil, err
 	}
 	slices.Reverse(answer.Runs)
-	slices.SortStableFunc(answer.Runs, func(a, b engine.Run) int { return b.Started.Compare(a.Started) })
+	slices.SortStableFunc(answer.Runs, func(a, b host.Run) int { return b.Started.Compare(a.Started) })
 	return answer.Runs, nil
 }
 
 // Runs lists the runs of the task queue, an instance after another. It reads Temporal's visibility store, which lags
-// by a moment. A run whose workflow was terminated under it is engine.Interrupted.
-func (c *Client) Runs(ctx context.Context, filter engine.Filter) ([]engine.Run, error) {
-	runs := []engine.Run{}
+// by a moment. A run whose workflow was terminated under it is host.Interrupted.
+func (c *Client) Runs(ctx context.Context, filter host.Filter) ([]host.Run, error) {
+	if filter.Instance != "" {
+		runs, err := c.RunsOf(ctx, filter.Instance)
+		return pick(runs, filter), err
+	}
+	runs := []host.Run{}
 	for executions, err := range c.executions(ctx, filter) {
 		if err != nil {
 			return nil, err
 		}
-		found := make([][]engine.Run, len(executions))
+		found := make([][]host.Run, len(executions))
 		group, ctx := errgroup.WithContext(ctx)
 		for i, execution := range executions {
 			group.Go(func() (err error) {
@@ -146,29 +150,40 @@ func (c *Client) Runs(ctx context.Context, filter engine.Filter) ([]engine.Run, 
 		if err := group.Wait(); err != nil {
 			return nil, err
 		}
-		runs = append(runs, slices.DeleteFunc(slices.Concat(found...), func(r engine.Run) bool { return filter.Status != "" && r.Status != filter.Status })...)
-		if filter.Limit > 0 && len(runs) >= filter.Limit {
-			return runs[:filter.Limit], nil
+		runs = append(runs, slices.Concat(found...)...)
+		runs = pick(runs, filter)
+		if filter.Limit > 0 && len(runs) == filter.Limit {
+			break
 		}
 	}
 	return runs, nil
 }
 
-func (c *Client) runsIn(ctx context.Context, execution *workflowpb.WorkflowExecutionInfo) ([]engine.Run, error) {
+// pick keeps the runs that match a filter, up to its limit.
+func pick(runs []host.Run, filter host.Filter) []host.Run {
+	runs = slices.DeleteFunc(runs, func(run host.Run) bool { return !filter.Matches(run) })
+	if filter.Limit > 0 && len(runs) > filter.Limit {
+		return runs[:filter.Limit]
+	}
+	return runs
+}
+
+// runsIn lists the runs of a workflow execution. Those that were open when it closed are interrupted.
+func (c *Client) runsIn(ctx context.Context, execution *workflowpb.WorkflowExecutionInfo) ([]host.Run, error) {
 	runs, err := c.RunsOf(ctx, instanceNamed(execution.Execution.WorkflowId))
-	if errors.Is(err, engine.ErrNotFound) {
+	if errors.Is(err, host.ErrNotFound) {
 		return nil, nil // its retention has just ended
 	}
 	for i := range runs {
 		if execution.Status != enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING && !runs[i].Status.Ended() {
-			runs[i].Status, runs[i].Reason = engine.Interrupted, "its workflow is "+strings.ToLower(execution.Status.String())
+			runs[i].Status, runs[i].Reason = host.Interrupted, "its workflow is "+strings.ToLower(execution.Status.String())
 		}
 	}
 	return runs, err
 }
 
 // executions yields pages with the latest execution of each instance that may have runs which a filter picks.
-func (c *Client) executions(ctx context.Context, filter engine.Filter) iter.Seq2[[]*workflowpb.WorkflowExecutionInfo, error] {
+func (c *Client) executions(ctx context.Context, filter host.Filter) iter.Seq2[[]*workflowpb.WorkflowExecutionInfo, error] {
 	query := fmt.Sprintf("WorkflowType = '%s' AND ExecutionStatus != 'ContinuedAsNew'", WorkflowType)
 	if filter.Status != "" && !filter.Status.Ended() {
 		query += " AND ExecutionStatus != 'Completed'"

@@ -15,7 +15,7 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 )
 
 const (
@@ -105,7 +105,7 @@ func (c *Client) deliver(ctx context.Context, s sending, update client.UpdateWor
 	b := beginning{Format: format, Hash: s.Hash, Source: s.model.Source, Single: s.single, ContinueAfter: c.options.ContinueAfter}
 	b.Source.Path = filepath.ToSlash(b.Source.Path)
 	input := pack(b)
-	if err := cmp.Or(input.within("the model's source, encoded,", MaxInput), engine.Try(s.model, s.Event)); err != nil {
+	if err := cmp.Or(input.within("the model's source, encoded,", MaxInput), host.Try(s.model, s.Event)); err != nil {
 		return nil, err
 	}
 	if err := c.check(ctx, s.model); err != nil {

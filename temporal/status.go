@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/converter"
 
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
@@ -135,7 +135,7 @@ func (in *instance) query(q question) (converter.RawValue, error) {
 }
 
 func (in *instance) answer(q question) status {
-	s := status{Runs: []engine.Run{}, Final: in.final(q)}
+	s := status{Runs: []host.Run{}, Final: in.final(q)}
 	if q == (question{}) {
 		for i := range in.Runs {
 			s.Runs = append(s.Runs, in.describe(&in.Runs[i]))
@@ -153,7 +153,7 @@ func (in *instance) answer(q question) status {
 		}
 	}
 	if in.Instance.Seq > 0 {
-		s.Standing = engine.Standing{State: in.model.Values(in.Instance), Head: in.Chain.Head, OffModel: in.Instance.OffModel}
+		s.Standing = host.Standing{State: in.model.Values(in.Instance), Head: in.Chain.Head, OffModel: in.Instance.OffModel}
 	}
 	if run := in.Instance.Run(q.Run); q.Command == "" && run != nil && run.Status == durable.Frozen {
 		s.Replies = in.model.Replies(in.Instance, q.Run)
@@ -161,8 +161,8 @@ func (in *instance) answer(q question) status {
 	return s
 }
 
-func (in *instance) describe(row *runRow) engine.Run {
-	run := engine.Run{ID: row.ID, Hash: in.began.Hash, Flow: row.Flow, Status: row.Status, Reason: row.Reason, Started: row.Started, Updated: row.Updated}
+func (in *instance) describe(row *runRow) host.Run {
+	run := host.Run{ID: row.ID, Hash: in.began.Hash, Flow: row.Flow, Status: row.Status, Reason: row.Reason, Started: row.Started, Updated: row.Updated}
 	run.Model, run.Instance, _ = strings.Cut(in.name, "/")
 	if open := in.Instance.Run(row.ID); open != nil {
 		run.Reason, run.Freeze = open.Reason, open.Freeze

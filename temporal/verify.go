@@ -5,16 +5,11 @@ import (
 	"errors"
 
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 )
 
 // Verified is the verdict on one instance's audit log.
-type Verified struct {
-	engine.Verified
-	// Missing counts the first entries, if Temporal's retention has deleted the executions that held them.
-	// The state and the head that they led to are then taken on trust.
-	Missing int `json:"missing,omitempty"`
-}
+type Verified = host.Verified
 
 // Log visits the records of an instance's audit log that Temporal still has, in order. It needs no worker.
 func (c *Client) Log(ctx context.Context, instance string, visit func(durable.Record) error) error {
@@ -32,7 +27,7 @@ func (c *Client) Log(ctx context.Context, instance string, visit func(durable.Re
 // Verify recomputes an instance's chain, replays its log against its model, and holds what it carried over each
 // continuation to the result. A head, if one is given, must be the hash of one of the entries. It needs no worker.
 func (c *Client) Verify(ctx context.Context, instance, head string) (Verified, error) {
-	a := audit{Verified: Verified{Verified: engine.Verified{Instance: instance}}, key: c.options.AuditKey, head: head}
+	a := audit{Verified: Verified{Instance: instance}, key: c.options.AuditKey, head: head}
 	h := newHistory(c.temporal, c.options.DataConverter, instance)
 	err := h.each(ctx, func(e *execution) error {
 		if err := a.begin(&e.beginning); err != nil {
@@ -51,7 +46,7 @@ func (c *Client) Verify(ctx context.Context, instance, head string) (Verified, e
 
 // VerifyAll verifies every instance of the task queue.
 func (c *Client) VerifyAll(ctx context.Context) (all []Verified, err error) {
-	for executions, err := range c.executions(ctx, engine.Filter{}) {
+	for executions, err := range c.executions(ctx, host.Filter{}) {
 		if err != nil {
 			return nil, err
 		}

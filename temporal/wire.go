@@ -19,7 +19,7 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 )
 
 // The names that Temporal knows.
@@ -125,8 +125,8 @@ type question struct {
 
 // status answers a question or a command.
 type status struct {
-	Runs []engine.Run `json:"runs"`
-	engine.Standing
+	Runs []host.Run `json:"runs"`
+	host.Standing
 	Replies []durable.Reply `json:"replies,omitempty"`
 	Receipt receipt         `json:"receipt,omitzero"`
 	Digest  string          `json:"digest,omitempty"`

@@ -19,7 +19,7 @@ import (
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
 	"github.com/fgc/fgc/durable/compile"
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 )
 
 // WorkerOptions configure a worker. All the workers of a task queue need the same Handlers and AuditKey.
@@ -40,8 +40,8 @@ type WorkerOptions struct {
 	Worker worker.Options
 }
 
-// host is what a worker's workflows and activities share.
-type host struct {
+// workerHost is what a worker's workflows and activities share.
+type workerHost struct {
 	WorkerOptions
 	printing sync.Mutex
 	loading  sync.Mutex
@@ -62,17 +62,17 @@ const (
 	maxMessage = 2 << 10
 )
 
-func newHost(options WorkerOptions) *host {
+func newWorkerHost(options WorkerOptions) *workerHost {
 	options.LostAfter = cmp.Or(options.LostAfter, 30*time.Second)
 	options.CallTimeout = cmp.Or(options.CallTimeout, 24*time.Hour)
 	options.Stdout = cmp.Or[io.Writer](options.Stdout, os.Stdout)
-	return &host{WorkerOptions: options, models: map[string]func() (*model, error){}}
+	return &workerHost{WorkerOptions: options, models: map[string]func() (*model, error){}}
 }
 
 // NewWorker makes a worker that advances instances and makes their calls. It needs no model, as each instance brings
 // its own: whoever may start workflows on the task queue may call every handler.
 func NewWorker(c client.Client, options WorkerOptions) worker.Worker {
-	h, own := newHost(options), options.Worker
+	h, own := newWorkerHost(options), options.Worker
 	own.WorkerStopTimeout = cmp.Or(own.WorkerStopTimeout, 30*time.Second)
 	own.MaxHeartbeatThrottleInterval = cmp.Or(own.MaxHeartbeatThrottleInterval, h.LostAfter/beatsPerTimeout)
 	// A workflow task may have to compile a model, for which the SDK's one second can be too little.
@@ -90,7 +90,7 @@ func NewWorker(c client.Client, options WorkerOptions) worker.Worker {
 func NewReplayer(options worker.WorkflowReplayerOptions) (worker.WorkflowReplayer, error) {
 	replayer, err := worker.NewWorkflowReplayerWithOptions(options)
 	if err == nil {
-		replayer.RegisterWorkflowWithOptions(newHost(WorkerOptions{}).workflow, workflow.RegisterOptions{Name: WorkflowType})
+		replayer.RegisterWorkflowWithOptions(newWorkerHost(WorkerOptions{}).workflow, workflow.RegisterOptions{Name: WorkflowType})
 	}
 	return replayer, err
 }
@@ -109,7 +109,7 @@ func (b *beginning) compile() (*compile.Model, error) {
 	return compiled, nil
 }
 
-func (h *host) modelOf(b *beginning) (*model, error) {
+func (h *workerHost) modelOf(b *beginning) (*model, error) {
 	digest := fmt.Sprintf("%.16x", sha256.Sum256(pack([]any{b.Format, b.Hash, b.Source})))
 	h.loading.Lock()
 	load := h.models[digest]
@@ -119,7 +119,7 @@ func (h *host) modelOf(b *beginning) (*model, error) {
 		}
 		load = sync.OnceValues(func() (*model, error) {
 			compiled, err := b.compile()
-			handlers := sync.OnceValues(func() (map[string]durable.Handler, error) { return engine.Bind(compiled, h.Handlers) })
+			handlers := sync.OnceValues(func() (map[string]durable.Handler, error) { return host.Bind(compiled, h.Handlers) })
 			return &model{compiled, digest, handlers}, err
 		})
 		h.models[digest] = load
@@ -129,7 +129,7 @@ func (h *host) modelOf(b *beginning) (*model, error) {
 }
 
 // modelFor reads the source from the workflow's history if this worker has not met it, which keeps it out of every call.
-func (h *host) modelFor(ctx context.Context, digest string) (*model, error) {
+func (h *workerHost) modelFor(ctx context.Context, digest string) (*model, error) {
 	h.loading.Lock()
 	load := h.models[digest]
 	h.loading.Unlock()
@@ -145,7 +145,7 @@ func (h *host) modelFor(ctx context.Context, digest string) (*model, error) {
 }
 
 // call is the activity. It fails only where the call is lost: all else is a report.
-func (h *host) call(ctx context.Context, o order) (converter.RawValue, error) {
+func (h *workerHost) call(ctx context.Context, o order) (converter.RawValue, error) {
 	defer heartbeat(ctx)()
 	o.Call.Stdout = h
 	report := durable.Invoke(ctx, func(ctx context.Context, call *durable.Call) (durable.Reply, error) {
@@ -179,7 +179,7 @@ func withoutReply(report durable.Event, cause durable.Freeze, why error) durable
 }
 
 // Write lets one call print at a time.
-func (h *host) Write(p []byte) (int, error) {
+func (h *workerHost) Write(p []byte) (int, error) {
 	h.printing.Lock()
 	defer h.printing.Unlock()
 	return h.Stdout.Write(p)

@@ -12,7 +12,7 @@ import (
 // instance is one execution of an instance's workflow.
 type instance struct {
 	carried
-	host  *host
+	host  *workerHost
 	model *model
 	began beginning
 	info  *workflow.Info
@@ -37,7 +37,7 @@ const (
 )
 
 // workflow panics where it cannot go on. That fails the task and not the instance, which waits for a worker that can.
-func (h *host) workflow(ctx workflow.Context, b beginning) error {
+func (h *workerHost) workflow(ctx workflow.Context, b beginning) error {
 	// Temporal's own cancellation would abandon calls in flight, and leave no trace in the log.
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	m, err := h.modelOf(&b)

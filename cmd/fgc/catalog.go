@@ -9,6 +9,7 @@ import (
 
 	"github.com/fgc/fgc/internal/agents/agent"
 	"github.com/fgc/fgc/internal/agents/learn"
+	"github.com/fgc/fgc/internal/cli"
 )
 
 func init() {
@@ -24,7 +25,7 @@ func newCatalog() *cobra.Command {
 		})
 	cmd.Example = "  fgc catalog\n  fgc catalog http_get\n  fgc catalog wait for approval"
 	cmd.Flags().StringVar(&kind, "kind", "", "search only entries of one `KIND`: "+strings.Join(learn.Kinds(), ", "))
-	completeFlag(cmd, "kind", learn.Kinds()...)
+	cli.CompleteFlag(cmd, "kind", learn.Kinds()...)
 	return cmd
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/internal/agents/agent"
-	"github.com/fgc/fgc/internal/flagvalue"
+	"github.com/fgc/fgc/internal/cli/flagvalue"
 )
 
 func init() {

@@ -2,14 +2,13 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/internal/flagvalue"
+	"github.com/fgc/fgc/internal/cli"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
 	"github.com/fgc/fgc/verify"
@@ -25,12 +24,7 @@ type modelFlags struct {
 
 // bindSource declares the flags that change what a model means, and makes the command take one .flow file.
 func (f *modelFlags) bindSource(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.FuncP("define", "D", "override a constant, as `NAME=VALUE`; may be repeated", flagvalue.Define(&f.source.Defines))
-	flags.Func("concurrency", "allow `N` runs of each flow in flight", flagvalue.Bound(&f.source.Concurrency))
-	flags.Func("crashes", "allow `N` crashes on a path", flagvalue.Bound(&f.source.Crashes))
-	flags.BoolVar(&f.source.Serial, "serial", false, "let no two runs overlap")
-	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"flow"}, cobra.ShellCompDirectiveFilterFileExt)
+	cli.BindSettings(cmd, &f.source.Defines, &f.source.Concurrency, &f.source.Crashes, &f.source.Serial)
 	if cmd.Args == nil {
 		cmd.Args = oneFile
 	}
@@ -54,12 +48,12 @@ func (f *modelFlags) bindSearch(cmd *cobra.Command) {
 
 // bindEngine declares the flags that choose an engine and cap a search, and shows its progress.
 func (f *modelFlags) bindEngine(cmd *cobra.Command) {
-	bindStandard(cmd, f.search.BindCaps)
+	cli.BindStandard(cmd, f.search.BindCaps)
 	cmd.Flags().Func("engine", "step the model with `ENGINE`: auto, compiled or interpreted (default auto)", func(name string) (err error) {
 		f.search.Engine, err = verify.ParseEngine(name)
 		return err
 	})
-	completeFlag(cmd, "engine", string(verify.Auto), string(verify.Compiled), string(verify.Interpreted))
+	cli.CompleteFlag(cmd, "engine", string(verify.Auto), string(verify.Compiled), string(verify.Interpreted))
 	f.progress = standalone.NewProgressLine(os.Stderr)
 	f.search.Progress = f.progress.Show
 	f.search.Status = f.progress.Say
@@ -71,19 +65,8 @@ func (f *modelFlags) bindEngine(cmd *cobra.Command) {
 
 // bindOutput declares --json, --strict and --color.
 func (f *modelFlags) bindOutput(cmd *cobra.Command) {
-	bindStandard(cmd, f.output.Bind)
-	completeFlag(cmd, "color", "auto", "always", "never")
-}
-
-// bindStandard adds flags that a standalone explorer has too, and that are therefore declared without cobra.
-func bindStandard(cmd *cobra.Command, bind func(*flag.FlagSet)) {
-	var flags flag.FlagSet
-	bind(&flags)
-	cmd.Flags().AddGoFlagSet(&flags)
-}
-
-func completeFlag(cmd *cobra.Command, name string, choices ...string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	cli.BindStandard(cmd, f.output.Bind)
+	cli.CompleteFlag(cmd, "color", "auto", "always", "never")
 }
 
 // load loads the model at path and prints its warnings. If it has errors, they are printed and the command must end.
@@ -108,21 +91,10 @@ func (f *modelFlags) done(err error) error {
 
 // printDiagnostics prints text on standard error, or JSON on standard output.
 func (f *modelFlags) printDiagnostics(problems diag.List) error {
-	if !f.output.JSON {
-		f.diagnosticsAsText(problems)
-		return nil
-	}
-	return report.WriteJSON(os.Stdout, struct {
-		Schema      int       `json:"schema"`
-		Diagnostics diag.List `json:"diagnostics"`
-	}{report.Version, problems})
+	return cli.PrintDiagnostics(&f.output, problems)
 }
 
-func (f *modelFlags) diagnosticsAsText(problems diag.List) {
-	if len(problems) > 0 {
-		fmt.Fprint(os.Stderr, problems.Text(f.output.Style(os.Stderr).Colour))
-	}
-}
+func (f *modelFlags) diagnosticsAsText(problems diag.List) { cli.PrintWarnings(&f.output, problems) }
 
 // finish prints a report, and ends the command with its verdict's status.
 func (f *modelFlags) finish(verdict report.Verdict, data any, text func(report.Style) string) error {

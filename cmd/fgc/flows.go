@@ -11,7 +11,7 @@ import (
 
 	"github.com/fgc/fgc/internal/agents/agent"
 	"github.com/fgc/fgc/internal/agents/workspace"
-	"github.com/fgc/fgc/internal/flagvalue"
+	"github.com/fgc/fgc/internal/cli/flagvalue"
 )
 
 func init() {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fgc/fgc/internal/cli"
 	"github.com/fgc/fgc/internal/render/draw"
 	"github.com/fgc/fgc/runtime/standalone"
 )
@@ -60,7 +61,7 @@ be a sequence diagram or ITF. With --states it draws every state and step, with 
 		format, err = draw.ParseFormat(name)
 		return err
 	})
-	completeFlag(cmd, "format", string(draw.Mermaid), string(draw.DOT), string(draw.Sequence), string(draw.ITF))
+	cli.CompleteFlag(cmd, "format", string(draw.Mermaid), string(draw.DOT), string(draw.Sequence), string(draw.ITF))
 	cmd.MarkFlagsMutuallyExclusive("flow", "trace", "states")
 	cmd.MarkFlagsMutuallyExclusive("flow", "finding", "states")
 	return cmd

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fgc/fgc/internal/cli"
 	"github.com/fgc/fgc/lsp"
 )
 
@@ -29,7 +30,7 @@ explores each open model in the background. The caps apply to each such search.`
 		},
 	}
 	flags := cmd.Flags()
-	bindStandard(cmd, options.Budget.BindCaps)
+	cli.BindStandard(cmd, options.Budget.BindCaps)
 	flags.Lookup("threads").Usage = "search on `N` threads (default: half the cores)"
 	flags.Lookup("max-time").Usage = "stop, incomplete, after a `DURATION` (default 2s)"
 	flags.Lookup("max-memory").Usage = "stop, incomplete, at a `SIZE` (default 256M)"

@@ -4,15 +4,13 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/internal/cli"
 )
 
 var commands []func() *cobra.Command
@@ -20,38 +18,19 @@ var commands []func() *cobra.Command
 // register adds a command. Its constructor is not called until main runs.
 func register(constructor func() *cobra.Command) { commands = append(commands, constructor) }
 
-// exitStatus is the error of a command that has printed all that it has to say.
-type exitStatus int
+// Nearly every command uses these, so they have short names here.
+type exitStatus = cli.ExitStatus
 
-func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+var (
+	exitWith   = cli.ExitWith
+	usageError = cli.UsageError
+	between    = cli.Between
+)
 
-// exitWith is what a command returns to end with a status, unless printing failed.
-func exitWith(status int, printErr error) error {
-	if printErr != nil || status == report.ExitPass {
-		return printErr
-	}
-	return exitStatus(status)
-}
-
-func main() { os.Exit(execute()) }
-
-func execute() int {
-	err := newRoot().Execute()
-	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
-		return int(status)
-	}
-	warn(err.Error())
-	return report.ExitBadInput
-}
+func main() { os.Exit(cli.Execute(newRoot())) }
 
 // warn prints a message on standard error.
-func warn(message string) {
-	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(message, "\t", "  ")), "\n")
-	for i, line := range lines {
-		lines[i] = report.Harmless(line)
-	}
-	fmt.Fprintln(os.Stderr, "fgc:", strings.Join(lines, "\n"))
-}
+func warn(message string) { cli.Warn("fgc", message) }
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
@@ -61,12 +40,9 @@ func newRoot() *cobra.Command {
 and prints the shortest that goes wrong. To begin: fgc init && fgc run starter.flow
 
 Exit status: 0 pass, 1 fail, 2 a bad model or call, 3 incomplete.`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version: version(),
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.SetFlagErrorFunc(usageError)
 	for _, constructor := range commands {
 		root.AddCommand(constructor())
 	}
@@ -92,14 +68,10 @@ func groupHelp(root *cobra.Command) {
 	}
 }
 
-// usageError adds to an error how the command is called.
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nUsage: %s\nSee '%s --help'", err, cmd.UseLine(), cmd.CommandPath())
-}
-
 // group is a command that only holds others. Left to cobra, a misspelt one would print the help and succeed.
 func group(name, short string, members ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	cmd.AddCommand(members...)
 	return cmd
 }

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/fgc/fgc/internal/flagvalue"
+	"github.com/fgc/fgc/internal/cli"
+	"github.com/fgc/fgc/internal/cli/flagvalue"
 	"github.com/fgc/fgc/mcp"
 	"github.com/fgc/fgc/runtime/standalone"
 )
@@ -34,6 +35,6 @@ path leaves. Executing needs both the class execute and a flow that a person has
 	cmd.Flags().StringSliceVar(&classes, "allow", []string{string(mcp.Read), string(mcp.Write)}, "serve the tools of these `CLASSES`: read, write, execute")
 	cmd.Flags().Func("workspace", "serve the flows under `DIR` (default the current folder)", flagvalue.Name(&options.Dir))
 	bindHandlers(cmd, &options.Elsewhere)
-	completeFlag(cmd, "allow", "read", "read,write", "read,write,execute")
+	cli.CompleteFlag(cmd, "allow", "read", "read,write", "read,write,execute")
 	return cmd
 }

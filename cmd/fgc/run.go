@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fgc/fgc/internal/cli"
 	"github.com/fgc/fgc/internal/render/page"
 	"github.com/fgc/fgc/runtime/standalone"
 )
@@ -51,7 +52,7 @@ Exit status: 0 pass, 1 fail (or gaps under --strict), 2 a bad model or call, 3 i
 	flags.bindSearch(cmd)
 	flags.bindOutput(cmd)
 	html.bind(cmd, &flags)
-	bindStandard(cmd, flags.search.BindReport)
+	cli.BindStandard(cmd, flags.search.BindReport)
 	cmd.Flags().BoolVar(&asScenarios, "as-scenarios", false, "print the findings as scenarios that expect them")
 	cmd.MarkFlagsMutuallyExclusive("as-scenarios", "json")
 	return cmd

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/internal/agents/skill"
+	"github.com/fgc/fgc/internal/cli"
 )
 
 func init() { register(newSkill) }
@@ -48,6 +49,6 @@ func newSkill() *cobra.Command {
 	install.Flags().StringVar(&only, "for", "", "install only for `AGENT`: codex or claude")
 	install.Flags().BoolVar(&force, "force", false, "replace a skill that has been edited")
 	install.Flags().BoolVar(&addParagraph, "agents-md", false, "add a paragraph to AGENTS.md")
-	completeFlag(install, "for", "codex", "claude")
+	cli.CompleteFlag(install, "for", "codex", "claude")
 	return group("skill", "Teach a coding agent to model first", install)
 }

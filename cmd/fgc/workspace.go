@@ -19,7 +19,8 @@ import (
 	"github.com/fgc/fgc/internal/agents/agent"
 	"github.com/fgc/fgc/internal/agents/workspace"
 	"github.com/fgc/fgc/internal/authoring/edit"
-	"github.com/fgc/fgc/internal/flagvalue"
+	"github.com/fgc/fgc/internal/cli"
+	"github.com/fgc/fgc/internal/cli/flagvalue"
 	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
@@ -31,7 +32,7 @@ type ability func(ctx context.Context, s *agent.Service, args []string) (fmt.Str
 // onWorkspace makes a command that prints an ability's reply: as text, or as the JSON that the tool gives.
 func onWorkspace(use, short string, args cobra.PositionalArgs, call ability) *cobra.Command {
 	var options agent.Options
-	var out storeFlags
+	out := cli.NewPrinter()
 	cmd := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(_ *cobra.Command, args []string) error {
 		options.Dir = cmp.Or(options.Dir, workspace.Find())
 		s, err := agent.Open(options)
@@ -39,10 +40,9 @@ func onWorkspace(use, short string, args cobra.PositionalArgs, call ability) *co
 			return err
 		}
 		defer s.Close()
-		out.progress = standalone.NewProgressLine(os.Stderr)
-		reply, err := call(agent.WithProgress(standalone.Interruptible(), out.progress.Show), s, args)
+		reply, err := call(agent.WithProgress(standalone.Interruptible(), out.Progress.Show), s, args)
 		if err != nil {
-			return out.printFailure(s.Explain(err))
+			return printFailure(out, s.Explain(err))
 		}
 		status := report.ExitPass
 		switch judged := reply.(type) {
@@ -51,15 +51,15 @@ func onWorkspace(use, short string, args cobra.PositionalArgs, call ability) *co
 		case *agent.Proposal:
 			status = judged.ExitStatus()
 		}
-		return out.print(os.Stdout, status, reply, func(report.Style) string { return reply.String() })
+		return out.Finish(os.Stdout, status, reply, func(report.Style) string { return reply.String() })
 	}}
-	cmd.Flags().BoolVar(&out.output.JSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&out.JSON, "json", false, "print JSON")
 	cmd.Flags().Func("workspace", "the workspace is `DIR` (default the nearest that has been used, or the current folder)", flagvalue.Name(&options.Dir))
 	bindHandlers(cmd, &options.Elsewhere)
 	return cmd
 }
 
-func (f *storeFlags) printFailure(failure *agent.Failure) error {
+func printFailure(out *cli.Printer, failure *agent.Failure) error {
 	status := report.ExitBadInput
 	if failure.Check != nil {
 		status = failure.Check.ExitStatus()
@@ -67,7 +67,7 @@ func (f *storeFlags) printFailure(failure *agent.Failure) error {
 		status = report.ExitFail
 	}
 	defer warn(fmt.Sprintf("%s [%s]", failure.Message, failure.Code))
-	return f.print(os.Stderr, status, failure, func(report.Style) string { return failure.Check.String() })
+	return out.Finish(os.Stderr, status, failure, func(report.Style) string { return failure.Check.String() })
 }
 
 func bindHandlers(cmd *cobra.Command, into *[]string) {

@@ -16,10 +16,10 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/engine"
-	"github.com/fgc/fgc/durable/store"
+	"github.com/fgc/fgc/durable/internal/sqlite"
 )
 
-func database(dir string) string { return filepath.Join(dir, ".fgc", store.File) }
+func database(dir string) string { return filepath.Join(dir, ".fgc", sqlite.File) }
 
 func withDatabase(dir string, use func(*sql.DB)) {
 	db := must(sql.Open("sqlite", database(dir)))
@@ -145,7 +145,7 @@ func TestADamagedStoreIsLeftAlone(t *testing.T) {
 				_, err = e.Start(background, m, order("Pay", 1))
 				e.Close()
 			}
-			if !strings.Contains(fmt.Sprint(err), c.want) || errors.Is(err, store.ErrDamaged) != (c.want == "is damaged") {
+			if !strings.Contains(fmt.Sprint(err), c.want) || errors.Is(err, sqlite.ErrDamaged) != (c.want == "is damaged") {
 				t.Errorf("got %v", err)
 			}
 			if !bytes.Equal(before, must(os.ReadFile(database(dir)))) {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -10,56 +9,31 @@ import (
 	"sync"
 
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/durable/compile"
-	"github.com/fgc/fgc/durable/store"
+	"github.com/fgc/fgc/durable/host"
+	"github.com/fgc/fgc/durable/internal/sqlite"
 )
-
-// Signal asks for an action to be fired, in the instance of a Run or else in one of a Model.
-type Signal struct {
-	Run   string
-	Model *compile.Model
-	// Instance may be left out if the action has the parameters of a flow's key.
-	Instance string
-	// Create makes the instance if there is none.
-	Create bool
-
-	Action string
-	Input  json.RawMessage
-	// Reply says which way an action with a choice goes.
-	Reply *durable.Reply
-}
-
-// Signalled is what came of a signal.
-type Signalled struct {
-	Action string `json:"action"`
-	// Queued says that the action has not been fired yet, as it conflicts with a call that is frozen or interrupted.
-	Queued bool `json:"queued,omitempty"`
-	Standing
-	// Runs is those that went on.
-	Runs []Run `json:"runs"`
-}
 
 // Signal fires an action, once the calls that it conflicts with have returned, and drives the runs that it frees.
 // The error wraps durable.ErrRefused if the action is not possible. An engine without the model's handlers can signal
 // too, and leaves those runs for Recover in one that has them.
 func (e *Engine) Signal(ctx context.Context, signal Signal) (*Signalled, error) {
-	event := durable.Event{Kind: durable.Signal, Name: signal.Action, Input: signal.Input, Reply: signal.Reply}
+	event := signal.Event()
 	var d *driver
 	var err error
 	if signal.Model != nil {
 		d, err = e.driverFor(ctx, signal.Model, event, signal.Instance, signal.Create)
 	} else {
-		d, _, err = e.driverOf(ctx, store.Filter{ID: signal.Run})
+		d, _, err = e.driverOf(ctx, sqlite.Filter{ID: signal.Run})
 	}
 	if err != nil {
 		return nil, err
 	}
 	defer d.close()
-	change, err := d.apply(event, store.Request{})
+	change, err := d.apply(event, sqlite.Request{})
 	if err != nil {
 		return nil, err
 	}
-	own := change.Entries[slices.IndexFunc(change.Entries, func(e durable.Entry) bool { return e.Kind != durable.EntryCreated })]
+	own := host.CommandEntry(change)
 	queued := func() bool {
 		return slices.ContainsFunc(d.instance.Signals, func(q durable.Queued) bool { return q.Seq == own.Seq })
 	}
@@ -78,7 +52,7 @@ func (e *Engine) Signal(ctx context.Context, signal Signal) (*Signalled, error) 
 
 // refusal is why the signal that was queued at an entry proved impossible, if it did.
 func (d *driver) refusal(queued int) error {
-	return d.store.View(func(v store.View) error {
+	return d.store.View(func(v sqlite.View) error {
 		return v.Records(d.instance, queued, math.MaxInt32, func(record durable.Record) error {
 			entry, err := record.Entry()
 			if entry.Kind == durable.EntryRefused && entry.Queued == queued {
@@ -89,22 +63,16 @@ func (d *driver) refusal(queued int) error {
 	})
 }
 
-// Answer says what became of a frozen run's call: it went through with a Reply, or it did not and is to be made again.
-type Answer struct {
-	Reply *durable.Reply
-	Retry bool
-}
-
 // Resume goes on with a run that is interrupted or frozen. A call whose outcome is unknown is repeated only where the
 // check allows, and otherwise needs an answer. An answer is taken only for a run that is frozen or whose call was lost.
 func (e *Engine) Resume(ctx context.Context, id string, answer Answer) (*Outcome, error) {
-	d, row, err := e.driverOf(ctx, store.Filter{ID: id})
+	d, row, err := e.driverOf(ctx, sqlite.Filter{ID: id})
 	if err != nil {
 		return nil, err
 	}
 	defer d.close()
 	if answer != (Answer{}) || row.Status == durable.Frozen {
-		event := durable.Event{Kind: durable.Resume, Run: id, Reply: answer.Reply, Retry: answer.Retry}
+		event := answer.Event(id)
 		if err := d.command(event); err != nil {
 			return nil, err
 		}
@@ -114,7 +82,7 @@ func (e *Engine) Resume(ctx context.Context, id string, answer Answer) (*Outcome
 
 // Cancel drops a run. If its call is in flight, it waits for the result first.
 func (e *Engine) Cancel(ctx context.Context, id string) (*Outcome, error) {
-	d, _, err := e.driverOf(ctx, store.Filter{ID: id})
+	d, _, err := e.driverOf(ctx, sqlite.Filter{ID: id})
 	if err != nil {
 		return nil, err
 	}
@@ -130,11 +98,11 @@ func (d *driver) command(event durable.Event) error {
 	if run := d.instance.Run(event.Run); run != nil && run.Calling() && !d.store.Alive(d.instance.Owners[run.ID]) {
 		lost := run.Lost()
 		lost.Hold = true
-		if _, err := d.apply(lost, store.Request{}); err != nil && !errors.Is(err, durable.ErrStale) {
+		if _, err := d.apply(lost, sqlite.Request{}); err != nil && !errors.Is(err, durable.ErrStale) {
 			return err
 		}
 	}
-	_, err := d.apply(event, store.Request{})
+	_, err := d.apply(event, sqlite.Request{})
 	return err
 }
 
@@ -171,7 +139,7 @@ func (e *Engine) Recover(ctx context.Context) (moved []Run, err error) {
 }
 
 func (e *Engine) goOn(ctx context.Context, id string) (*Outcome, error) {
-	d, _, err := e.driverOf(ctx, store.Filter{ID: id})
+	d, _, err := e.driverOf(ctx, sqlite.Filter{ID: id})
 	if err != nil {
 		return nil, err
 	}
@@ -180,9 +148,9 @@ func (e *Engine) goOn(ctx context.Context, id string) (*Outcome, error) {
 }
 
 // driverOf makes a driver for the instance of the one run that a filter picks.
-func (e *Engine) driverOf(ctx context.Context, filter store.Filter) (d *driver, row store.Run, err error) {
-	var in *store.Instance
-	err = e.store.View(func(v store.View) (err error) {
+func (e *Engine) driverOf(ctx context.Context, filter sqlite.Filter) (d *driver, row sqlite.Run, err error) {
+	var in *sqlite.Instance
+	err = e.store.View(func(v sqlite.View) (err error) {
 		row, in, err = find(v, filter)
 		return err
 	})
@@ -194,7 +162,7 @@ func (e *Engine) driverOf(ctx context.Context, filter store.Filter) (d *driver, 
 
 // finish drives a run as far as it goes, and says how it stands.
 func (d *driver) finish(id string) (*Outcome, error) {
-	if err := d.drive(d.underWay(id)); err != nil {
+	if err := d.drive(func() bool { return host.UnderWay(d.instance.Instance, id) }); err != nil {
 		return nil, fmt.Errorf("run %s is interrupted: %w", id, err)
 	}
 	standing, runs, err := d.summary(append([]string{id}, slices.DeleteFunc(d.touched, func(other string) bool { return other == id })...))

@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/durable/store"
+	"github.com/fgc/fgc/durable/internal/sqlite"
 )
 
 // driver is one caller's work on one instance. It makes the calls whose intents it commits, whichever run they belong to.
 type driver struct {
 	*Engine
 	ctx      context.Context
-	instance *store.Instance
-	lease    *store.Lease
+	instance *sqlite.Instance
+	lease    *sqlite.Lease
 	reports  chan durable.Event
 	calling  int
 	// touched is the runs that its commits moved, in order.
@@ -33,7 +33,7 @@ const (
 	longestPause  = 100 * time.Millisecond
 )
 
-func (e *Engine) newDriver(ctx context.Context, instance *store.Instance) (*driver, error) {
+func (e *Engine) newDriver(ctx context.Context, instance *sqlite.Instance) (*driver, error) {
 	lease, err := e.store.Lease()
 	return &driver{Engine: e, ctx: ctx, instance: instance, lease: lease, reports: make(chan durable.Event)}, err
 }
@@ -58,9 +58,9 @@ func (d *driver) stopping(m *model) bool {
 }
 
 // apply commits an event, and then begins the calls that follow from it.
-func (d *driver) apply(event durable.Event, request store.Request) (change *durable.Change, err error) {
+func (d *driver) apply(event durable.Event, request sqlite.Request) (change *durable.Change, err error) {
 	var m *model
-	d.instance, err = d.store.Update(d.instance, func(in *store.Instance) (_ *store.Commit, err error) {
+	d.instance, err = d.store.Update(d.instance, func(in *sqlite.Instance) (_ *sqlite.Commit, err error) {
 		var current *durable.Instance
 		if m, current, err = d.current(in); err != nil {
 			return nil, err
@@ -69,8 +69,8 @@ func (d *driver) apply(event durable.Event, request store.Request) (change *dura
 		if change, err = m.Apply(current, event); err != nil {
 			return nil, err
 		}
-		commit := &store.Commit{Runs: change.Runs, At: event.At, Request: request}
-		commit.Snapshot = store.Snapshot{Instance: change.Instance, Owners: d.owners(in, change, event.Hold)}
+		commit := &sqlite.Commit{Runs: change.Runs, At: event.At, Request: request}
+		commit.Snapshot = sqlite.Snapshot{Instance: change.Instance, Owners: d.owners(in, change, event.Hold)}
 		commit.Records, commit.Snapshot.Chain, err = in.Chain.Seal(d.options.AuditKey, change.Entries)
 		return commit, err
 	})
@@ -104,7 +104,7 @@ func (d *driver) touch(id string) {
 	}
 }
 
-func (d *driver) owners(before *store.Instance, change *durable.Change, held bool) map[string]string {
+func (d *driver) owners(before *sqlite.Instance, change *durable.Change, held bool) map[string]string {
 	owners := map[string]string{}
 	for _, run := range change.Instance.Runs {
 		switch {
@@ -122,7 +122,7 @@ func (d *driver) owners(before *store.Instance, change *durable.Change, held boo
 
 // applyOwn applies an event of the driver's own, which another driver may have made needless.
 func (d *driver) applyOwn(event durable.Event) {
-	_, err := d.apply(event, store.Request{})
+	_, err := d.apply(event, sqlite.Request{})
 	if err == nil || errors.Is(err, durable.ErrStale) {
 		return
 	}
@@ -215,7 +215,7 @@ func (d *driver) refresh() (changed bool) {
 	return d.instance.Seq != before
 }
 
-func (d *driver) catchUp(v store.View) error {
+func (d *driver) catchUp(v sqlite.View) error {
 	seq, err := v.Seq(d.instance)
 	if err != nil || seq == d.instance.Seq {
 		return err
@@ -225,12 +225,4 @@ func (d *driver) catchUp(v store.View) error {
 		d.instance = latest
 	}
 	return err
-}
-
-// underWay is the test of whether a run will go on with no new event.
-func (d *driver) underWay(id string) func() bool {
-	return func() bool {
-		run := d.instance.Run(id)
-		return run != nil && (run.Status == durable.Running || run.Status == durable.Waiting)
-	}
 }

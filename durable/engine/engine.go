@@ -19,7 +19,8 @@ import (
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
 	"github.com/fgc/fgc/durable/compile"
-	"github.com/fgc/fgc/durable/store"
+	"github.com/fgc/fgc/durable/host"
+	"github.com/fgc/fgc/durable/internal/sqlite"
 )
 
 // Options configure an engine.
@@ -40,7 +41,7 @@ type Options struct {
 // Engine is an open store, and the handlers that its runs use. It is safe for concurrent use.
 type Engine struct {
 	options Options
-	store   *store.Store
+	store   *sqlite.Store
 	// models has, by id, the models of the instances that have been touched.
 	models sync.Map
 }
@@ -60,12 +61,18 @@ func Open(dir string, options Options) (*Engine, error) {
 		options.Stdout = os.Stdout
 	}
 	options.Stdout = &lockedWriter{to: options.Stdout}
-	s, err := store.Open(dir, options.Relaxed)
+	s, err := sqlite.Open(dir, options.Relaxed)
 	if err != nil {
 		return nil, err
 	}
 	return &Engine{options: options, store: s}, nil
 }
+
+// DatabaseFile is the name of the database within a store's folder.
+const DatabaseFile = sqlite.File
+
+// Exists reports whether a folder holds a store. Unlike Open, it creates nothing.
+func Exists(dir string) bool { return sqlite.Exists(dir) }
 
 // Close closes the store. Call it when every other call has returned.
 func (e *Engine) Close() error { return e.store.Close() }
@@ -81,18 +88,9 @@ func (w *lockedWriter) Write(p []byte) (int, error) {
 	return w.to.Write(p)
 }
 
-// Bind finds the handlers of a model. The error is a *compile.BadModel.
-func Bind(m *compile.Model, registry bind.Registry) (map[string]durable.Handler, error) {
-	handlers, problems := registry.Resolve(m.Checked)
-	if problems.HasErrors() {
-		return nil, &compile.BadModel{Diagnostics: problems}
-	}
-	return handlers, nil
-}
-
 func (e *Engine) keep(id string, compiled *compile.Model) *model {
 	m := &model{Model: compiled, id: id}
-	m.handlers = sync.OnceValues(func() (map[string]durable.Handler, error) { return Bind(compiled, e.options.Handlers) })
+	m.handlers = sync.OnceValues(func() (map[string]durable.Handler, error) { return host.Bind(compiled, e.options.Handlers) })
 	kept, _ := e.models.LoadOrStore(id, m)
 	return kept.(*model)
 }
@@ -120,7 +118,7 @@ func (e *Engine) given(compiled *compile.Model) *model {
 }
 
 // modelOf is the model that an instance began with.
-func (e *Engine) modelOf(in *store.Instance) (*model, error) {
+func (e *Engine) modelOf(in *sqlite.Instance) (*model, error) {
 	if m, known := e.models.Load(in.Model); known {
 		return m.(*model), nil
 	}
@@ -138,7 +136,7 @@ func (e *Engine) modelOf(in *store.Instance) (*model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the stored source of instance %s does not compile: %s", in.Name, err.Error())
 	} else if compiled.Hash != hash {
-		return nil, fmt.Errorf("the stored source of instance %s %w: it does not have its hash", in.Name, store.ErrDamaged)
+		return nil, fmt.Errorf("the stored source of instance %s %w: it does not have its hash", in.Name, sqlite.ErrDamaged)
 	}
 	return e.keep(in.Model, compiled), nil
 }
@@ -151,7 +149,7 @@ func (e *Engine) admit(ctx context.Context, m *model, event durable.Event) error
 	if m.admitted {
 		return nil
 	}
-	if err := Try(m.Model, event); err != nil {
+	if err := host.Try(m.Model, event); err != nil {
 		return err
 	}
 	if _, err := m.handlers(); err != nil && event.Kind == durable.Start {

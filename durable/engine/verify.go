@@ -8,25 +8,13 @@ import (
 	"math"
 
 	"github.com/fgc/fgc/durable"
-	"github.com/fgc/fgc/durable/store"
+	"github.com/fgc/fgc/durable/internal/sqlite"
 )
-
-// Verified is the verdict on one instance's audit log.
-type Verified struct {
-	Instance string `json:"instance"` // with its model's name
-	Entries  int    `json:"entries"`
-	Head     string `json:"head,omitempty"`
-	// HeadAt is the entry that has the head which was asked about.
-	HeadAt   int  `json:"head_at,omitempty"`
-	OffModel bool `json:"off_model,omitempty"`
-	// Problem is empty if the log verifies.
-	Problem string `json:"problem,omitempty"`
-}
 
 // Verify recomputes the chain of a run's instance, replays its log against its model, and holds the stored state and
 // runs to the result. A head, if one is given, must be the hash of one of the entries.
 func (e *Engine) Verify(id, head string) (verified Verified, err error) {
-	err = e.store.View(func(v store.View) error {
+	err = e.store.View(func(v sqlite.View) error {
 		row, err := v.Run(id)
 		if err == nil {
 			verified = e.verify(v, row.Instance, head)
@@ -38,7 +26,7 @@ func (e *Engine) Verify(id, head string) (verified Verified, err error) {
 
 // VerifyAll verifies the database and every instance.
 func (e *Engine) VerifyAll(ctx context.Context) (all []Verified, err error) {
-	err = e.store.View(func(v store.View) error {
+	err = e.store.View(func(v sqlite.View) error {
 		if err := v.Check(); err != nil {
 			return err
 		}
@@ -51,7 +39,7 @@ func (e *Engine) VerifyAll(ctx context.Context) (all []Verified, err error) {
 	return all, err
 }
 
-func (e *Engine) verify(v store.View, name, head string) Verified {
+func (e *Engine) verify(v sqlite.View, name, head string) Verified {
 	verified := Verified{Instance: name}
 	if err := e.audit(v, &verified, head); err != nil {
 		verified.Problem = err.Error()
@@ -59,7 +47,7 @@ func (e *Engine) verify(v store.View, name, head string) Verified {
 	return verified
 }
 
-func (e *Engine) audit(v store.View, verified *Verified, head string) error {
+func (e *Engine) audit(v sqlite.View, verified *Verified, head string) error {
 	in, err := v.Instance(verified.Instance)
 	if err != nil {
 		return err
@@ -85,7 +73,7 @@ func (e *Engine) audit(v store.View, verified *Verified, head string) error {
 	if m.Reads(in.Instance) && !in.Same(replay.Instance) {
 		return errors.New("the stored state is not the one that the log leads to")
 	}
-	rows, err := v.Runs(store.Filter{Instance: in.Name})
+	rows, err := v.Runs(sqlite.Filter{Instance: in.Name})
 	statuses := map[string]durable.Status{}
 	for _, row := range rows {
 		statuses[row.ID] = row.Status
@@ -97,7 +85,7 @@ func (e *Engine) audit(v store.View, verified *Verified, head string) error {
 }
 
 // replay plays an instance's log up to an entry, which must bring it to the stored head.
-func (e *Engine) replay(v store.View, m *model, in *store.Instance, last int, visit func(durable.Record)) (*durable.Replay, error) {
+func (e *Engine) replay(v sqlite.View, m *model, in *sqlite.Instance, last int, visit func(durable.Record)) (*durable.Replay, error) {
 	if err := in.Chain.Takes(e.options.AuditKey); err != nil {
 		return nil, err
 	}
@@ -121,12 +109,12 @@ func (e *Engine) replay(v store.View, m *model, in *store.Instance, last int, vi
 }
 
 // current is an instance and its model. One that another version of fgc packed is rebuilt from its log.
-func (e *Engine) current(in *store.Instance) (m *model, current *durable.Instance, err error) {
+func (e *Engine) current(in *sqlite.Instance) (m *model, current *durable.Instance, err error) {
 	m, err = e.modelOf(in)
 	if err != nil || m.Reads(in.Instance) {
 		return m, in.Instance, err
 	}
-	err = e.store.View(func(v store.View) error {
+	err = e.store.View(func(v sqlite.View) error {
 		replay, err := e.replay(v, m, in, in.Seq, func(durable.Record) {})
 		if err != nil {
 			return fmt.Errorf("instance %s cannot be rebuilt from its log: %w", in.Name, err)

@@ -11,9 +11,11 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/engine"
-	"github.com/fgc/fgc/durable/store"
+	"github.com/fgc/fgc/durable/host"
 	"github.com/fgc/fgc/internal/agents/workspace"
+	"github.com/fgc/fgc/internal/runs/dryrun"
 	"github.com/fgc/fgc/internal/runs/execute"
+	"github.com/fgc/fgc/internal/runs/runtext"
 	"github.com/fgc/fgc/runtime/report"
 )
 
@@ -27,7 +29,7 @@ type Run struct {
 }
 
 func (s *Service) summed(outcome *engine.Outcome) *Run {
-	run := &Run{Run: outcome.Run, Standing: outcome.Standing, Log: s.clip(execute.EntriesText(report.Style{}, outcome.Entries), 3)}
+	run := &Run{Run: outcome.Run, Standing: outcome.Standing, Log: s.clip(runtext.Entries(report.Style{}, outcome.Entries), 3)}
 	run.Reason = s.clip(s.local(run.Reason), 12)
 	for name, value := range run.State {
 		if short := s.clip(string(value), 4*len(run.State)); short != string(value) {
@@ -64,7 +66,7 @@ type DryRunRequest struct {
 	Target
 	Arguments
 	Mocks   map[string][]durable.Reply `json:"mocks,omitempty" jsonschema:"by extern block, its replies in turn; default a success"`
-	Signals []execute.DrySignal        `json:"signals,omitempty" jsonschema:"actions to pretend, each when the run is parked"`
+	Signals []dryrun.Signal            `json:"signals,omitempty" jsonschema:"actions to pretend, each when the run is parked"`
 	Budget
 }
 
@@ -82,7 +84,7 @@ func (s *Service) DryRun(ctx context.Context, request DryRunRequest) (*Run, erro
 	ctx, options, stop := request.spend(ctx)
 	defer stop()
 	start.Instance = "dry-run"
-	outcome, err := execute.DryRun{Request: start, Mocks: request.Mocks, Signals: request.Signals, Check: options}.Play(ctx, m)
+	outcome, err := dryrun.Script{Request: start, Mocks: request.Mocks, Signals: request.Signals, Check: options}.Play(ctx, m)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +98,7 @@ func (s *Service) store() (execute.Service, error) {
 		return service, nil
 	}
 	service.Dir = s.Workspace.Path(".fgc")
-	return service, s.Workspace.Confine(".fgc/" + store.File)
+	return service, s.Workspace.Confine(".fgc/" + engine.DatabaseFile)
 }
 
 func (s *Service) onEngine(use func(*engine.Engine) error) error {
@@ -122,8 +124,8 @@ type Runs struct {
 
 // ListRuns lists runs.
 func (s *Service) ListRuns(_ context.Context, request ListRunsRequest) (*Runs, error) {
-	if request.Status != "" && !slices.Contains(engine.Statuses(), request.Status) {
-		return nil, badRequest("status: want one of %v", engine.Statuses())
+	if request.Status != "" && !slices.Contains(host.Statuses(), request.Status) {
+		return nil, badRequest("status: want one of %v", host.Statuses())
 	}
 	list := &Runs{Runs: []engine.Run{}}
 	limit := min(cmp.Or(max(request.Limit, 0), 20), 50)

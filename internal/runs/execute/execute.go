@@ -11,16 +11,13 @@ import (
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 	"github.com/fgc/fgc/durable/steps"
-	"github.com/fgc/fgc/durable/store"
 	"github.com/fgc/fgc/runtime/report"
 )
 
-// The environment variables.
-const (
-	StoreVariable = "FGC_STORE"
-	KeyVariable   = "FGC_AUDIT_KEY"
-)
+// StoreVariable is the environment variable that names the store's folder.
+const StoreVariable = "FGC_STORE"
 
 // Service is a store, which need not exist yet.
 type Service struct {
@@ -39,7 +36,7 @@ func FindStore() string {
 	}
 	dir, _ := os.Getwd()
 	for previous := ""; dir != previous; dir, previous = filepath.Dir(dir), dir {
-		if store.Exists(filepath.Join(dir, ".fgc")) {
+		if engine.Exists(filepath.Join(dir, ".fgc")) {
 			return filepath.Join(dir, ".fgc")
 		}
 	}
@@ -57,7 +54,7 @@ func (s Service) withDefaults() Service {
 		s.Notice = func(string) {}
 	}
 	if s.AuditKey == nil {
-		s.AuditKey = []byte(os.Getenv(KeyVariable))
+		s.AuditKey = []byte(os.Getenv(host.KeyVariable))
 	}
 	return s
 }
@@ -65,7 +62,7 @@ func (s Service) withDefaults() Service {
 // With calls use with an engine on a store that exists. If none does, the error wraps engine.ErrNotFound.
 func (s Service) With(use func(*engine.Engine) error) error {
 	s = s.withDefaults()
-	if !store.Exists(s.Dir) {
+	if !engine.Exists(s.Dir) {
 		return fmt.Errorf("a store was %w in %s: nothing has been executed here", engine.ErrNotFound, s.Dir)
 	}
 	return s.open(use)
@@ -84,15 +81,15 @@ func (s Service) open(use func(*engine.Engine) error) error {
 // create is With for an event that may begin an instance. It makes no store for one that would be refused.
 func (s Service) create(m *compile.Model, event durable.Event, instance string, use func(*engine.Engine) error) error {
 	s = s.withDefaults()
-	if store.Exists(s.Dir) {
+	if engine.Exists(s.Dir) {
 		return s.open(use)
 	}
 	_, err := m.Route(event, instance)
 	if err == nil {
-		err = engine.Try(m, event)
+		err = host.Try(m, event)
 	}
 	if err == nil && event.Kind == durable.Start {
-		_, err = engine.Bind(m, s.Handlers)
+		_, err = host.Bind(m, s.Handlers)
 	}
 	if err != nil {
 		return err
@@ -104,13 +101,10 @@ func (s Service) create(m *compile.Model, event durable.Event, instance string, 
 // Start is engine.Start.
 func (s Service) Start(ctx context.Context, m *compile.Model, request engine.Request) (outcome *engine.Outcome, err error) {
 	s = s.withDefaults()
-	event := durable.Event{Kind: durable.Start, Run: "new", Name: request.Flow, Input: request.Input}
+	event := request.Event("new")
 	err = s.create(m, event, request.Instance, func(e *engine.Engine) error {
 		if outcome, err = e.Start(ctx, m, request); err != nil {
 			return err
-		}
-		if outcome.Hash != m.Hash {
-			s.Notice("instance " + outcome.Instance + " stays on the source and settings that it began with, which differ from these")
 		}
 		// The run's outcome matters more than an error in this.
 		if left, _ := e.Runs(engine.Filter{Model: m.Model, Status: engine.Interrupted}); len(left) > 0 && ctx.Err() == nil {
@@ -128,33 +122,10 @@ func (s Service) Signal(ctx context.Context, signal engine.Signal) (result *engi
 		return err
 	}
 	if signal.Create && signal.Model != nil {
-		event := durable.Event{Kind: durable.Signal, Name: signal.Action, Input: signal.Input, Reply: signal.Reply}
+		event := signal.Event()
 		err = s.create(signal.Model, event, signal.Instance, use)
 	} else {
 		err = s.With(use)
 	}
 	return result, err
-}
-
-// ExitStatus is 0 for a run that has completed, 3 for one that may yet, and otherwise 1.
-func ExitStatus(status durable.Status) int {
-	switch {
-	case status == durable.Completed:
-		return report.ExitPass
-	case status.Ended() || status == durable.Frozen:
-		return report.ExitFail
-	}
-	return report.ExitIncomplete
-}
-
-// WorstStatus is the exit status for runs that a command moved in passing. Being parked is no fault of theirs.
-func WorstStatus(runs []engine.Run) (status int) {
-	for _, run := range runs {
-		if status != report.ExitFail && run.Status != durable.Parked && run.Status != durable.Waiting && run.Status != durable.Running {
-			if own := ExitStatus(run.Status); own != report.ExitPass {
-				status = own
-			}
-		}
-	}
-	return status
 }

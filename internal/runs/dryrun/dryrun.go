@@ -1,4 +1,5 @@
-package execute
+// Package dryrun plays a run with mock handlers, in memory.
+package dryrun
 
 import (
 	"cmp"
@@ -10,48 +11,48 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
-	"github.com/fgc/fgc/durable/engine"
+	"github.com/fgc/fgc/durable/host"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// DryRun plays one run on a new instance, in memory. It calls no handler, and touches no store.
-type DryRun struct {
-	engine.Request
+// Script describes one run on a new instance. Playing it calls no handler, and touches no store.
+type Script struct {
+	host.Request
 	// Mocks has, by block, the replies to its calls in turn, of which the last goes on being given. Any other block
 	// gets the outcome that it has had least often, a success first, so that loops are left.
 	Mocks map[string][]durable.Reply
 	// Signals are fired in turn, each when the run is parked.
-	Signals []DrySignal
+	Signals []Signal
 	Check   compile.CheckOptions
 }
 
-// DrySignal is an action and its input.
-type DrySignal struct {
+// Signal is an action and its input.
+type Signal struct {
 	Action string          `json:"action"`
 	Input  json.RawMessage `json:"input,omitempty"`
 }
 
-// maxDryCalls bounds a dry run whose mocks never let it leave a loop.
-const maxDryCalls = 1000
+// maxCalls bounds a dry run whose mocks never let it leave a loop.
+const maxCalls = 1000
 
-type dryPlay struct {
-	DryRun
+type player struct {
+	Script
 	*compile.Model
-	outcome  engine.Outcome
+	outcome  host.Outcome
 	instance *durable.Instance
 	calls    []durable.Call
 	given    map[string]int // how often each block was called, and each reply given
 }
 
 // Play passes the model through the same gate as a real run, and returns the outcome with all its entries.
-func (d DryRun) Play(ctx context.Context, m *compile.Model) (*engine.Outcome, error) {
-	start := durable.Event{Kind: durable.Start, Run: "dry-run", Name: d.Flow, Input: d.Input}
+func (d Script) Play(ctx context.Context, m *compile.Model) (*host.Outcome, error) {
+	start := d.Event("dry-run")
 	for _, name := range slices.Sorted(maps.Keys(d.Mocks)) {
 		if !slices.ContainsFunc(m.Blocks, func(b machine.Block) bool { return b.Name == name && b.Extern }) {
 			return nil, fmt.Errorf("%w: %s has no extern block called %s to mock", durable.ErrBadInput, m.Model, name)
 		}
 	}
-	p := &dryPlay{DryRun: d, Model: m, instance: &durable.Instance{}, given: map[string]int{}}
+	p := &player{Script: d, Model: m, instance: &durable.Instance{}, given: map[string]int{}}
 	name, err := m.Route(start, d.Instance)
 	if err == nil {
 		err = p.apply(start)
@@ -59,7 +60,7 @@ func (d DryRun) Play(ctx context.Context, m *compile.Model) (*engine.Outcome, er
 	if err == nil {
 		_, err = m.Check(ctx, d.Check)
 	}
-	for calls := 0; err == nil && ctx.Err() == nil && calls < maxDryCalls; calls++ {
+	for calls := 0; err == nil && ctx.Err() == nil && calls < maxCalls; calls++ {
 		event, more := p.next()
 		if !more {
 			break
@@ -72,12 +73,12 @@ func (d DryRun) Play(ctx context.Context, m *compile.Model) (*engine.Outcome, er
 	out := &p.outcome
 	out.ID, out.Model, out.Hash, out.Instance, out.State = start.Run, m.Model, m.Hash, name, m.Values(p.instance)
 	if out.Status == durable.Running {
-		out.Status, out.Reason = engine.Interrupted, fmt.Sprintf("a dry run stops when it is interrupted, or after %d calls", maxDryCalls)
+		out.Status, out.Reason = host.Interrupted, fmt.Sprintf("a dry run stops when it is interrupted, or after %d calls", maxCalls)
 	}
 	return out, nil
 }
 
-func (p *dryPlay) apply(event durable.Event) error {
+func (p *player) apply(event durable.Event) error {
 	change, err := p.Apply(p.instance, event)
 	if err != nil {
 		return err
@@ -94,7 +95,7 @@ func (p *dryPlay) apply(event durable.Event) error {
 	return nil
 }
 
-func (p *dryPlay) next() (event durable.Event, more bool) {
+func (p *player) next() (event durable.Event, more bool) {
 	switch {
 	case len(p.calls) > 0:
 		mock := func(_ context.Context, call *durable.Call) (durable.Reply, error) { return p.reply(call), nil }
@@ -109,7 +110,7 @@ func (p *dryPlay) next() (event durable.Event, more bool) {
 	return event, false
 }
 
-func (p *dryPlay) reply(call *durable.Call) durable.Reply {
+func (p *player) reply(call *durable.Call) durable.Reply {
 	if mocks := p.Mocks[call.Block]; len(mocks) > 0 {
 		p.given[call.Block]++
 		return mocks[min(p.given[call.Block], len(mocks))-1]
@@ -125,7 +126,7 @@ func (p *dryPlay) reply(call *durable.Call) durable.Reply {
 	return reply
 }
 
-func (p *dryPlay) breaksLaw(call *durable.Call, reply durable.Reply) bool {
+func (p *player) breaksLaw(call *durable.Call, reply durable.Reply) bool {
 	change, err := p.Apply(p.instance, durable.Event{Kind: durable.Report, Run: call.Run, Key: call.Key, Attempt: call.Attempt, Reply: &reply})
 	return err != nil || slices.ContainsFunc(change.Entries, func(e durable.Entry) bool { return e.Kind == durable.EntryLawFailed })
 }

@@ -1,4 +1,4 @@
-package execute_test
+package dryrun_test
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
-	"github.com/fgc/fgc/durable/engine"
-	"github.com/fgc/fgc/internal/runs/execute"
+	"github.com/fgc/fgc/durable/host"
+	"github.com/fgc/fgc/internal/runs/dryrun"
 )
 
 func TestDryRunLeavesLoops(t *testing.T) {
@@ -30,9 +30,9 @@ flow F() limit 1 { Score(); try { while More() {} } catch { mark failed } }`), n
 	}{
 		{nil, durable.Completed, "[{},{}]"},
 		{[]durable.Reply{again, again, {Fail: "busy", Message: "no"}}, durable.Failed, `[1,1,"no"]`},
-		{[]durable.Reply{again}, engine.Interrupted, ""},
+		{[]durable.Reply{again}, host.Interrupted, ""},
 	} {
-		outcome, err := execute.DryRun{Mocks: map[string][]durable.Reply{"More": c.mocks}}.Play(context.Background(), m)
+		outcome, err := dryrun.Script{Mocks: map[string][]durable.Reply{"More": c.mocks}}.Play(context.Background(), m)
 		if err != nil {
 			t.Fatal(err)
 		}

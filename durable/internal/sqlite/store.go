@@ -1,6 +1,6 @@
-// Package store keeps instances, runs and audit logs in one SQLite file that several processes can use at once.
+// Package sqlite keeps instances, runs and audit logs in one SQLite file that several processes can use at once.
 // It knows no rule of execution.
-package store
+package sqlite
 
 import (
 	"context"
@@ -14,8 +14,10 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
-	"modernc.org/sqlite"
+	driver "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/fgc/fgc/durable/host"
 )
 
 // Version is the format that this package reads and writes.
@@ -48,7 +50,7 @@ CREATE INDEX runs_by_status ON runs (status);
 
 // The errors that callers tell apart.
 var (
-	ErrNotFound = errors.New("not found")
+	ErrNotFound = host.ErrNotFound
 	ErrDamaged  = errors.New("is damaged")
 	ErrFull     = errors.New("cannot be written")
 )
@@ -189,7 +191,7 @@ func (s *Store) explain(err error) error {
 	if damage, ok := errors.AsType[damage](err); ok {
 		return s.damaged(damage)
 	}
-	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
+	if cause, ok := errors.AsType[*driver.Error](err); ok {
 		switch cause.Code() & 0xff {
 		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 			return s.damaged(err)

@@ -1,0 +1,113 @@
+// Package host has what every host of durable execution takes and returns: requests, signals and answers, and the
+// descriptions of runs. Packages engine and temporal are such hosts. Neither needs the other's storage to use it.
+package host
+
+import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fgc/fgc/durable"
+	"github.com/fgc/fgc/durable/bind"
+	"github.com/fgc/fgc/durable/compile"
+	"github.com/fgc/fgc/runtime/machine"
+)
+
+// KeyVariable is the environment variable from which the commands take the key of audit logs.
+const KeyVariable = "FGC_AUDIT_KEY"
+
+// Request asks for a run.
+type Request struct {
+	// Flow may be left out if the model has only one.
+	Flow string
+	// Input is a JSON object with the flow's parameters and, for a new instance, the fields that start as `any`.
+	Input json.RawMessage
+	// Instance names the instance by hand, among those of the model.
+	Instance string
+	// Key makes the request safe to repeat: a second one with the same key joins the first one's run.
+	Key string
+	// Accepted, if set, is called with the run's id as soon as the run is stored.
+	Accepted func(id string)
+}
+
+// Event returns the event that starts the requested run under the given id.
+func (r Request) Event(id string) durable.Event {
+	return durable.Event{Kind: durable.Start, Run: id, Name: r.Flow, Input: r.Input}
+}
+
+// Digest is equal for two requests that ask for the same run. Hosts store it, so its form must not change.
+func (r Request) Digest(m *compile.Model) string {
+	// Decoding and encoding again sorts the keys of objects. Bad JSON is refused later.
+	var input any
+	decoder := json.NewDecoder(bytes.NewReader(r.Input))
+	decoder.UseNumber()
+	if decoder.Decode(&input) != nil {
+		input = map[string]any{}
+	}
+	flow := r.Flow
+	firstFlow := slices.IndexFunc(m.Transitions, func(t machine.Transition) bool { return t.Flow })
+	if flow == "" && firstFlow >= 0 {
+		flow = m.Transitions[firstFlow].Name
+	}
+	text, _ := json.Marshal([]any{m.Model, flow, r.Instance, input}) // Decoded JSON always encodes.
+	return fmt.Sprintf("%x", sha256.Sum256(text))
+}
+
+// Signal asks for an action to be fired, in the instance of a Run or else in an instance of a Model.
+type Signal struct {
+	Run   string
+	Model *compile.Model
+	// Instance may be left out if the action has the parameters of a flow's key.
+	Instance string
+	// Create makes the instance if there is none.
+	Create bool
+
+	Action string
+	Input  json.RawMessage
+	// Reply says which way an action with a choice goes.
+	Reply *durable.Reply
+}
+
+// Event returns the event that fires the action.
+func (s Signal) Event() durable.Event {
+	return durable.Event{Kind: durable.Signal, Name: s.Action, Input: s.Input, Reply: s.Reply}
+}
+
+// Answer says what became of a frozen run's call: it went through with a Reply, or it did not and is to be made again.
+type Answer struct {
+	Reply *durable.Reply
+	Retry bool
+}
+
+// Event returns the event that resumes a run with this answer.
+func (a Answer) Event(run string) durable.Event {
+	return durable.Event{Kind: durable.Resume, Run: run, Reply: a.Reply, Retry: a.Retry}
+}
+
+// NewID makes the id of a run. Ids sort by time, so that a store's index grows at its end.
+func NewID() string {
+	timestamp := strconv.FormatInt(time.Now().UnixMilli(), 36)
+	return timestamp + strings.ToLower(rand.Text()[:10])
+}
+
+// Try returns the error that a new instance would give for a start or a signal. It stores nothing.
+func Try(m *compile.Model, event durable.Event) error {
+	event.Hold = true
+	_, err := m.Apply(&durable.Instance{}, event)
+	return err
+}
+
+// Bind finds the handlers of a model, by block. The error is a *compile.BadModel.
+func Bind(m *compile.Model, registry bind.Registry) (map[string]durable.Handler, error) {
+	handlers, problems := registry.Resolve(m.Checked)
+	if problems.HasErrors() {
+		return nil, &compile.BadModel{Diagnostics: problems}
+	}
+	return handlers, nil
+}
