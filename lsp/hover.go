@@ -64,8 +64,8 @@ func isCallable(object typecheck.Object) bool {
 	return callable
 }
 
-// parameters spells those of a func or behaviour.
-func parameters(object typecheck.Object) (spelled []string, callable bool) {
+// parameters formats those of a func or behaviour.
+func parameters(object typecheck.Object) (formatted []string, callable bool) {
 	var locals []*typecheck.Local
 	switch o := object.(type) {
 	case *typecheck.Func:
@@ -76,9 +76,9 @@ func parameters(object typecheck.Object) (spelled []string, callable bool) {
 		return nil, false
 	}
 	for _, local := range locals {
-		spelled = append(spelled, signature(local))
+		formatted = append(formatted, signature(local))
 	}
-	return spelled, true
+	return formatted, true
 }
 
 // signature is an object's declaration on one line, without any body.

@@ -72,7 +72,7 @@ func (s *server) explore(d *document) {
 	e.options.MaxMemory = cmp.Or(s.Budget.MaxMemory, defaultMemory)
 	e.options.Threads = cmp.Or(s.Budget.Threads, max(1, runtime.GOMAXPROCS(0)/2))
 	s.background(ctx, &s.explorer, func(post func(func())) {
-		e.tell = func(problems diag.List, verdicts map[typecheck.Object]string) {
+		e.notify = func(problems diag.List, verdicts map[typecheck.Object]string) {
 			post(func() {
 				live.problems = append(live.problems, problems...)
 				maps.Copy(live.verdicts, verdicts)
@@ -93,18 +93,18 @@ func (s *server) refreshLenses() {
 	}
 }
 
-// exploration lowers a model, explores it, and plays its scenarios. It tells each result as soon as it has it.
+// exploration lowers a model, explores it, and plays its scenarios. It reports each result as soon as it has it.
 type exploration struct {
 	ctx     context.Context
 	checked *typecheck.Model
 	options verify.Options
-	tell    func(diag.List, map[typecheck.Object]string)
+	notify  func(diag.List, map[typecheck.Object]string)
 }
 
 func (e exploration) run() {
 	model, problems := verify.Lower(verify.Source{Path: e.checked.Files[0].Source.Name}, e.checked, nil)
 	if len(problems) > 0 {
-		e.tell(problems, nil)
+		e.notify(problems, nil)
 	}
 	if model == nil || e.ctx.Err() != nil {
 		return
@@ -113,7 +113,7 @@ func (e exploration) run() {
 	if result, err := model.Run(e.ctx, e.options); err != nil {
 		e.failed(err)
 	} else if e.ctx.Err() == nil {
-		e.tell(places.problemsOf(result), propertyVerdicts(e.checked, result))
+		e.notify(places.problemsOf(result), propertyVerdicts(e.checked, result))
 	}
 	for _, scenario := range e.checked.Scenarios {
 		if e.ctx.Err() != nil {
@@ -125,14 +125,14 @@ func (e exploration) run() {
 			continue
 		}
 		played := suite.Scenarios[0]
-		e.tell(places.scenarioProblems(scenario, played), map[typecheck.Object]string{scenario: scenarioVerdict(played)})
+		e.notify(places.scenarioProblems(scenario, played), map[typecheck.Object]string{scenario: scenarioVerdict(played)})
 	}
 }
 
 func (e exploration) failed(err error) {
 	if bad, ok := errors.AsType[*verify.BadModel](err); ok {
-		e.tell(bad.Diagnostics, nil)
+		e.notify(bad.Diagnostics, nil)
 	} else {
-		e.tell(diag.List{{Severity: diag.Error, Code: "internal-error", Message: err.Error()}}, nil)
+		e.notify(diag.List{{Severity: diag.Error, Code: "internal-error", Message: err.Error()}}, nil)
 	}
 }

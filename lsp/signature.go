@@ -68,14 +68,14 @@ func (s *server) signatureHelp(params *protocol.SignatureHelpParams) *protocol.S
 		return nil
 	}
 	help := protocol.SignatureInformation{Label: signature(callee), Documentation: protocol.String(callee.Declared().Doc)}
-	spelled, _ := parameters(callee)
+	formatted, _ := parameters(callee)
 	if isRecord(callee) {
 		for _, field := range typeOf(callee).Fields {
-			spelled = append(spelled, field.Name+": "+field.Type.String())
+			formatted = append(formatted, field.Name+": "+field.Type.String())
 		}
-		help.Label = callee.Declared().Name + "(" + strings.Join(spelled, ", ") + ")"
+		help.Label = callee.Declared().Name + "(" + strings.Join(formatted, ", ") + ")"
 	}
-	for i, parameter := range spelled {
+	for i, parameter := range formatted {
 		help.Parameters = append(help.Parameters, protocol.ParameterInformation{Label: protocol.String(parameter)})
 		if strings.HasPrefix(parameter, active.name+":") {
 			active.index = i

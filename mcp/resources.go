@@ -31,7 +31,7 @@ func addResources(ctx context.Context, server *sdk.Server, service *agent.Servic
 	add(&sdk.Resource{URI: referenceURI, Name: "The .flow language", MIMEType: "text/markdown"}, func() (*sdk.ResourceContents, error) {
 		return &sdk.ResourceContents{Text: docs.Language}, nil
 	})
-	tell := func(event workspace.Event) {
+	notify := func(event workspace.Event) {
 		uri := flowURI(event.Name)
 		switch event.Change {
 		case workspace.Created:
@@ -44,5 +44,5 @@ func addResources(ctx context.Context, server *sdk.Server, service *agent.Servic
 		}
 		_ = server.ResourceUpdated(ctx, &sdk.ResourceUpdatedNotificationParams{URI: uri})
 	}
-	return service.Workspace.Watch(tell)
+	return service.Workspace.Watch(notify)
 }

@@ -81,12 +81,12 @@ func newFlowsWatch() *cobra.Command {
 		func(ctx context.Context, s *agent.Service, _ []string) (_ fmt.Stringer, err error) {
 			ctx, stop := context.WithCancel(ctx)
 			defer stop()
-			tell := func(event workspace.Event) {
+			notify := func(event workspace.Event) {
 				if err = json.NewEncoder(os.Stdout).Encode(event); err != nil {
 					stop()
 				}
 			}
-			s.Workspace.Watch(tell)(ctx)
+			s.Workspace.Watch(notify)(ctx)
 			return &agent.Text{}, err
 		})
 	cobra.CheckErr(cmd.Flags().MarkHidden("json"))

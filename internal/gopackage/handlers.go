@@ -71,7 +71,7 @@ func (g *generator) fieldsUsedBy(b *typecheck.Behaviour) (fields []machine.Field
 	return fields
 }
 
-// handlerType leaves as JSON a value that has a map whose keys encoding/json cannot spell.
+// handlerType leaves as JSON a value that has a map whose keys encoding/json cannot write.
 func (g *generator) handlerType(t *machine.Type) *jen.Statement {
 	if hasOddKeys(t, map[*machine.Type]bool{}) {
 		return jen.Qual("encoding/json", "RawMessage")

@@ -53,17 +53,17 @@ func (g *generator) declareTypes(f *codegen.File) {
 }
 
 func (g *generator) declareMembers(f *codegen.File, name string, t *machine.Type) {
-	var constants, spellings []jen.Code
+	var constants, memberNames []jen.Code
 	for i, member := range t.Members {
 		constant := jen.Id(g.exported(t.Name+" "+member, "member"))
 		if i == 0 {
 			constant.Id(name).Op("=").Iota()
 		}
-		constants, spellings = append(constants, constant), append(spellings, jen.Lit(member))
+		constants, memberNames = append(constants, constant), append(memberNames, jen.Lit(member))
 	}
 	table, x := g.private(t.Name+" members"), jen.Id("x")
 	f.Add(comment("The members of "+name+".", "")).Const().Defs(constants...).Line()
-	f.Var().Id(table).Op("=").Index().String().Values(spellings...).Line()
+	f.Var().Id(table).Op("=").Index().String().Values(memberNames...).Line()
 	f.Func().Params(x.Clone().Id(name)).Id("String").Params().String().Add(returns(jen.Qual(typedPath, "MemberName").Call(x, jen.Id(table)))).Line()
 	f.Add(comment("MarshalText writes the member's name.", "")).Func().Params(x.Clone().Id(name)).Id("MarshalText").Params().
 		Params(jen.Index().Byte(), jen.Error()).Add(returns(jen.Index().Byte().Call(x.Clone().Dot("String").Call()), jen.Nil())).Line()

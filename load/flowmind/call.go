@@ -42,13 +42,13 @@ func (d *document) call(name, args *yaml.Node) call {
 		c.handler, c.updates, c.fails = handlerName(name.Value), true, true
 		problem := d.report(diag.Warning, UnknownStep, c.at, "`%s` is not built in: to execute it, a Go program must register `%s`", name.Value, c.handler)
 		problem.Fix = binding.Choices(c.at, name.Value, "built-in steps", slices.DeleteFunc(binding.Names(), isReserved))
-		c.pass("args", d.spell(args, func(v jinja.Value) (string, error) {
+		c.pass("args", d.formatArgs(args, func(v jinja.Value) (string, error) {
 			text, err := jinja.ToJSON(v)
 			return string(text), err
 		}))
 	case step.Name == "set":
 		c.updates = true
-		c.pass("values", d.spell(args, func(v jinja.Value) (string, error) {
+		c.pass("values", d.formatArgs(args, func(v jinja.Value) (string, error) {
 			text, err := jinja.Literal(v)
 			if err == nil {
 				_, err = jinja.ParseExpr(text)
@@ -78,8 +78,8 @@ func handlerName(step string) string {
 	return name
 }
 
-// spell writes a whole `args` mapping as one string.
-func (d *document) spell(args *yaml.Node, write func(jinja.Value) (string, error)) string {
+// formatArgs writes a whole `args` mapping as one string.
+func (d *document) formatArgs(args *yaml.Node, write func(jinja.Value) (string, error)) string {
 	var values jinja.Value = &jinja.Dict{}
 	if args.Kind == yaml.MappingNode {
 		values = d.value(args, 0)

@@ -21,7 +21,7 @@ type Check struct {
 	Verdict     report.Verdict `json:"verdict"`
 	Diagnostics []Problem      `json:"diagnostics,omitempty"`
 	Omitted     int            `json:"diagnostics_omitted,omitempty"`
-	// Findings are named as KIND:NAME, and Trace tells the one with the shortest.
+	// Findings are named as KIND:NAME, and Trace shows the one with the shortest.
 	Findings  []string `json:"findings,omitempty"`
 	Trace     string   `json:"trace,omitempty"`
 	Scenarios []string `json:"scenarios,omitempty"`
@@ -68,7 +68,7 @@ func length(f report.Finding) int {
 	return len(f.Trace) + len(f.Cycle)
 }
 
-// explored sums up a search. It tells the finding that is wanted, or else the one with the shortest trace.
+// explored sums up a search. It shows the finding that is wanted, or else the one with the shortest trace.
 func (s *Service) explored(name string, r *report.Report, wanted string) *Check {
 	style := styleFor(name)
 	c := &Check{Model: name, Verdict: r.Verdict, Gaps: s.gaps(style, r.Gaps)}
@@ -99,7 +99,7 @@ func (s *Service) gaps(style report.Style, gaps []report.Gap) (lines []string) {
 	return s.few(lines, 12)
 }
 
-// addScenarios lists the scenarios that did not simply go as expected, and tells the first that fails.
+// addScenarios lists the scenarios that did not simply go as expected, and shows the first that fails.
 func (s *Service) addScenarios(c *Check, scenarios []report.Scenario) {
 	for _, scenario := range scenarios {
 		if status := scenario.Status; status.Fails() || status.IsGap() || status == report.ScenarioIncomplete {

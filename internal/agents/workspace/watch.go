@@ -28,13 +28,13 @@ type watcher struct {
 	versions map[string]string
 }
 
-// Watch tells of every flow as created. It returns the loop that tells of changes from then on, until its context ends.
-func (w *Workspace) Watch(tell func(Event)) func(context.Context) {
+// Watch reports every flow as created. It returns the loop that reports changes from then on, until its context ends.
+func (w *Workspace) Watch(notify func(Event)) func(context.Context) {
 	x := &watcher{w: w}
 	for _, event := range x.poll() {
-		tell(event)
+		notify(event)
 	}
-	return func(ctx context.Context) { x.run(ctx, tell) }
+	return func(ctx context.Context) { x.run(ctx, notify) }
 }
 
 // poll lists the changes since the last call.
@@ -73,7 +73,7 @@ func (x *watcher) poll() (events []Event) {
 }
 
 // run polls until the context ends: four times a second, or in a large folder so as to use a fiftieth of a core.
-func (x *watcher) run(ctx context.Context, tell func(Event)) {
+func (x *watcher) run(ctx context.Context, notify func(Event)) {
 	const shortest = 250 * time.Millisecond
 	for pause := shortest; ; {
 		select {
@@ -85,7 +85,7 @@ func (x *watcher) run(ctx context.Context, tell func(Event)) {
 		events := x.poll()
 		pause = min(max(shortest, 50*time.Since(start)), time.Minute)
 		for _, event := range events {
-			tell(event)
+			notify(event)
 		}
 	}
 }

@@ -71,7 +71,8 @@ func Run(ctx context.Context, m *verify.Model, options Options) (*Audit, error) 
 		Report: search, Search: search.Verdict, Scenarios: suite.Scenarios,
 		Risks: []Risk{}, Blindspots: []string{}, Evidence: []Evidence{}, Confidence: ModelOnly,
 	}
-	if a.Mutation, err = mutate(ctx, m, search, options); err != nil {
+	a.Mutation, err = mutate(ctx, m, search, options)
+	if err != nil {
 		return nil, err
 	}
 	// A model needs no scenario, since the search plays every input.
@@ -80,10 +81,12 @@ func Run(ctx context.Context, m *verify.Model, options Options) (*Audit, error) 
 	}
 	a.Gaps = append(a.Gaps, a.Mutation.gaps()...)
 	codeFails := a.weigh(options.Evidence)
-	(&review{Audit: a, model: m.Checked}).intent()
+	reviewer := &review{Audit: a, model: m.Checked}
+	reviewer.intent()
 
-	either := func(verdict report.Verdict) bool { return a.Search == verdict || suite.Verdict == verdict }
-	a.Verdict = report.VerdictOf(either(report.Fail) || codeFails, either(report.Incomplete) || ctx.Err() != nil, len(a.Gaps) > 0)
+	failed := a.Search == report.Fail || suite.Verdict == report.Fail || codeFails
+	incomplete := a.Search == report.Incomplete || suite.Verdict == report.Incomplete || ctx.Err() != nil
+	a.Verdict = report.VerdictOf(failed, incomplete, len(a.Gaps) > 0)
 	return a, nil
 }
 

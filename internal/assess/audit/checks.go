@@ -9,6 +9,7 @@ import (
 	"github.com/fgc/fgc/typecheck"
 )
 
+// fields is a set of state fields.
 type fields map[*typecheck.Field]bool
 
 func (f fields) add(list ...*typecheck.Field) fields {
@@ -42,7 +43,8 @@ func (c check) String() string { return c.kind + " " + c.object.Declared().Name 
 // checks lists what can fail. An untested property is left out, and so is a scenario that expects nothing.
 func (r *review) checks() (checks []check) {
 	for _, p := range r.model.Properties {
-		if !slices.ContainsFunc(r.Mutation.Properties, func(m Mutated) bool { return m.Name == p.Name && m.BrokenBy == nil }) {
+		untested := func(m Mutated) bool { return m.Name == p.Name && m.BrokenBy == nil }
+		if !slices.ContainsFunc(r.Mutation.Properties, untested) {
 			checks = append(checks, check{p.Decl.Keyword, p, r.seenBy(p.Effects)})
 		}
 	}
@@ -57,6 +59,7 @@ func (r *review) checks() (checks []check) {
 	return checks
 }
 
+// checksIn lists a behaviour's contract, its asserts as one check, and its laws.
 func (r *review) checksIn(b *typecheck.Behaviour) (checks []check) {
 	contract := check{checkContract, b, fields{}}
 	asserts := check{checkAssert, b, fields{}}
@@ -86,6 +89,7 @@ func (r *review) checksIn(b *typecheck.Behaviour) (checks []check) {
 	return checks
 }
 
+// scenarioCheck also reports whether the scenario expects anything. What it leaves to a person does not count.
 func (r *review) scenarioCheck(s *typecheck.Scenario) (c check, expects bool) {
 	c = check{checkScenario, s, fields{}}
 	for _, stmt := range s.Decl.Body.Stmts {
@@ -129,7 +133,7 @@ func (r *review) look(into fields, root ast.Node, within *typecheck.Behaviour) f
 	return into
 }
 
-// seenBy is the fields read, and those written by whatever makes a mark that is asked for.
+// seenBy is the fields that a check reads. To ask whether a mark was made counts as reading what its makers write.
 func (r *review) seenBy(effects typecheck.Effects) fields {
 	seen := fields{}.add(effects.Reads...)
 	for _, b := range r.model.Behaviours {
@@ -141,8 +145,13 @@ func (r *review) seenBy(effects typecheck.Effects) fields {
 	return seen
 }
 
-// holds reports whether a type is of one of some kinds, or has such a part.
-func holds(t *machine.Type, kinds ...machine.Kind) bool {
-	return t != nil && (slices.Contains(kinds, t.Kind) || holds(t.Elem, kinds...) ||
-		slices.ContainsFunc(t.Fields, func(f machine.Field) bool { return holds(f.Type, kinds...) }))
+// hasKind reports whether a type, or any part of it, is of one of some kinds.
+func hasKind(t *machine.Type, kinds ...machine.Kind) bool {
+	if t == nil {
+		return false
+	}
+	if slices.Contains(kinds, t.Kind) || hasKind(t.Elem, kinds...) {
+		return true
+	}
+	return slices.ContainsFunc(t.Fields, func(f machine.Field) bool { return hasKind(f.Type, kinds...) })
 }

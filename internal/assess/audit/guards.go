@@ -16,7 +16,8 @@ const widestDomain = 1024
 // openArms lets a match take an arm whatever its subject is. The others stay open, since they may be what leads to
 // the states in which that arm does harm.
 func (m *mutator) openArms(s *ast.Match) {
-	head, subject := s.Span, s.Subject.Where()
+	subject := s.Subject.Where()
+	head := s.Span
 	head.End = subject.End
 	for _, arm := range s.Arms {
 		if len(arm.Values) == 0 {
@@ -27,8 +28,8 @@ func (m *mutator) openArms(s *ast.Match) {
 			value = r.Lo
 		}
 		text := value.Where().Source()
-		m.add(head, fmt.Sprintf("choose %[1]s in bool; match (if %[1]s { %s } else { %s })", "mutant_arm_", text, subject.Source()),
-			"may always take the arm for `"+excerpt(text)+"`")
+		const template = "choose mutant_arm_ in bool; match (if mutant_arm_ { %s } else { %s })"
+		m.add(head, fmt.Sprintf(template, text, subject.Source()), "may always take the arm for `"+excerpt(text)+"`")
 	}
 }
 
@@ -46,7 +47,8 @@ func (m *mutator) widen(domain ast.Expr) {
 // unclamp replaces a min or max by each operand that is not a constant.
 func (m *mutator) unclamp(call *ast.Call) {
 	name, _ := call.Fun.(*ast.Ident)
-	if builtin, ok := m.model.Uses[name].(*typecheck.Builtin); !ok || builtin.Name != "min" && builtin.Name != "max" {
+	builtin, ok := m.model.Uses[name].(*typecheck.Builtin)
+	if !ok || builtin.Name != "min" && builtin.Name != "max" {
 		return
 	}
 	for _, arg := range call.Args {

@@ -17,13 +17,15 @@ var essentials = []string{"boundary", "risk", "failure", "harm"}
 type review struct {
 	*Audit
 	model   *typecheck.Model
-	visible []*typecheck.Field
+	visible []*typecheck.Field // the fields that the intent calls visible
 }
 
 func (r *review) gap(kind, name string, at ast.Node, format string, args ...any) {
-	r.Gaps = append(r.Gaps, report.Gap{Kind: kind, Name: name, Message: fmt.Sprintf(format, args...), Place: report.Place(r.model.PosOf(at))})
+	place := report.Place(r.model.PosOf(at))
+	r.Gaps = append(r.Gaps, report.Gap{Kind: kind, Name: name, Message: fmt.Sprintf(format, args...), Place: place})
 }
 
+// intent adds the risks, the blindspots and the gaps that follow from the model's intents.
 func (r *review) intent() {
 	if len(r.model.Intents) == 0 {
 		r.Gaps = append(r.Gaps, report.Gap{
@@ -35,12 +37,19 @@ func (r *review) intent() {
 	entries := map[string][]*ast.IntentEntry{}
 	for _, intent := range r.model.Intents {
 		for _, entry := range intent.Entries {
+			// An entry with blank text says nothing.
 			if entry.Text == nil || strings.TrimSpace(entry.Text.Value) != "" {
 				entries[entry.Keyword] = append(entries[entry.Keyword], entry)
 			}
 		}
 	}
-	if lacking := slices.DeleteFunc(slices.Clone(essentials), func(keyword string) bool { return entries[keyword] != nil }); len(lacking) > 0 {
+	var lacking []string
+	for _, keyword := range essentials {
+		if entries[keyword] == nil {
+			lacking = append(lacking, keyword)
+		}
+	}
+	if len(lacking) > 0 {
 		r.gap(GapThinIntent, r.Model, r.model.Intents[0], "the intent is thin: it has no `%s`", strings.Join(lacking, "`, `"))
 	}
 	for _, name := range namesOf(entries["visible"]) {
@@ -77,29 +86,31 @@ func because(entry *ast.IntentEntry) string {
 	return ", because " + entry.Because.Value
 }
 
+// failure adds a gap for a `failure` entry, unless something that it names after `caught by` is able to fail.
 func (r *review) failure(entry *ast.IntentEntry, checks []check) {
-	var idle []string
+	var reasons []string
 	for _, name := range entry.Names {
 		if slices.ContainsFunc(checks, func(c check) bool { return c.object == r.model.Uses[name] }) {
 			return
 		}
 		switch object := r.model.Uses[name].(type) {
 		case *typecheck.Property:
-			idle = append(idle, "no mutant breaks "+name.Name)
+			reasons = append(reasons, "no mutant breaks "+name.Name)
 		case *typecheck.Behaviour:
 			// A run that overspends, hangs or lets a failure escape is a finding of its flow.
 			if object.Decl.Kind == ast.Flow && (object.Budget != nil || slices.ContainsFunc(object.Calls, mayWaitOrFail)) {
 				return
 			}
-			idle = append(idle, name.Name+" has no contract or assert")
+			reasons = append(reasons, name.Name+" has no contract or assert")
 		default:
-			idle = append(idle, name.Name+" expects nothing")
+			reasons = append(reasons, name.Name+" expects nothing")
 		}
 	}
-	if len(idle) == 0 {
-		idle = []string{"say with `caught by` which check does"}
+	if len(reasons) == 0 {
+		reasons = []string{"say with `caught by` which check does"}
 	}
-	r.gap(GapUncaughtFailure, entry.Text.Value, entry, "nothing catches the failure \"%s\": %s", entry.Text.Value, strings.Join(idle, ", and "))
+	text := entry.Text.Value
+	r.gap(GapUncaughtFailure, text, entry, "nothing catches the failure \"%s\": %s", text, strings.Join(reasons, ", and "))
 }
 
 func mayWaitOrFail(b *typecheck.Behaviour) bool {

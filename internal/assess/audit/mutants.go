@@ -16,21 +16,23 @@ import (
 type mutant struct {
 	edit   diag.Edit
 	what   string
-	writes []*typecheck.Field // by the declaration that it is in
+	writes []*typecheck.Field // the fields written by the behaviour that is edited
 }
 
 // mutator lists the mutants of behaviours and laws. It leaves funcs alone, which a property may share.
 type mutator struct {
 	model   *typecheck.Model
-	owner   string
-	writes  []*typecheck.Field
+	owner   string             // the name of the behaviour or law that is being read
+	writes  []*typecheck.Field // the fields that the behaviour writes
 	mutants []mutant
 }
 
+// mutantsOf lists a model's mutants, behaviour by behaviour. Some of them may not compile.
 func mutantsOf(model *typecheck.Model) []mutant {
 	m := &mutator{model: model}
 	for _, b := range model.Behaviours {
-		m.owner, m.writes = b.Name, b.Writes
+		m.owner = b.Name
+		m.writes = b.Writes
 		for _, clause := range b.Decl.Clauses {
 			m.clause(clause)
 		}
@@ -39,7 +41,8 @@ func mutantsOf(model *typecheck.Model) []mutant {
 		}
 		ast.Inspect(b.Decl.Body, m.visit)
 		// Dropping one write of several often ends in a fault, past which no goal or eventually is judged.
-		if brace := b.Decl.Body.Span; b.Result == nil && len(b.Writes) > 1 {
+		if b.Result == nil && len(b.Writes) > 1 {
+			brace := b.Decl.Body.Span
 			brace.End = brace.Start + 1
 			m.addAs(b.Name+" does nothing", brace, "{ if true { return };")
 		}
@@ -51,10 +54,12 @@ func mutantsOf(model *typecheck.Model) []mutant {
 	return m.mutants
 }
 
+// add lists the mutant that replaces a node. Its description quotes the node, and goes on with how.
 func (m *mutator) add(n ast.Node, replacement, how string) {
 	m.addAs("`"+excerpt(n.Where().Source())+"` in "+m.owner+" "+how, n, replacement)
 }
 
+// addAs is add with a whole description.
 func (m *mutator) addAs(what string, n ast.Node, replacement string) {
 	m.mutants = append(m.mutants, mutant{diag.Edit{Span: n.Where(), Text: replacement}, what, m.writes})
 }
@@ -71,10 +76,14 @@ func (m *mutator) clause(c *ast.Clause) {
 	case ast.ClauseWhen:
 		m.guard(c.Value)
 	case ast.ClauseLimit, ast.ClauseConcurrency:
-		m.addAs("the "+string(c.Keyword)+" of "+m.owner+" is one more", c.Value, "("+c.Value.Where().Source()+") + 1")
-	case ast.ClauseReads, ast.ClauseWrites, ast.ClauseRequires, ast.ClauseEnsures, ast.ClauseBudget, ast.ClauseOnCrash,
-		ast.ClauseKey, ast.ClauseUsing, ast.ClauseVia, ast.ClausePatient, ast.ClauseIdempotent:
-		// These have no guard to drop and no cap to raise.
+		what := fmt.Sprintf("the %s of %s is one more", c.Keyword, m.owner)
+		m.addAs(what, c.Value, "("+c.Value.Where().Source()+") + 1")
+	case ast.ClauseRequires, ast.ClauseEnsures, ast.ClauseIdempotent, ast.ClauseReads, ast.ClauseWrites:
+		// These are checks, and no part of the design.
+	case ast.ClauseKey, ast.ClauseUsing, ast.ClauseVia:
+		// These matter only to an execution.
+	case ast.ClauseBudget, ast.ClauseOnCrash, ast.ClausePatient:
+		// These have no mutants.
 	}
 }
 
@@ -159,6 +168,7 @@ func (m *mutator) flipValue(e ast.Expr) {
 	}
 }
 
+// guard weakens and flips a condition that lets something happen. The condition may be nil.
 func (m *mutator) guard(e ast.Expr) {
 	if e != nil {
 		m.force(e, "true")
@@ -166,18 +176,21 @@ func (m *mutator) guard(e ast.Expr) {
 	}
 }
 
-// condition is a guard of two branches.
+// condition mutates a condition that picks one of two branches, so that each branch is also forced.
 func (m *mutator) condition(e ast.Expr) {
 	m.guard(e)
 	m.force(e, "false")
 }
 
 var (
-	joiners  = map[string]string{"true": "&&", "false": "||"}
+	// joiners has, for each value, the operator whose operands push the result towards it when they take it.
+	joiners = map[string]string{"true": "&&", "false": "||"}
+	// loosened has, for each value, the comparisons that give it for one more number.
 	loosened = map[string]map[string]string{"true": {"<": "<=", ">": ">="}, "false": {"<=": "<", ">=": ">"}}
 )
 
-// force makes a condition, and then each of its parts alone, take a value always, or at one more number.
+// force makes a condition always take a value, "true" or "false". It does the same to each operand that could keep
+// the condition from that value, and it moves the boundary of a comparison by one.
 func (m *mutator) force(e ast.Expr, value string) {
 	m.add(e, value, "is always "+value)
 	binary, ok := ast.Unparen(e).(*ast.Binary)
@@ -188,7 +201,8 @@ func (m *mutator) force(e ast.Expr, value string) {
 		m.force(binary.X, value)
 		m.force(binary.Y, value)
 	} else if op := loosened[value][binary.Op]; op != "" {
-		m.add(binary, binary.X.Where().Source()+" "+op+" "+binary.Y.Where().Source(), "has `"+op+"` for `"+binary.Op+"`")
+		replacement := binary.X.Where().Source() + " " + op + " " + binary.Y.Where().Source()
+		m.add(binary, replacement, "has `"+op+"` for `"+binary.Op+"`")
 	}
 }
 
@@ -213,7 +227,7 @@ func disarm(model *typecheck.Model) (edits []diag.Edit) {
 }
 
 func isContract(c *ast.Clause) bool {
-	return c.Keyword == "requires" || c.Keyword == "ensures" || c.Keyword == "idempotent"
+	return c.Keyword == ast.ClauseRequires || c.Keyword == ast.ClauseEnsures || c.Keyword == ast.ClauseIdempotent
 }
 
 // relevantFirst puts the mutants of what writes a field that the properties read before the rest.

@@ -15,12 +15,14 @@ type Risk struct {
 	Checks []string `json:"checks"`
 }
 
-// rule says which checks bear on a risk, by what they read and never by their names, and what is wanted if none does.
+// rule says which checks bear on a risk, and what is wanted if none does. It goes by what a check reads, and never by
+// its name.
 type rule struct {
 	bears func(check) bool
 	want  string
 }
 
+// risk lists the checks that bear on a risk, and adds a gap if there are none.
 func (r *review) risk(name *ast.Ident, checks []check) {
 	rule := r.ruleFor(name.Name)
 	risk := Risk{Name: name.Name, Checks: []string{}}
@@ -58,7 +60,8 @@ func (r *review) ruleFor(risk string) rule {
 	case "cache":
 		return rule{r.comparesCopy, "a check that reads both a field and one that it is filled from"}
 	case "loop":
-		return rule{kindIn(machine.KindGoal, machine.KindEventually, machine.KindSettled), "a tested `eventually`, `goal` or `settled`, or a `budget`"}
+		aboutProgress := kindIn(machine.KindGoal, machine.KindEventually, machine.KindSettled)
+		return rule{aboutProgress, "a tested `eventually`, `goal` or `settled`, or a `budget`"}
 	case "module_boundary":
 		return rule{kindIn(checkContract, checkLaw), "a contract or a law"}
 	case KindConformance:
@@ -72,7 +75,8 @@ func kindIn(kinds ...string) func(check) bool {
 	return func(c check) bool { return slices.Contains(kinds, c.kind) }
 }
 
-// reading wants a check that reads one of the first of some lists of fields that is not empty.
+// reading wants a check that reads one of some fields. The choices go from the most to the least specific, and the
+// first that is not empty is used.
 func reading(choices ...[]*typecheck.Field) rule {
 	i := slices.IndexFunc(choices, func(list []*typecheck.Field) bool { return len(list) > 0 })
 	if i < 0 {
@@ -90,9 +94,13 @@ func reading(choices ...[]*typecheck.Field) rule {
 
 // repeating narrows a rule to the checks that can see something happen twice.
 func (r *review) repeating(base rule) rule {
-	return rule{func(c check) bool { return base.bears(c) && r.seesRepeat(c) }, base.want + ", where what writes that can happen twice"}
+	return rule{
+		bears: func(c check) bool { return base.bears(c) && r.seesRepeat(c) },
+		want:  base.want + ", where what writes that can happen twice",
+	}
 }
 
+// seesRepeat reports whether a check could notice that something happened twice.
 func (r *review) seesRepeat(c check) bool {
 	if b, ok := c.object.(*typecheck.Behaviour); ok && b.Idempotent {
 		return true
@@ -102,7 +110,8 @@ func (r *review) seesRepeat(c check) bool {
 	}
 	return slices.ContainsFunc(r.model.Behaviours, func(b *typecheck.Behaviour) bool {
 		starts := b.Decl.Kind == ast.Flow || b.Decl.Kind == ast.Action
-		again := b.Limit == nil || b.Limit.N > 1 || loopsOrCatches(b) || b.Decl.Kind == ast.Flow && r.model.Crashes > 0 && b.OnCrash != "drop"
+		survivesCrash := b.Decl.Kind == ast.Flow && r.model.Crashes > 0 && b.OnCrash != "drop"
+		again := b.Limit == nil || b.Limit.N > 1 || loopsOrCatches(b) || survivesCrash
 		return starts && again && c.sees.hasAny(b.Writes)
 	})
 }
@@ -151,13 +160,18 @@ func mayRepeat(s ast.Stmt) bool {
 	return false
 }
 
-// comparesCopy reports whether a check reads two fields, of which something reads one and writes the other.
+// comparesCopy reports whether a check reads two fields, of which some behaviour reads one and writes the other.
 func (r *review) comparesCopy(c check) bool {
-	return slices.ContainsFunc(r.model.Behaviours, func(b *typecheck.Behaviour) bool {
-		return slices.ContainsFunc(b.Writes, func(copied *typecheck.Field) bool {
-			return c.sees[copied] && slices.ContainsFunc(b.Reads, func(source *typecheck.Field) bool { return source != copied && c.sees[source] })
-		})
-	})
+	for _, b := range r.model.Behaviours {
+		for _, copied := range b.Writes {
+			for _, source := range b.Reads {
+				if source != copied && c.sees[source] && c.sees[copied] {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func (r *review) fieldsWhere(wanted func(*typecheck.Field) bool) []*typecheck.Field {
@@ -165,7 +179,7 @@ func (r *review) fieldsWhere(wanted func(*typecheck.Field) bool) []*typecheck.Fi
 }
 
 func (r *review) fieldsOfKind(kinds ...machine.Kind) []*typecheck.Field {
-	return r.fieldsWhere(func(f *typecheck.Field) bool { return holds(f.Type, kinds...) })
+	return r.fieldsWhere(func(f *typecheck.Field) bool { return hasKind(f.Type, kinds...) })
 }
 
 func (r *review) writtenBy(writer func(*typecheck.Behaviour) bool) []*typecheck.Field {

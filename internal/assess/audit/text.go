@@ -19,7 +19,8 @@ func (a *Audit) Text(s report.Style) string {
 	search.Gaps = nil
 	section := func(title, summary, body string) {
 		if body != "" || summary != "" {
-			parts = append(parts, strings.TrimSuffix(s.Paint(report.Bold, title)+"  "+summary, "  ")+"\n"+body)
+			heading := strings.TrimSuffix(s.Paint(report.Bold, title)+"  "+summary, "  ")
+			parts = append(parts, heading+"\n"+body)
 		}
 	}
 	section("Search", search.Size(), search.PropertiesText(s)+search.StopText(s))

@@ -81,7 +81,7 @@ func checkName(node ast.Node, owner string) string {
 			// These check nothing, apart from an expect, which counts as part of its scenario.
 		}
 	case *ast.Clause:
-		if n.Keyword == "requires" || n.Keyword == "ensures" || n.Keyword == "idempotent" {
+		if n.Keyword == ast.ClauseRequires || n.Keyword == ast.ClauseEnsures || n.Keyword == ast.ClauseIdempotent {
 			return string(n.Keyword) + " of " + owner
 		}
 	}

@@ -40,7 +40,7 @@ type view struct {
 	Policy, Headline, Scope, Stopped string
 	Style                            template.CSS
 	Script                           template.JS
-	Stories                          []story
+	Traces                           []trace
 	Diagrams                         []diagram // of every flow, where no finding has a trace to draw on them
 	Source                           *source
 }
@@ -57,11 +57,11 @@ func Render(c Content) ([]byte, error) {
 	v.Policy = fmt.Sprintf("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-%s'", base64.StdEncoding.EncodeToString(hash[:]))
 	drawn := false
 	for i := range c.Report.Findings {
-		s, err := newStory(c.Model, v.Source, &c.Report.Findings[i])
+		s, err := newTrace(c.Model, v.Source, &c.Report.Findings[i])
 		if err != nil {
 			return nil, err
 		}
-		v.Stories = append(v.Stories, s)
+		v.Traces = append(v.Traces, s)
 		drawn = drawn || len(s.Diagrams) > 0
 	}
 	if !drawn {

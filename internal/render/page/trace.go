@@ -17,8 +17,8 @@ const (
 	ringSize   = 24   // the longest cycle that is also drawn as a ring
 )
 
-// story is a finding as lanes.
-type story struct {
+// trace is a finding as lanes.
+type trace struct {
 	*report.Finding
 	Lanes      []string
 	Path, Loop []row
@@ -43,34 +43,34 @@ type bead struct {
 	X, Y, Angle float64
 }
 
-// teller numbers the steps of a story and follows the state through them.
-type teller struct {
+// rowBuilder numbers the steps of a trace and follows the state through them.
+type rowBuilder struct {
 	stateType *machine.Type
 	values    []string
 	number    int
 	err       error
 }
 
-func newStory(m *verify.Model, src *source, f *report.Finding) (story, error) {
+func newTrace(m *verify.Model, src *source, f *report.Finding) (trace, error) {
 	ending := *f
 	ending.Cycle = nil
-	s := story{Finding: f, Ending: ending.EndText(report.Style{})}
+	s := trace{Finding: f, Ending: ending.EndText(report.Style{})}
 	if f.Initial == nil {
 		return s, nil
 	}
-	t := teller{stateType: m.Schema.State(make([]uint64, m.Schema.Words)).Type, values: make([]string, len(m.Schema.Fields))}
+	zero := m.Schema.State(make([]uint64, m.Schema.Words))
+	t := rowBuilder{stateType: zero.Type, values: make([]string, len(m.Schema.Fields))}
 	t.read(f.Initial)
 	start := make([][2]string, len(t.values))
 	for i, field := range m.Schema.Fields {
 		start[i] = [2]string{field.Name, t.values[i]}
 	}
-	s.Start, s.Path, s.Loop = t.encode(start), t.rows(f.Trace), t.rows(f.Cycle)
+	s.Start = t.encode(start)
+	s.Path = t.rows(f.Trace)
+	s.Loop = t.rows(f.Cycle)
 	s.assignLanes()
-	for i, r := range s.Loop {
-		if turn := 360 / float64(len(s.Loop)); len(s.Loop) <= ringSize {
-			sin, cos := math.Sincos(float64(i) * turn * math.Pi / 180)
-			s.Ring = append(s.Ring, bead{r.Number, math.Round(100 * sin), math.Round(-100 * cos), math.Round((float64(i) + 0.5) * turn)})
-		}
+	if len(s.Loop) <= ringSize {
+		s.Ring = ring(s.Loop)
 	}
 	if rows := slices.Concat(s.Path, s.Loop); len(rows) > 0 {
 		s.Diagrams = diagrams(m.Checked, src, rows)
@@ -78,8 +78,19 @@ func newStory(m *verify.Model, src *source, f *report.Finding) (story, error) {
 	return s, t.err
 }
 
+// ring spaces the steps of a cycle clockwise from the top of a circle of radius 100.
+func ring(cycle []row) (beads []bead) {
+	turn := 360 / float64(len(cycle))
+	for i, r := range cycle {
+		sin, cos := math.Sincos(float64(i) * turn * math.Pi / 180)
+		arrow := (float64(i) + 0.5) * turn
+		beads = append(beads, bead{r.Number, math.Round(100 * sin), math.Round(-100 * cos), math.Round(arrow)})
+	}
+	return beads
+}
+
 // read takes in a state, and returns the fields that differ from the last one.
-func (t *teller) read(state json.RawMessage) map[int]string {
+func (t *rowBuilder) read(state json.RawMessage) map[int]string {
 	changed := map[int]string{}
 	v, err := machine.ParseJSON(t.stateType, state, nil)
 	if err != nil {
@@ -88,13 +99,14 @@ func (t *teller) read(state json.RawMessage) map[int]string {
 	}
 	for i := range t.values {
 		if text := report.Harmless(v.Field(i).String()); text != t.values[i] {
-			t.values[i], changed[i] = text, text
+			t.values[i] = text
+			changed[i] = text
 		}
 	}
 	return changed
 }
 
-func (t *teller) encode(data any) string {
+func (t *rowBuilder) encode(data any) string {
 	text, err := json.Marshal(data)
 	if err != nil {
 		t.err = err
@@ -102,7 +114,7 @@ func (t *teller) encode(data any) string {
 	return string(text)
 }
 
-func (t *teller) rows(steps []report.Step) (rows []row) {
+func (t *rowBuilder) rows(steps []report.Step) (rows []row) {
 	for i := range steps {
 		step := &steps[i]
 		count := max(1, step.Omitted)
@@ -119,7 +131,8 @@ func (t *teller) rows(steps []report.Step) (rows []row) {
 	return rows
 }
 
-func (s *story) assignLanes() {
+// assignLanes gives each run a lane, and all actions one more. Past ownLanes, the runs of a flow reuse lanes.
+func (s *trace) assignLanes() {
 	const environment = "environment"
 	var rows []*row
 	runs := map[string]bool{}
@@ -135,7 +148,8 @@ func (s *story) assignLanes() {
 	for _, isRun := range runs {
 		count += int(machine.Bit(isRun))
 	}
-	lanes, free := map[string]int{}, map[string][]int{}
+	lanes := map[string]int{}  // by run, counted from 1
+	free := map[string][]int{} // by flow, the lanes of runs that have ended
 	for _, r := range rows {
 		who, title := r.Who(), r.Who()
 		if r.Kind == report.StepAction {
@@ -144,7 +158,8 @@ func (s *story) assignLanes() {
 			title = r.Mover
 		}
 		if unused := free[r.Mover]; lanes[who] == 0 && len(unused) > 0 {
-			lanes[who], free[r.Mover] = unused[0], unused[1:]
+			lanes[who] = unused[0]
+			free[r.Mover] = unused[1:]
 		} else if lanes[who] == 0 {
 			s.Lanes = append(s.Lanes, title)
 			lanes[who] = len(s.Lanes)
