@@ -128,7 +128,9 @@ func (r *reader) names(argument Argument, at diag.Span) {
 		if near := diag.Nearest(name, visible); near != "" {
 			advice = "did you mean `" + near + "`?"
 		}
-		r.errorf(at, "`%s` is neither a parameter of %s nor a field that it reads, `world` fields aside", name, r.block.Name).Fix = &diag.Fix{Title: advice}
+		const message = "`%s` is neither a parameter of %s nor a field that it reads, `world` fields aside"
+		problem := r.errorf(at, message, name, r.block.Name)
+		problem.Fix = &diag.Fix{Title: advice}
 	}
 }
 

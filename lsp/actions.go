@@ -45,7 +45,8 @@ func (s *server) formatting(params *protocol.DocumentFormattingParams) []protoco
 	edits := []protocol.TextEdit{}
 	if d := s.document(params.TextDocument.URI); d != nil {
 		if text, _ := format.Source(d.file); text != d.file.Text {
-			edits = append(edits, protocol.TextEdit{Range: s.rangeOf(diag.Span{File: d.file, End: len(d.file.Text)}), NewText: text})
+			whole := diag.Span{File: d.file, End: len(d.file.Text)}
+			edits = append(edits, protocol.TextEdit{Range: s.rangeOf(whole), NewText: text})
 		}
 	}
 	return edits

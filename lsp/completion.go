@@ -71,7 +71,8 @@ func (s *site) completions() items {
 		return append(named(s.model.TypeNames), append(named(s.model.Consts), words("bool data map set list bag")...)...)
 	case s.keyword == "state" && s.afterOperand() && !s.startsLine:
 		return words("owner append sealed world")
-	case len(s.before) == 1 || slices.Contains([]string{"enum", "record", "connection", "intent"}, s.keyword) || s.keyword == "state" && startsItem:
+	case len(s.before) == 1 || slices.Contains([]string{"enum", "record", "connection", "intent"}, s.keyword) ||
+		s.keyword == "state" && startsItem:
 		return nil
 	case startsItem:
 		return append(s.statementWords(), s.values()...)
@@ -187,10 +188,14 @@ func members(t *machine.Type) (all items) {
 		return nil
 	}
 	for _, name := range t.Members {
-		all = append(all, protocol.CompletionItem{Label: name, Kind: protocol.CompletionItemKindEnumMember, Detail: protocol.NewOptional(t.Name)})
+		all = append(all, protocol.CompletionItem{
+			Label: name, Kind: protocol.CompletionItemKindEnumMember, Detail: protocol.NewOptional(t.Name),
+		})
 	}
 	for _, f := range t.Fields {
-		all = append(all, protocol.CompletionItem{Label: f.Name, Kind: protocol.CompletionItemKindField, Detail: protocol.NewOptional(f.Type.String())})
+		all = append(all, protocol.CompletionItem{
+			Label: f.Name, Kind: protocol.CompletionItemKindField, Detail: protocol.NewOptional(f.Type.String()),
+		})
 	}
 	return all
 }

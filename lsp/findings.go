@@ -69,7 +69,8 @@ func (p places) problemsOf(r *report.Report) (problems diag.List) {
 	for _, finding := range r.Findings {
 		message := strings.Join(append([]string{failure(finding)}, finding.Hints...), "\n")
 		problems = append(problems, diag.Diagnostic{
-			Code: diag.Code(finding.Kind), Severity: diag.Error, Span: p.spanAt(finding.Place), Message: message, Notes: p.trace(finding),
+			Code: diag.Code(finding.Kind), Severity: diag.Error, Span: p.spanAt(finding.Place),
+			Message: message, Notes: p.trace(finding),
 		})
 	}
 	for _, gap := range r.Gaps {
@@ -127,7 +128,8 @@ func (p places) scenarioProblems(scenario *typecheck.Scenario, played report.Sce
 		scenario.Name, played.Expected, played.Observed)
 	for _, finding := range played.Findings {
 		if !slices.Contains(played.Violations, finding.Name) {
-			d.Notes = append(append(d.Notes, p.trace(finding)...), diag.Note{Span: p.spanAt(finding.Place), Message: finding.Title()})
+			d.Notes = append(d.Notes, p.trace(finding)...)
+			d.Notes = append(d.Notes, diag.Note{Span: p.spanAt(finding.Place), Message: finding.Title()})
 		}
 	}
 	return diag.List{d}

@@ -82,8 +82,10 @@ func (s *server) initialize(params *protocol.InitializeParams) *protocol.Initial
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "fgc", Version: protocol.NewOptional(s.Version)},
 		Capabilities: protocol.ServerCapabilities{
-			TextDocumentSync: &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
-			HoverProvider:    yes, DefinitionProvider: yes, ReferencesProvider: yes, DocumentSymbolProvider: yes,
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental),
+			},
+			HoverProvider: yes, DefinitionProvider: yes, ReferencesProvider: yes, DocumentSymbolProvider: yes,
 			WorkspaceSymbolProvider: yes, DocumentFormattingProvider: yes, CodeActionProvider: yes,
 			RenameProvider:         &protocol.RenameOptions{PrepareProvider: new(true)},
 			CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{"."}},

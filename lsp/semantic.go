@@ -76,7 +76,9 @@ func (e *tokenEncoder) file(tree *ast.File, model *typecheck.Model) {
 		case name != nil:
 			tokenType, _ := classOf(model.ObjectOf(name))
 			e.add(span, tokenType, model.Defs[name] != nil)
-		case t.Kind == grammar.Reserved || t.Kind == grammar.Name && (understood || t.Start == unparsed[0].Start && slices.Contains(grammar.DeclarationWords, t.Text)):
+		case t.Kind == grammar.Reserved,
+			t.Kind == grammar.Name && (understood ||
+				t.Start == unparsed[0].Start && slices.Contains(grammar.DeclarationWords, t.Text)):
 			e.add(span, "keyword", false)
 		case t.Kind == grammar.Number:
 			e.add(span, "number", false)

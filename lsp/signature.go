@@ -81,5 +81,8 @@ func (s *server) signatureHelp(params *protocol.SignatureHelpParams) *protocol.S
 			active.index = i
 		}
 	}
-	return &protocol.SignatureHelp{Signatures: []protocol.SignatureInformation{help}, ActiveParameter: protocol.NewNullable(uint32(active.index))}
+	return &protocol.SignatureHelp{
+		Signatures:      []protocol.SignatureInformation{help},
+		ActiveParameter: protocol.NewNullable(uint32(active.index)),
+	}
 }

@@ -44,7 +44,8 @@ func newSite(c cursor) (*site, bool) {
 		}
 	}
 	last := s.back(0)
-	s.startsLine = last.Text == "" || strings.Contains(c.file.Text[last.End():c.offset], "\n") && (s.afterOperand() || last.Text == "{")
+	s.startsLine = last.Text == "" ||
+		strings.Contains(c.file.Text[last.End():c.offset], "\n") && (s.afterOperand() || last.Text == "{")
 	s.keepDeclaration()
 	return s, true
 }

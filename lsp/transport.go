@@ -69,5 +69,6 @@ func (s *server) ask(method string, params jsonrpc2.RawMessage) {
 }
 
 func (s *server) logError(problem any) {
-	s.notify(protocol.MethodWindowLogMessage, &protocol.LogMessageParams{Type: protocol.MessageTypeError, Message: fmt.Sprint(problem)})
+	logged := &protocol.LogMessageParams{Type: protocol.MessageTypeError, Message: fmt.Sprint(problem)}
+	s.notify(protocol.MethodWindowLogMessage, logged)
 }

@@ -28,7 +28,8 @@ func addResources(ctx context.Context, server *sdk.Server, service *agent.Servic
 			return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{contents}}, nil
 		})
 	}
-	add(&sdk.Resource{URI: referenceURI, Name: "The .flow language", MIMEType: "text/markdown"}, func() (*sdk.ResourceContents, error) {
+	reference := &sdk.Resource{URI: referenceURI, Name: "The .flow language", MIMEType: "text/markdown"}
+	add(reference, func() (*sdk.ResourceContents, error) {
 		return &sdk.ResourceContents{Text: docs.Language}, nil
 	})
 	notify := func(event workspace.Event) {

@@ -119,7 +119,8 @@ func endingWith(server context.Context) sdk.Middleware {
 func isHangUp(err error) bool { return err != nil && strings.HasSuffix(err.Error(), "is closing: EOF") }
 
 func newServer(options Options) *sdk.Server {
-	settings := &sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}}
+	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}
+	settings := &sdk.ServerOptions{Instructions: instructions, Capabilities: capabilities}
 	if slices.Contains(options.Allow, Read) {
 		// The SDK keeps the subscriptions.
 		settings.SubscribeHandler = func(context.Context, *sdk.SubscribeRequest) error { return nil }
@@ -143,7 +144,8 @@ func addTools(server *sdk.Server, service *agent.Service, tools []tool, allowed 
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 			if call, ok := request.(*sdk.CallToolRequest); ok && call.Params != nil && withheld[call.Params.Name] != "" {
-				message := fmt.Sprintf("%s needs the class %s, which a person can give with `fgc mcp --allow`", call.Params.Name, withheld[call.Params.Name])
+				message := fmt.Sprintf("%s needs the class %s, which a person can give with `fgc mcp --allow`",
+					call.Params.Name, withheld[call.Params.Name])
 				return result(&agent.Failure{Code: agent.NotAllowed, Message: message})
 			}
 			return next(ctx, method, request)

@@ -28,14 +28,19 @@ type tool struct {
 	call        func(*agent.Service, context.Context, json.RawMessage) (any, error)
 }
 
-func newTool[Request, Reply any](name string, class Class, method func(*agent.Service, context.Context, Request) (Reply, error), description string) tool {
-	return tool{name, class, description, reflect.ValueOf(method), func(s *agent.Service, ctx context.Context, arguments json.RawMessage) (any, error) {
-		var request Request
-		if err := json.Unmarshal(arguments, &request); err != nil {
-			return nil, workspace.Errorf(workspace.BadRequest, "%v", err)
-		}
-		return method(s, ctx, request)
-	}}
+func newTool[Request, Reply any](
+	name string, class Class,
+	method func(*agent.Service, context.Context, Request) (Reply, error),
+	description string,
+) tool {
+	return tool{name, class, description, reflect.ValueOf(method),
+		func(s *agent.Service, ctx context.Context, arguments json.RawMessage) (any, error) {
+			var request Request
+			if err := json.Unmarshal(arguments, &request); err != nil {
+				return nil, workspace.Errorf(workspace.BadRequest, "%v", err)
+			}
+			return method(s, ctx, request)
+		}}
 }
 
 func (t tool) schema() (*jsonschema.Schema, error) {
@@ -72,7 +77,11 @@ func (t tool) addTo(server *sdk.Server, service *agent.Service) error {
 	if err != nil {
 		return err
 	}
-	hints := &sdk.ToolAnnotations{ReadOnlyHint: t.class == Read, DestructiveHint: new(t.class != Read), OpenWorldHint: new(t.class == Execute)}
+	hints := &sdk.ToolAnnotations{
+		ReadOnlyHint:    t.class == Read,
+		DestructiveHint: new(t.class != Read),
+		OpenWorldHint:   new(t.class == Execute),
+	}
 	described := &sdk.Tool{Name: t.name, Description: t.description, InputSchema: schema, Annotations: hints}
 	server.AddTool(described, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		reply, err := t.answer(withProgress(ctx, request), service, resolved, request.Params.Arguments)
@@ -84,7 +93,9 @@ func (t tool) addTo(server *sdk.Server, service *agent.Service) error {
 	return nil
 }
 
-func (t tool) answer(ctx context.Context, service *agent.Service, schema *jsonschema.Resolved, arguments json.RawMessage) (reply any, err error) {
+func (t tool) answer(
+	ctx context.Context, service *agent.Service, schema *jsonschema.Resolved, arguments json.RawMessage,
+) (reply any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a bug in fgc: %v", cause)
@@ -111,7 +122,11 @@ func (t tool) answer(ctx context.Context, service *agent.Service, schema *jsonsc
 func result(reply any) (*sdk.CallToolResult, error) {
 	encoded, err := durable.Marshal(reply)
 	_, failed := reply.(*agent.Failure)
-	return &sdk.CallToolResult{IsError: failed, StructuredContent: json.RawMessage(encoded), Content: []sdk.Content{&sdk.TextContent{Text: string(encoded)}}}, err
+	return &sdk.CallToolResult{
+		IsError:           failed,
+		StructuredContent: json.RawMessage(encoded),
+		Content:           []sdk.Content{&sdk.TextContent{Text: string(encoded)}},
+	}, err
 }
 
 // withProgress reports time as the progress, which must rise even when a request goes on to another search.
@@ -129,7 +144,8 @@ func withProgress(ctx context.Context, request *sdk.CallToolRequest) context.Con
 		if elapsed := time.Since(start); elapsed > sent+interval {
 			sent = elapsed
 			message := fmt.Sprintf("%s, depth %d", report.Count(p.States, "state"), p.Depth)
-			_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: elapsed.Seconds(), Message: message})
+			progress := &sdk.ProgressNotificationParams{ProgressToken: token, Progress: elapsed.Seconds(), Message: message}
+			_ = request.Session.NotifyProgress(ctx, progress)
 		}
 	})
 }

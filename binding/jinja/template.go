@@ -13,7 +13,9 @@ type statement func(*env)
 
 var (
 	tagPattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[{%#][-+]?`) })
-	endRawPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\s*\{%-|\{%\+?)\s*endraw\s*(-%\}\s*|\+?%\})`) })
+	endRawPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(\s*\{%-|\{%\+?)\s*endraw\s*(-%\}\s*|\+?%\})`)
+	})
 )
 
 // normalizeLines does as Jinja does: every line ends in a line feed, but for the last.

@@ -19,7 +19,8 @@ func init() {
 
 func newCatalog() *cobra.Command {
 	var kind string
-	cmd := onWorkspace("catalog [QUERY]", "Search the constructs, steps, edit operations, templates and errors", cobra.ArbitraryArgs,
+	cmd := onWorkspace("catalog [QUERY]", "Search the constructs, steps, edit operations, templates and errors",
+		cobra.ArbitraryArgs,
 		func(ctx context.Context, s *agent.Service, words []string) (fmt.Stringer, error) {
 			return s.Catalog(ctx, agent.CatalogRequest{Query: strings.Join(words, " "), Kind: kind})
 		})

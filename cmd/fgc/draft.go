@@ -32,9 +32,10 @@ func newDraftCreate() *cobra.Command {
 }
 
 func newDraftList() *cobra.Command {
-	return onWorkspace("list", "List the drafts, with their versions", cobra.NoArgs, func(ctx context.Context, s *agent.Service, _ []string) (fmt.Stringer, error) {
-		return s.ListDrafts(ctx, struct{}{})
-	})
+	return onWorkspace("list", "List the drafts, with their versions", cobra.NoArgs,
+		func(ctx context.Context, s *agent.Service, _ []string) (fmt.Stringer, error) {
+			return s.ListDrafts(ctx, struct{}{})
+		})
 }
 
 func newDraftShow() *cobra.Command {
@@ -46,7 +47,8 @@ func newDraftShow() *cobra.Command {
 
 func newDraftUpdate() *cobra.Command {
 	var request agent.UpdateDraftRequest
-	cmd := onWorkspace("update DRAFT VERSION [OPERATIONS]", "Change a draft by operations, or replace its text", between(2, 3, "a draft, its version and perhaps operations"),
+	cmd := onWorkspace("update DRAFT VERSION [OPERATIONS]", "Change a draft by operations, or replace its text",
+		between(2, 3, "a draft, its version and perhaps operations"),
 		func(ctx context.Context, s *agent.Service, args []string) (_ fmt.Stringer, err error) {
 			request.ID, request.Version = args[0], args[1]
 			if len(args) == 3 {
@@ -66,19 +68,21 @@ func newDraftUpdate() *cobra.Command {
 
 func newDraftRun() *cobra.Command {
 	var request agent.ExploreRequest
-	cmd := onWorkspace("run DRAFT", "Explore a draft", between(1, 1, "a draft"), func(ctx context.Context, s *agent.Service, args []string) (fmt.Stringer, error) {
-		request.Draft = args[0]
-		return s.Explore(ctx, request)
-	})
+	cmd := onWorkspace("run DRAFT", "Explore a draft", between(1, 1, "a draft"),
+		func(ctx context.Context, s *agent.Service, args []string) (fmt.Stringer, error) {
+			request.Draft = args[0]
+			return s.Explore(ctx, request)
+		})
 	bindBudget(cmd, &request.Budget)
 	cmd.Flags().StringVar(&request.Finding, "finding", "", "trace the finding `NAME`, and not the shortest")
 	return cmd
 }
 
 func newDraftDelete() *cobra.Command {
-	return onWorkspace("delete DRAFT VERSION", "Delete a draft", draftAndVersion, func(ctx context.Context, s *agent.Service, args []string) (fmt.Stringer, error) {
-		return s.DeleteDraft(ctx, agent.DraftVersion{ID: args[0], Version: args[1]})
-	})
+	return onWorkspace("delete DRAFT VERSION", "Delete a draft", draftAndVersion,
+		func(ctx context.Context, s *agent.Service, args []string) (fmt.Stringer, error) {
+			return s.DeleteDraft(ctx, agent.DraftVersion{ID: args[0], Version: args[1]})
+		})
 }
 
 func newDraftPromote() *cobra.Command {

@@ -39,8 +39,10 @@ func newDisable() *cobra.Command {
 }
 
 func newConnections() *cobra.Command {
-	return onWorkspace("connections FILE [FLOW]", "List the connections that a flow needs, each connected or missing", between(1, 2, "a file, and perhaps a flow"),
+	return onWorkspace("connections FILE [FLOW]", "List the connections that a flow needs, each connected or missing",
+		between(1, 2, "a file, and perhaps a flow"),
 		func(ctx context.Context, s *agent.Service, args []string) (fmt.Stringer, error) {
-			return s.Connections(ctx, agent.ConnectionsRequest{Target: agent.Target{Path: flowAt(args[0]).Path}, Flow: strings.Join(args[1:], "")})
+			target := agent.Target{Path: flowAt(args[0]).Path}
+			return s.Connections(ctx, agent.ConnectionsRequest{Target: target, Flow: strings.Join(args[1:], "")})
 		})
 }

@@ -41,7 +41,9 @@ With -l or -d, and without -w, the exit status is 1 if any file would change.`,
 				return usageError(cmd, errors.New("-w needs a file or folder"))
 			}
 			if len(paths) == 0 {
-				f.file("<stdin>", func(string) ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, grammar.MaxFileSize+1)) })
+				f.file("<stdin>", func(string) ([]byte, error) {
+					return io.ReadAll(io.LimitReader(os.Stdin, grammar.MaxFileSize+1))
+				})
 			}
 			for _, path := range paths {
 				f.path(path)

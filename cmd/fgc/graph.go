@@ -57,7 +57,8 @@ be a sequence diagram or ITF. With --states it draws every state and step, with 
 	cmd.Flags().StringVar(&finding, "finding", "", "draw the trace of the finding `NAME`, or KIND:NAME")
 	cmd.Flags().BoolVar(&states, "states", false, "draw the state graph")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, not to standard output")
-	cmd.Flags().Func("format", "write `FORMAT`: mermaid or dot, and for a trace sequence or itf (default mermaid)", func(name string) (err error) {
+	const formatUsage = "write `FORMAT`: mermaid or dot, and for a trace sequence or itf (default mermaid)"
+	cmd.Flags().Func("format", formatUsage, func(name string) (err error) {
 		format, err = draw.ParseFormat(name)
 		return err
 	})

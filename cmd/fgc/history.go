@@ -23,7 +23,8 @@ func newHistory() *cobra.Command {
 
 func newRollback() *cobra.Command {
 	var request agent.RollbackRequest
-	cmd := onWorkspace("rollback FILE VERSION --base VERSION", "Save an old revision as the newest", between(2, 2, "a file and a version"),
+	cmd := onWorkspace("rollback FILE VERSION --base VERSION", "Save an old revision as the newest",
+		between(2, 2, "a file and a version"),
 		func(ctx context.Context, s *agent.Service, args []string) (fmt.Stringer, error) {
 			request.FlowPath, request.To = flowAt(args[0]), args[1]
 			return s.Rollback(ctx, request)

@@ -32,7 +32,8 @@ path leaves. Executing needs both the class execute and a flow that a person has
 			return mcp.Serve(standalone.Interruptible(), options)
 		},
 	}
-	cmd.Flags().StringSliceVar(&classes, "allow", []string{string(mcp.Read), string(mcp.Write)}, "serve the tools of these `CLASSES`: read, write, execute")
+	cmd.Flags().StringSliceVar(&classes, "allow", []string{string(mcp.Read), string(mcp.Write)},
+		"serve the tools of these `CLASSES`: read, write, execute")
 	cmd.Flags().Func("workspace", "serve the flows under `DIR` (default the current folder)", flagvalue.Name(&options.Dir))
 	bindHandlers(cmd, &options.Elsewhere)
 	cli.CompleteFlag(cmd, "allow", "read", "read,write", "read,write,execute")

@@ -21,7 +21,8 @@ func newSkill() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := append(args, ".")[0]
-			agents := slices.DeleteFunc(slices.Clone(skill.Agents), func(a skill.Agent) bool { return only != "" && a.Name != only })
+			unwanted := func(a skill.Agent) bool { return only != "" && a.Name != only }
+			agents := slices.DeleteFunc(slices.Clone(skill.Agents), unwanted)
 			if len(agents) == 0 {
 				return usageError(cmd, fmt.Errorf("--for wants codex or claude, not %q", only))
 			}

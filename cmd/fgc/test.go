@@ -46,7 +46,8 @@ repeat an input (A, AA, AB, ABA).`,
 	flags.bindOutput(cmd)
 	cmd.Flags().StringVar(&flags.pattern, "run", "", "play only the scenarios whose names match the regular expression `PATTERN`")
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "also write JUnit XML to `FILE`")
-	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "show every scenario in full, with the traces of expected violations")
+	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false,
+		"show every scenario in full, with the traces of expected violations")
 	cmd.Flags().BoolVar(&flags.suggest, "suggest", false, "print the scenarios that repeat a flow's input")
 	for _, other := range []string{"json", "junit", "run"} {
 		cmd.MarkFlagsMutuallyExclusive("suggest", other)

@@ -75,7 +75,8 @@ func bindHandlers(cmd *cobra.Command, into *[]string) {
 }
 
 func bindBudget(cmd *cobra.Command, budget *agent.Budget) {
-	cmd.Flags().Func("max-time", fmt.Sprintf("explore for at most `DURATION` (default %ds)", agent.DefaultSeconds), func(text string) error {
+	maxTimeUsage := fmt.Sprintf("explore for at most `DURATION` (default %ds)", agent.DefaultSeconds)
+	cmd.Flags().Func("max-time", maxTimeUsage, func(text string) error {
 		limit, err := time.ParseDuration(text)
 		budget.Seconds = limit.Seconds()
 		if err != nil || limit <= 0 {

@@ -177,6 +177,7 @@ func (all connections) wouldLeak(u *url.URL) bool {
 // those with a `;` or a stray `%`.
 func withParameter(query, name, value string) string {
 	prefix := url.QueryEscape(name) + "="
-	others := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return pair == "" || strings.HasPrefix(pair+"=", prefix) })
+	dropped := func(pair string) bool { return pair == "" || strings.HasPrefix(pair+"=", prefix) }
+	others := slices.DeleteFunc(strings.Split(query, "&"), dropped)
 	return strings.Join(append(others, prefix+url.QueryEscape(value)), "&")
 }

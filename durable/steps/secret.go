@@ -55,7 +55,10 @@ func (all connections) redactOutcome(o outcome) outcome {
 	if len(all) == 0 {
 		return o
 	}
-	o.output, o.mark, o.fail, o.message = all.redact(o.output), all.redactText(o.mark), all.redactText(o.fail), all.redactText(o.message)
+	o.output = all.redact(o.output)
+	o.mark = all.redactText(o.mark)
+	o.fail = all.redactText(o.fail)
+	o.message = all.redactText(o.message)
 	if o.data != nil {
 		o.data = all.redact(o.data).(*jinja.Dict)
 	}

@@ -42,7 +42,8 @@ func Registry(opts Options) bind.Registry {
 				return nil, problems
 			}
 			connections, problems := connect(b.Block, opts.Getenv)
-			return (&boundStep{Binding: b, dir: opts.Dir, args: args, connections: connections, run: runners[step.Name]}).handle, problems
+			bound := &boundStep{Binding: b, dir: opts.Dir, args: args, connections: connections, run: runners[step.Name]}
+			return bound.handle, problems
 		}
 	}
 	return registry

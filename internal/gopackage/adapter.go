@@ -55,7 +55,8 @@ func (g *generator) declareAdapter(f *codegen.File, newMachine string) {
 	scope := gofile.NewScope("Reset", "Project", "Crash")
 	call := jen.Id("call").Qual(conformPath, "Call")
 	methods := []jen.Code{
-		comment("Reset ends every run and puts the code in an initial state.", "").Id("Reset").Params(jen.Id("initial").Id(a.state)).Error(),
+		comment("Reset ends every run and puts the code in an initial state.", "").
+			Id("Reset").Params(jen.Id("initial").Id(a.state)).Error(),
 		comment("Project reads the code's real state. It may leave out the fields in conform.Options.Hidden.", "").
 			Id("Project").Params().Params(jen.Id(a.state), jen.Error()),
 	}
@@ -84,10 +85,13 @@ func (g *generator) declareAdapter(f *codegen.File, newMachine string) {
 		method := scope.Name("Start "+flow.Name, "flow", true)
 		f.Add(comment(starter+" is an adapter that wants to know when a run of "+flow.Name+" starts, and with what.", "")).
 			Type().Id(starter).Interface(jen.Id(method).Add(g.signature(flow, g.goType, call))).Line()
-		body = append(body, jen.If(jen.List(jen.Id("starter"), jen.Id("ok")).Op(":=").Id("adapter").Assert(jen.Id(starter)), jen.Id("ok")).
+		assertion := jen.List(jen.Id("starter"), jen.Id("ok")).Op(":=").Id("adapter").Assert(jen.Id(starter))
+		body = append(body, jen.If(assertion, jen.Id("ok")).
 			Block(jen.Id("steps").Index(jen.Lit(flow.Name)).Op("=").Add(g.stepFunc(flow, jen.Id("starter").Dot(method)))))
 	}
-	body = append(body, jen.Return(jen.Qual(conformPath, "NewSystem").Call(jen.Id(newMachine), jen.Id(a.stateCodec), jen.Id("adapter"), jen.Id("steps"))))
+	newSystem := jen.Qual(conformPath, "NewSystem").
+		Call(jen.Id(newMachine), jen.Id(a.stateCodec), jen.Id("adapter"), jen.Id("steps"))
+	body = append(body, jen.Return(newSystem))
 	f.Add(comment(a.system+" ties an adapter to the model, for conform.Test and conform.Reproduce.", "")).
 		Func().Id(a.system).Params(jen.Id("adapter").Id(a.adapter)).Op("*").Qual(conformPath, "System").Block(body...).Line()
 }
@@ -119,5 +123,7 @@ func (g *generator) stepFunc(b *typecheck.Behaviour, method *jen.Statement) *jen
 			jen.Return(jen.Qual(conformPath, "Answer").Call(g.codec(b.Result), jen.Id("result"), jen.Id("x"), jen.Err())),
 		}
 	}
-	return jen.Func().Params(jen.Id("call").Qual(conformPath, "Call"), jen.Id(argsName), jen.Id(resultName).Qual(machinePath, "Value")).Error().Block(body...)
+	callParam := jen.Id("call").Qual(conformPath, "Call")
+	resultParam := jen.Id(resultName).Qual(machinePath, "Value")
+	return jen.Func().Params(callParam, jen.Id(argsName), resultParam).Error().Block(body...)
 }

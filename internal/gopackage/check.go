@@ -42,9 +42,14 @@ func (g *generator) declareCheck(f *codegen.File, e explorer) {
 		Func().Id(g.api.check).Params(jen.Id("ctx").Qual("context", "Context"), jen.Id("options").Qual(typedPath, "Options")).
 		Params(jen.Op("*").Qual(reportPath, "Report"), jen.Error()).
 		Block(jen.Return(jen.Id(g.explorerName()).Dot("Check").Call(jen.Id("ctx"), jen.Id("options")))).Line()
-	f.Add(comment(g.api.states+" returns the states along a finding of "+g.api.check+": the initial one, then one for each step.", "")).
-		Func().Id(g.api.states).Params(jen.Id("finding").Qual(reportPath, "Finding")).Params(jen.Index().Id(g.api.state), jen.Error()).
-		Block(jen.Return(jen.Qual(typedPath, "States").Call(jen.Id(e.machine).Call().Dot("Schema"), jen.Id(g.api.stateCodec), jen.Id("finding")))).Line()
+	statesDoc := g.api.states + " returns the states along a finding of " + g.api.check +
+		": the initial one, then one for each step."
+	schema := jen.Id(e.machine).Call().Dot("Schema")
+	states := jen.Qual(typedPath, "States").Call(schema, jen.Id(g.api.stateCodec), jen.Id("finding"))
+	f.Add(comment(statesDoc, "")).
+		Func().Id(g.api.states).Params(jen.Id("finding").Qual(reportPath, "Finding")).
+		Params(jen.Index().Id(g.api.state), jen.Error()).
+		Block(jen.Return(states)).Line()
 }
 
 // declareTest puts the scenarios' machines in the test file, so that programs do not carry them.
@@ -60,9 +65,11 @@ func (g *generator) declareTest(f *codegen.File) error {
 	}
 	t := jen.Id("t").Op("*").Qual("testing", "T")
 	subtest := func(name string, explorer *jen.Statement) jen.Code {
-		return jen.Id("t").Dot("Run").Call(jen.Lit(name), jen.Func().Params(t).Block(explorer.Clone().Dot("Test").Call(jen.Id("t"))))
+		test := explorer.Clone().Dot("Test").Call(jen.Id("t"))
+		return jen.Id("t").Dot("Run").Call(jen.Lit(name), jen.Func().Params(t).Block(test))
 	}
-	body := []jen.Code{jen.Qual(typedPath, "RequireFresh").Call(append(sources, jen.Line())...), subtest("explore", jen.Id(g.explorerName()))}
+	requireFresh := jen.Qual(typedPath, "RequireFresh").Call(append(sources, jen.Line())...)
+	body := []jen.Code{requireFresh, subtest("explore", jen.Id(g.explorerName()))}
 	// The test comes first in the file, and is filled in once the machines have names.
 	test := f.Add(comment(g.api.test+" explores "+g.source+" and plays its scenarios.", "")).Func().Id(g.api.test).Params(t)
 	f.Line()

@@ -76,7 +76,10 @@ func Generate(model *verify.Model, options Options) ([]File, error) {
 		return nil, err
 	}
 	a := &g.api
-	a.state, a.check, a.states, a.adapter = g.exported("State", ""), g.exported("Check", ""), g.exported("States", ""), g.exported("Adapter", "")
+	a.state = g.exported("State", "")
+	a.check = g.exported("Check", "")
+	a.states = g.exported("States", "")
+	a.adapter = g.exported("Adapter", "")
 	a.system, a.handlers, a.register = g.exported("System", ""), g.exported("Handlers", ""), g.exported("Register", "")
 	a.test, a.stateCodec = g.scope.Name("Test "+g.Model+" Model", "", true), g.private("state codec")
 

@@ -44,7 +44,8 @@ func (g *generator) declareHandlers(f *codegen.File) {
 		argsType := g.private(b.Name + " args")
 		registrations = append(registrations, jen.Type().Id(argsType).Add(structOf(params, nil, g.handlerType)),
 			jen.Qual(typedcallPath, "Register").Call(jen.Id("registry"), jen.Lit(handler), jen.Lit(b.Name),
-				jen.Func().Params(append(own, jen.Id("args").Id(argsType))...).Params(jen.Any(), jen.Error()).Block(jen.Return(results...))))
+				jen.Func().Params(append(own, jen.Id("args").Id(argsType))...).Params(jen.Any(), jen.Error()).
+					Block(jen.Return(results...))))
 	}
 	f.Add(comment(g.api.handlers+" makes the real calls when the model is executed. An id is then any string.\n"+
 		"Return a mark as the error where the model says `fail`. Any other error leaves the outcome unknown.", "")).
@@ -89,5 +90,8 @@ func hasOddKeys(t *machine.Type, seen map[*machine.Type]bool) bool {
 			return true
 		}
 	}
-	return t.Kind == machine.Map && t.Key.Kind != machine.ID && t.Key.Kind != machine.Enum && t.Key.Kind != machine.Range || hasOddKeys(t.Elem, seen)
+	if t.Kind == machine.Map && t.Key.Kind != machine.ID && t.Key.Kind != machine.Enum && t.Key.Kind != machine.Range {
+		return true
+	}
+	return hasOddKeys(t.Elem, seen)
 }

@@ -35,7 +35,8 @@ func (g *generator) declareTypes(f *codegen.File) {
 			f.Add(comment(about+".", t.Doc)).Type().Id(name).Int().Line()
 			g.declareMembers(f, name, t.Type)
 		case t.Type.Kind == machine.ID:
-			f.Add(comment(fmt.Sprintf(`%s: "%s1" to "%[2]s%d".`, about, t.Name, t.Type.Count), t.Doc)).Type().Id(name).String().Line()
+			f.Add(comment(fmt.Sprintf(`%s: "%s1" to "%[2]s%d".`, about, t.Name, t.Type.Count), t.Doc)).
+				Type().Id(name).String().Line()
 			g.declareIdentities(f, name, t.Type)
 		default:
 			f.Add(comment(about+".", t.Doc)).Type().Id(name).Add(structOf(t.Type.Fields, nil, g.goType)).Line()
@@ -64,11 +65,14 @@ func (g *generator) declareMembers(f *codegen.File, name string, t *machine.Type
 	table, x := g.private(t.Name+" members"), jen.Id("x")
 	f.Add(comment("The members of "+name+".", "")).Const().Defs(constants...).Line()
 	f.Var().Id(table).Op("=").Index().String().Values(memberNames...).Line()
-	f.Func().Params(x.Clone().Id(name)).Id("String").Params().String().Add(returns(jen.Qual(typedPath, "MemberName").Call(x, jen.Id(table)))).Line()
+	f.Func().Params(x.Clone().Id(name)).Id("String").Params().String().
+		Add(returns(jen.Qual(typedPath, "MemberName").Call(x, jen.Id(table)))).Line()
 	f.Add(comment("MarshalText writes the member's name.", "")).Func().Params(x.Clone().Id(name)).Id("MarshalText").Params().
-		Params(jen.Index().Byte(), jen.Error()).Add(returns(jen.Index().Byte().Call(x.Clone().Dot("String").Call()), jen.Nil())).Line()
+		Params(jen.Index().Byte(), jen.Error()).
+		Add(returns(jen.Index().Byte().Call(x.Clone().Dot("String").Call()), jen.Nil())).Line()
 	f.Add(comment("UnmarshalText reads a member's name.", "")).Func().Params(x.Clone().Op("*").Id(name)).Id("UnmarshalText").
-		Params(jen.Id("text").Index().Byte()).Error().Add(returns(jen.Qual(typedPath, "ParseMember").Call(x, jen.Id("text"), jen.Id(table)))).Line()
+		Params(jen.Id("text").Index().Byte()).Error().
+		Add(returns(jen.Qual(typedPath, "ParseMember").Call(x, jen.Id("text"), jen.Id(table)))).Line()
 }
 
 // returns is a function's body on one line.

@@ -40,7 +40,8 @@ func (d *document) call(name, args *yaml.Node) call {
 	switch {
 	case !builtIn || isReserved(step.Name):
 		c.handler, c.updates, c.fails = handlerName(name.Value), true, true
-		problem := d.report(diag.Warning, UnknownStep, c.at, "`%s` is not built in: to execute it, a Go program must register `%s`", name.Value, c.handler)
+		problem := d.report(diag.Warning, UnknownStep, c.at,
+			"`%s` is not built in: to execute it, a Go program must register `%s`", name.Value, c.handler)
 		problem.Fix = binding.Choices(c.at, name.Value, "built-in steps", slices.DeleteFunc(binding.Names(), isReserved))
 		c.pass("args", d.formatArgs(args, func(v jinja.Value) (string, error) {
 			text, err := jinja.ToJSON(v)

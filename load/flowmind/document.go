@@ -95,7 +95,8 @@ func (d *document) syntaxError(err error) {
 	}
 	problem := d.errorf(BadYAML, &yaml.Node{Line: cause.Mark.Line, Column: cause.Mark.Column}, "%s", cause.Message)
 	if context := cause.ContextMark; context.Line > 0 && context != cause.Mark {
-		problem.Notes = []diag.Note{{Span: d.span(&yaml.Node{Line: context.Line, Column: context.Column}), Message: cause.ContextMsg}}
+		contextSpan := d.span(&yaml.Node{Line: context.Line, Column: context.Column})
+		problem.Notes = []diag.Note{{Span: contextSpan, Message: cause.ContextMsg}}
 	}
 	_, value, _ := strings.Cut(d.file.Line(d.file.LineOf(problem.Span.Start)), ": ")
 	switch value = strings.TrimSpace(value); {

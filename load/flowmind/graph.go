@@ -101,7 +101,8 @@ func (r *graphReader) declare(f fields) *vertex {
 		v.comment = cmp.Or(description.Value, v.comment)
 	}
 	if first := r.byID[v.id]; first != nil {
-		r.errorf(typecheck.Duplicate, id, "the id `%s` is used twice", v.id).Notes = []diag.Note{{Span: first.at, Message: "it is first used here"}}
+		problem := r.errorf(typecheck.Duplicate, id, "the id `%s` is used twice", v.id)
+		problem.Notes = []diag.Note{{Span: first.at, Message: "it is first used here"}}
 		return v
 	}
 	r.byID[v.id], r.vertices = v, append(r.vertices, v)

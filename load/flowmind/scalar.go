@@ -40,7 +40,8 @@ func tagOf(n *yaml.Node) string {
 	switch n.Value {
 	case "", "~", "null", "Null", "NULL":
 		return "!!null"
-	case "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
+	case "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON",
+		"no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
 		return "!!bool"
 	}
 	return "!!str"

@@ -61,7 +61,9 @@ func (s *Service) load(request Search, noReduce bool) (m loaded, err error) {
 	return m, err
 }
 
-func (s *Service) search(ctx context.Context, request Search, use func(context.Context, loaded, verify.Options) (*Check, error)) (*Check, error) {
+func (s *Service) search(
+	ctx context.Context, request Search, use func(context.Context, loaded, verify.Options) (*Check, error),
+) (*Check, error) {
 	m, err := s.load(request, false)
 	if err != nil {
 		return nil, err
@@ -169,7 +171,8 @@ func (s *Service) Graph(ctx context.Context, request GraphRequest) (*Text, error
 	}
 	// Half a diagram is of no use.
 	if room := s.options.Room; room > 0 && len(text) > room {
-		err = workspace.Errorf(Failed, "the diagram takes %s, too many for a reply; draw less, or use `fgc graph -o FILE`", report.Count(len(text), "byte"))
+		err = workspace.Errorf(Failed, "the diagram takes %s, too many for a reply; draw less, or use `fgc graph -o FILE`",
+			report.Count(len(text), "byte"))
 	}
 	return &Text{text}, err
 }

@@ -26,7 +26,8 @@ type Draft struct {
 
 func (s *Service) describe(d workspace.Draft) *Draft {
 	file, err := s.Workspace.View().Saved(d.Name)
-	return &Draft{ID: d.ID, Path: d.Name, Version: d.Version(), Base: d.Base, Updated: d.Updated, Stale: err != nil || file.Version != d.Base}
+	stale := err != nil || file.Version != d.Base
+	return &Draft{ID: d.ID, Path: d.Name, Version: d.Version(), Base: d.Base, Updated: d.Updated, Stale: stale}
 }
 
 func (s *Service) written(ctx context.Context, d workspace.Draft, err error) (*Draft, error) {
@@ -175,7 +176,8 @@ func (s *Service) PromoteDraft(ctx context.Context, request PromoteRequest) (*Sa
 	if err != nil {
 		return nil, err
 	}
-	saved, err := s.saveText(ctx, d.Name, d.Base, string(d.Text), request.Saving, workspace.Save{Why: "promoted from a draft", Draft: &d})
+	promotion := workspace.Save{Why: "promoted from a draft", Draft: &d}
+	saved, err := s.saveText(ctx, d.Name, d.Base, string(d.Text), request.Saving, promotion)
 	if refusal, is := errors.AsType[*workspace.Error](err); is && refusal.Current != nil && refusal.Current.Name == d.Name {
 		refusal.Code = workspace.VersionConflict
 		refusal.Message = d.Name + " has changed since the draft began; bring its changes into the draft, and update the draft's base"

@@ -41,7 +41,9 @@ func (t *transcript) read() (id, printed string) {
 
 // drive does work on a run, and replies when that is done or the budget is spent. The work goes on after the reply:
 // cutting a call short would leave its outcome unknown, and freeze the run.
-func (s *Service) drive(ctx context.Context, budget Budget, work func(context.Context, execute.Service, func(id string)) error) (*Run, error) {
+func (s *Service) drive(
+	ctx context.Context, budget Budget, work func(context.Context, execute.Service, func(id string)) error,
+) (*Run, error) {
 	service, err := s.store()
 	if err != nil {
 		return nil, err
@@ -76,7 +78,10 @@ func (s *Service) drive(ctx context.Context, budget Budget, work func(context.Co
 }
 
 // driveRun is drive for a run that exists, which must be on a source that a person has enabled.
-func (s *Service) driveRun(ctx context.Context, id RunID, budget Budget, work func(context.Context, *engine.Engine, string) (*engine.Outcome, error)) (*Run, error) {
+func (s *Service) driveRun(
+	ctx context.Context, id RunID, budget Budget,
+	work func(context.Context, *engine.Engine, string) (*engine.Outcome, error),
+) (*Run, error) {
 	run, err := s.GetRun(ctx, id)
 	if err == nil {
 		err = s.mayContinue(run.Hash)

@@ -86,7 +86,8 @@ func locate(file *ast.File, span diag.Span) (declaration, field string) {
 		case *ast.Arg:
 			name(n.Name)
 		case *ast.Ident:
-			if field == "" && slices.ContainsFunc(edit.Parts(file), func(p edit.Part) bool { return p.Kind == edit.Field && p.Name == n.Name }) {
+			declaresIt := func(p edit.Part) bool { return p.Kind == edit.Field && p.Name == n.Name }
+			if field == "" && slices.ContainsFunc(edit.Parts(file), declaresIt) {
 				name(n)
 			}
 		}

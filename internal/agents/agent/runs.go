@@ -186,7 +186,8 @@ func (s *Service) StartRun(ctx context.Context, request StartRequest) (*Run, err
 	}
 	// The view reads each file once, so what is compiled is what was found enabled.
 	if !v.IsEnabled(enabled, file.Name) {
-		return nil, workspace.Errorf(workspace.Disabled, "%s is disabled at version %s; ask a person to read it, and to run `fgc enable` on it", file.Name, file.Version)
+		return nil, workspace.Errorf(workspace.Disabled,
+			"%s is disabled at version %s; ask a person to read it, and to run `fgc enable` on it", file.Name, file.Version)
 	}
 	m, err := executable(v, file)
 	if err != nil {
@@ -208,9 +209,10 @@ type ResumeRequest struct {
 
 // ResumeRun goes on with a run that is interrupted or frozen.
 func (s *Service) ResumeRun(ctx context.Context, request ResumeRequest) (*Run, error) {
-	return s.driveRun(ctx, request.RunID, request.Budget, func(ctx context.Context, e *engine.Engine, id string) (*engine.Outcome, error) {
-		return e.Resume(ctx, id, engine.Answer{Retry: request.Retry})
-	})
+	return s.driveRun(ctx, request.RunID, request.Budget,
+		func(ctx context.Context, e *engine.Engine, id string) (*engine.Outcome, error) {
+			return e.Resume(ctx, id, engine.Answer{Retry: request.Retry})
+		})
 }
 
 // CancelRequest drops a run.
@@ -221,7 +223,8 @@ type CancelRequest struct {
 
 // CancelRun drops a run, once a call in flight has returned.
 func (s *Service) CancelRun(ctx context.Context, request CancelRequest) (*Run, error) {
-	return s.driveRun(ctx, request.RunID, request.Budget, func(ctx context.Context, e *engine.Engine, id string) (*engine.Outcome, error) {
-		return e.Cancel(ctx, id)
-	})
+	return s.driveRun(ctx, request.RunID, request.Budget,
+		func(ctx context.Context, e *engine.Engine, id string) (*engine.Outcome, error) {
+			return e.Cancel(ctx, id)
+		})
 }

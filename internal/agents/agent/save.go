@@ -172,7 +172,8 @@ type RollbackRequest struct {
 func (s *Service) Rollback(ctx context.Context, request RollbackRequest) (*Saved, error) {
 	_, file, err := s.from(request.Path, request.Base)
 	if request.Base == "" && file.Version != "" {
-		return nil, badRequest("a rollback must name the version that it replaces, as its base; %s is at %s", file.Name, file.Version)
+		return nil, badRequest("a rollback must name the version that it replaces, as its base; %s is at %s",
+			file.Name, file.Version)
 	} else if err == nil {
 		file, err = s.Workspace.Revision(file, request.To)
 	}

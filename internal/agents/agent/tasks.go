@@ -78,7 +78,10 @@ func (s *Service) FinishTask(ctx context.Context, r FinishTaskRequest) (*Tasks, 
 	ctx, options, stop := r.spend(ctx)
 	defer stop()
 	return s.onLog(r.Models, func(log adoption.Log) ([]adoption.Task, error) {
-		end := adoption.Ending{ID: r.ID, Models: r.Models, Blocked: r.Blocked, Skipped: r.Skipped, SkippedSteps: r.SkippedSteps, Next: r.Next}
+		end := adoption.Ending{
+			ID: r.ID, Models: r.Models, Blocked: r.Blocked,
+			Skipped: r.Skipped, SkippedSteps: r.SkippedSteps, Next: r.Next,
+		}
 		task, err := log.Finish(ctx, end, options)
 		return []adoption.Task{task}, err
 	})

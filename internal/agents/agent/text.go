@@ -111,7 +111,8 @@ func (list *Drafts) String() string {
 func (f *Found) String() string {
 	var parts []string
 	for _, e := range f.Entries {
-		parts = append(parts, fmt.Sprintf("%s %s: %s\n", e.Kind, e.Name, e.Summary)+strings.TrimLeft(e.Contract+"\n", "\n"), e.Example)
+		heading := fmt.Sprintf("%s %s: %s\n", e.Kind, e.Name, e.Summary)
+		parts = append(parts, heading+strings.TrimLeft(e.Contract+"\n", "\n"), e.Example)
 	}
 	return report.Paragraphs(append(parts, labelled("", f.More...))...)
 }

@@ -79,7 +79,8 @@ func (s *Service) explored(name string, r *report.Report, wanted string) *Check 
 	c.Findings = s.few(c.Findings, 12)
 	if len(r.Findings) > 0 {
 		shown := slices.MinFunc(r.Findings, func(a, b report.Finding) int { return cmp.Compare(length(a), length(b)) })
-		if i := slices.IndexFunc(r.Findings, func(f report.Finding) bool { return f.Name == wanted || findingName(f) == wanted }); i >= 0 {
+		isWanted := func(f report.Finding) bool { return f.Name == wanted || findingName(f) == wanted }
+		if i := slices.IndexFunc(r.Findings, isWanted); i >= 0 {
 			shown = r.Findings[i]
 		}
 		c.Trace = s.clip(shown.Text(style), 3)

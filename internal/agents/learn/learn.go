@@ -56,14 +56,20 @@ func All(registered ...catalog.Step) (all Catalog) {
 		prose, example, _ := strings.Cut(strings.TrimSpace(body), "```flow\n")
 		summary, contract, _ := strings.Cut(prose, "\n")
 		words := strings.Split(head, ", ")
-		all = append(all, Entry{Construct, words[0], summary, strings.Join(strings.Fields(contract), " "), strings.TrimSuffix(example, "```"), words[1:]})
+		contract = strings.Join(strings.Fields(contract), " ")
+		example = strings.TrimSuffix(example, "```")
+		all = append(all, Entry{Construct, words[0], summary, contract, example, words[1:]})
 	}
 	for _, step := range slices.Concat(catalog.Steps(), registered) {
-		all = append(all, Entry{Kind: Step, Name: step.Name, Summary: step.Summary, Contract: contractOf(step), Example: step.Example})
+		all = append(all, Entry{
+			Kind: Step, Name: step.Name, Summary: step.Summary, Contract: contractOf(step), Example: step.Example,
+		})
 	}
 	for _, k := range edit.Kinds() {
 		example, _ := json.Marshal(k.Example)
-		all = append(all, Entry{Kind: Operation, Name: k.Op, Summary: k.Summary, Contract: k.Signature(), Example: string(example) + "\n"})
+		all = append(all, Entry{
+			Kind: Operation, Name: k.Op, Summary: k.Summary, Contract: k.Signature(), Example: string(example) + "\n",
+		})
 	}
 	for _, t := range templates.All() {
 		all = append(all, Entry{Kind: Template, Name: t.Name, Summary: t.Summary, Example: t.Text})

@@ -47,7 +47,8 @@ func (f File) Expect(base string) error {
 	case f.Version == "":
 		err = Errorf(VersionConflict, "%s has been deleted since version %s", f.Name, base)
 	default:
-		err = Errorf(VersionConflict, "%s is at version %s, not %s; make the change again on the current text", f.Name, f.Version, base)
+		err = Errorf(VersionConflict, "%s is at version %s, not %s; make the change again on the current text",
+			f.Name, f.Version, base)
 	}
 	err.Current = &f
 	return err

@@ -62,5 +62,6 @@ func (w *Workspace) Revision(current File, version string) (File, error) {
 func (w *Workspace) recordRevision(before, after File, why string) (write, error) {
 	revisions, err := w.History(before)
 	revisions = slices.Insert(revisions, 0, Revision{now(), why, []byte(after.Text)})
-	return writeRecord(historyFile(after.Name), history{stored{Format}, after.Name, revisions[:min(len(revisions), MaxRevisions)]}), err
+	kept := revisions[:min(len(revisions), MaxRevisions)]
+	return writeRecord(historyFile(after.Name), history{stored{Format}, after.Name, kept}), err
 }

@@ -78,7 +78,8 @@ func (v *View) writes(j *Judgement, save Save) (writes []write, err error) {
 			if err = errors.Join(err, v.checkWritable(file.Name)); err != nil {
 				return nil, err
 			}
-			writes, flows = append(writes, record), append(flows, write{Name: file.Name, Flow: true, Base: before.Version, content: []byte(file.Text)})
+			writes = append(writes, record)
+			flows = append(flows, write{Name: file.Name, Flow: true, Base: before.Version, content: []byte(file.Text)})
 		}
 	}
 	if len(flows) > 0 {

@@ -67,7 +67,8 @@ func Take(ctx context.Context, model *verify.Model, patterns []string, tags stri
 		}
 	}
 	s := &survey{ties: newTies(model.Checked, config.Fset), Inventory: &Inventory{
-		Schema: report.Version, Model: model.Schema.Model, Hash: model.Schema.Hash, Writes: []Write{}, Gaps: []report.Gap{}, Blind: Blind,
+		Schema: report.Version, Model: model.Schema.Model, Hash: model.Schema.Hash,
+		Writes: []Write{}, Gaps: []report.Gap{}, Blind: Blind,
 	}}
 	for _, p := range loaded {
 		s.readTies(p)
@@ -114,7 +115,10 @@ func (v *Inventory) summary() string {
 
 // Evidence is the result as `fgc audit` takes it.
 func (v *Inventory) Evidence() evidence.Evidence {
-	e := evidence.Evidence{Kind: evidence.Inventory, Model: v.Model, Hash: v.Hash, Passed: v.Verdict != report.Fail, Summary: v.summary()}
+	e := evidence.Evidence{
+		Kind: evidence.Inventory, Model: v.Model, Hash: v.Hash,
+		Passed: v.Verdict != report.Fail, Summary: v.summary(),
+	}
 	// An audit puts places under the model's folder, and these are not relative to that.
 	for _, gap := range v.Gaps {
 		if gap.File != "" {
@@ -136,7 +140,10 @@ func (v *Inventory) Text(s report.Style) string {
 			status = report.Cell{Colour: report.Red, Text: "FAIL"}
 			account = w.Problem
 		}
-		rows = append(rows, []report.Cell{status, {Text: w.Field}, {Colour: report.Dim, Text: s.Where(w.Place)}, {Text: w.Function + " " + w.How}, {Text: account}})
+		rows = append(rows, []report.Cell{
+			status, {Text: w.Field}, {Colour: report.Dim, Text: s.Where(w.Place)},
+			{Text: w.Function + " " + w.How}, {Text: account},
+		})
 	}
 	verdict := s.Paint(report.Green, "PASS")
 	if v.Verdict == report.Fail {
@@ -144,5 +151,6 @@ func (v *Inventory) Text(s report.Style) string {
 	} else if len(v.Gaps) > 0 {
 		verdict = s.Paint(report.Yellow, "PASS WITH GAPS")
 	}
-	return report.Paragraphs(s.Table("", rows), report.GapsText(s, v.Gaps), "Not seen: "+v.Blind+".\n"+verdict+"  "+v.Model+": "+v.summary()+"\n")
+	ending := "Not seen: " + v.Blind + ".\n" + verdict + "  " + v.Model + ": " + v.summary() + "\n"
+	return report.Paragraphs(s.Table("", rows), report.GapsText(s, v.Gaps), ending)
 }

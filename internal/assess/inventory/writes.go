@@ -255,7 +255,8 @@ func (s *survey) listUntied() {
 		}
 	}
 	for _, field := range s.model.Fields {
-		written := slices.ContainsFunc(s.model.Behaviours, func(b *typecheck.Behaviour) bool { return slices.Contains(b.Writes, field) })
+		writesIt := func(b *typecheck.Behaviour) bool { return slices.Contains(b.Writes, field) }
+		written := slices.ContainsFunc(s.model.Behaviours, writesIt)
 		if written && !tied[field] && !field.Decl.World {
 			s.Gaps = append(s.Gaps, report.Gap{Kind: GapUntied, Name: field.Name, Message: "no Go field is tied to " + field.Name})
 		}

@@ -132,7 +132,8 @@ func pick[Item ast.Node](items []Item, start string, occurrence int) (none Item,
 	wanted := words(start)
 	var begun, whole []Item
 	for _, item := range items {
-		if own := words(item.Where().Source()); len(wanted) > 0 && len(own) >= len(wanted) && slices.Equal(own[:len(wanted)], wanted) {
+		own := words(item.Where().Source())
+		if len(wanted) > 0 && len(own) >= len(wanted) && slices.Equal(own[:len(wanted)], wanted) {
 			begun = append(begun, item)
 			if len(own) == len(wanted) {
 				whole = append(whole, item)
@@ -149,7 +150,8 @@ func pick[Item ast.Node](items []Item, start string, occurrence int) (none Item,
 	case occurrence == 0 && len(whole) == 1:
 		return whole[0], nil
 	}
-	return none, fmt.Errorf("%q begins %s; give more of it, or an occurrence from 1 to %d", excerpt(start), quoted(begun), len(begun))
+	return none, fmt.Errorf("%q begins %s; give more of it, or an occurrence from 1 to %d",
+		excerpt(start), quoted(begun), len(begun))
 }
 
 func words(text string) (words []string) {

@@ -118,7 +118,8 @@ func indented(text, indent string) string {
 func (e *editor) fitted(text string, start, next int) string {
 	text = indented(text, e.indentAt(start))
 	_, comments := grammar.Scan(diag.NewFile("", text))
-	if len(comments) > 0 && comments[len(comments)-1].End == len(text) && strings.TrimSpace(e.text()[next:max(next, e.lineEnd(next))]) != "" {
+	endsInComment := len(comments) > 0 && comments[len(comments)-1].End == len(text)
+	if endsInComment && strings.TrimSpace(e.text()[next:max(next, e.lineEnd(next))]) != "" {
 		text += "\n" + e.indentAt(start)
 	}
 	return text
@@ -180,7 +181,8 @@ func (e *editor) delete(item diag.Span) []diag.Edit {
 		}
 		return e.splice(start, end, "")
 	}
-	if rest := strings.TrimLeft(text[item.End:], " \t"); !endsLine && (e.startsLine(item.Start) || strings.IndexAny(rest, ",;") == 0) {
+	rest := strings.TrimLeft(text[item.End:], " \t")
+	if !endsLine && (e.startsLine(item.Start) || strings.IndexAny(rest, ",;") == 0) {
 		return e.splice(item.Start, len(text)-len(strings.TrimLeft(rest, " \t,;")), "")
 	}
 	return e.splice(len(strings.TrimRight(text[:item.Start], " \t,;")), item.End, "")

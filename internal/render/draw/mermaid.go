@@ -23,7 +23,8 @@ var mermaidShapes = [...][2]string{
 
 func (g *graph) mermaid() (string, error) {
 	if len(g.edges) > mermaidEdges {
-		return "", fmt.Errorf("too large to draw: it has %d edges, and Mermaid takes %d; try --format dot", len(g.edges), mermaidEdges)
+		return "", fmt.Errorf("too large to draw: it has %d edges, and Mermaid takes %d; try --format dot",
+			len(g.edges), mermaidEdges)
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "flowchart TD\n  %%%% %s\n", mermaidLabel(g.title))
@@ -34,7 +35,8 @@ func (g *graph) mermaid() (string, error) {
 		if n.bad {
 			class = ":::bad"
 		}
-		fmt.Fprintf(&b, "%sn%d%s%s%s%s\n", indent, id, mermaidShapes[n.shape][0], mermaidLabel(n.label...), mermaidShapes[n.shape][1], class)
+		brackets := mermaidShapes[n.shape]
+		fmt.Fprintf(&b, "%sn%d%s%s%s%s\n", indent, id, brackets[0], mermaidLabel(n.label...), brackets[1], class)
 	}, func() { b.WriteString("  end\n") })
 	for _, e := range g.edges {
 		arrow := "-->"
@@ -51,7 +53,8 @@ func (g *graph) mermaid() (string, error) {
 
 func fitMermaid(text string) (string, error) {
 	if n := len(utf16.Encode([]rune(text))); n > mermaidCharacters {
-		return "", fmt.Errorf("too large to draw: it has %d characters, and Mermaid takes %d; try --format dot", n, mermaidCharacters)
+		return "", fmt.Errorf("too large to draw: it has %d characters, and Mermaid takes %d; try --format dot",
+			n, mermaidCharacters)
 	}
 	return text, nil
 }

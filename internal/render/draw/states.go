@@ -75,7 +75,8 @@ func (g *stateGraph) addStates(findings []explore.Finding) {
 			g.addBad(failure(f.Kind, f.Name))
 		} else if f.Liveness != nil {
 			last := f.Trace.Last()
-			g.mark(slices.IndexFunc(g.drawing.States, func(state []uint64) bool { return slices.Equal(state, last) }), f.Kind, f.Name)
+			isLast := func(state []uint64) bool { return slices.Equal(state, last) }
+			g.mark(slices.IndexFunc(g.drawing.States, isLast), f.Kind, f.Name)
 		}
 	}
 }

@@ -47,7 +47,8 @@ func Trace(schema *machine.Schema, f *report.Finding, format Format) (string, er
 	case format == ITF:
 		return itf(schema, f, steps)
 	case len(steps) > mostNodes:
-		return "", fmt.Errorf("too large to draw: the trace has %s, and the limit is %d; try --format itf", report.Count(len(steps), "step"), mostNodes)
+		return "", fmt.Errorf("too large to draw: the trace has %s, and the limit is %d; try --format itf",
+			report.Count(len(steps), "step"), mostNodes)
 	case format == Sequence:
 		return sequence(f, steps)
 	}

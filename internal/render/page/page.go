@@ -54,7 +54,8 @@ func Render(c Content) ([]byte, error) {
 	}
 	// Should escaping ever fail, the browser still runs only this script and fetches nothing.
 	hash := sha256.Sum256([]byte(v.Script))
-	v.Policy = fmt.Sprintf("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-%s'", base64.StdEncoding.EncodeToString(hash[:]))
+	digest := base64.StdEncoding.EncodeToString(hash[:])
+	v.Policy = fmt.Sprintf("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-%s'", digest)
 	drawn := false
 	for i := range c.Report.Findings {
 		s, err := newTrace(c.Model, v.Source, &c.Report.Findings[i])
@@ -67,7 +68,8 @@ func Render(c Content) ([]byte, error) {
 	if !drawn {
 		v.Diagrams = diagrams(c.Model.Checked, v.Source, nil)
 	}
-	t, err := template.New("page").Funcs(template.FuncMap{"line": v.Source.anchor, "where": plain.Where, "text": report.Harmless}).Parse(layout)
+	funcs := template.FuncMap{"line": v.Source.anchor, "where": plain.Where, "text": report.Harmless}
+	t, err := template.New("page").Funcs(funcs).Parse(layout)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,8 @@ type sourceLine struct {
 
 func newSource(m *verify.Model, r *report.Report) *source {
 	s := &source{
-		Shaded: r.Stopped == "", byName: map[string]*sourceFile{}, byFile: map[*diag.File]*sourceFile{}, written: map[diag.Span]bool{},
+		Shaded: r.Stopped == "",
+		byName: map[string]*sourceFile{}, byFile: map[*diag.File]*sourceFile{}, written: map[diag.Span]bool{},
 	}
 	for i, file := range m.Checked.Files {
 		shown := &sourceFile{Name: m.Checked.PosOf(diag.Span{File: file.Source}).File}
@@ -56,7 +57,8 @@ func newSource(m *verify.Model, r *report.Report) *source {
 	// A point comes after the one that it lies under.
 	missed := make([]bool, len(m.Schema.CoveragePoints))
 	for i, p := range m.Schema.CoveragePoints {
-		missed[i] = gaps[report.Gap{Kind: p.Kind, Name: p.Name, Message: p.Message, Place: report.Place(p.Pos)}] || p.Under >= 0 && missed[p.Under]
+		gap := report.Gap{Kind: p.Kind, Name: p.Name, Message: p.Message, Place: report.Place(p.Pos)}
+		missed[i] = gaps[gap] || p.Under >= 0 && missed[p.Under]
 	}
 	got := map[diag.Span]bool{}
 	for _, statement := range m.Statements() {
