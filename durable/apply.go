@@ -2,7 +2,6 @@ package durable
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/fgc/fgc/runtime/machine"
 )
@@ -18,14 +17,14 @@ type Change struct {
 	Runs []Run
 }
 
-// turn is the work on one event.
+// turn is the work on one event. It builds the Change on a copy of the instance, which an error throws away.
 type turn struct {
 	*Program
 	Change
-	in      *Instance
+	in      *Instance // the copy
 	event   *Event
 	stepper *machine.Stepper
-	// widened says that in.States holds all that unobserved actions lead to.
+	// widened says that in.States already has every state that unobserved actions lead to.
 	widened bool
 }
 
@@ -48,17 +47,29 @@ func (p *Program) Apply(in *Instance, event Event) (*Change, error) {
 		return nil, err
 	}
 	t.settle()
-	t.forgetPayloads()
+	t.dropUnusedPayloads()
+	t.listChangedRuns(in)
+	if len(t.Entries) == 0 {
+		panic("durable: an event was taken without an entry to hold it")
+	}
+	t.Entries[0].Cause = &event
+	t.Instance = t.in
+	return &t.Change, nil
+}
+
+// listChangedRuns adds to the Change the open runs whose status or reason is not what it was before the turn.
+// A run is logged as parked only here, as it may park and wake many times within a turn.
+func (t *turn) listChangedRuns(before *Instance) {
 	for _, run := range t.in.Runs {
-		if old := in.Run(run.ID); old == nil || old.Status != run.Status || old.Reason != run.Reason {
-			t.Runs = append(t.Runs, run)
-			if run.Status == Parked {
-				t.log(Entry{Kind: EntryParked, Run: run.ID, Message: run.Reason})
-			}
+		old := before.Run(run.ID)
+		if old != nil && old.Status == run.Status && old.Reason == run.Reason {
+			continue
+		}
+		t.Runs = append(t.Runs, run)
+		if run.Status == Parked {
+			t.log(Entry{Kind: EntryParked, Run: run.ID, Message: run.Reason})
 		}
 	}
-	t.Instance, t.Entries[0].Cause = t.in, &event
-	return &t.Change, nil
 }
 
 func (p *Program) newTurn(in *Instance, event *Event) *turn {
@@ -67,8 +78,10 @@ func (p *Program) newTurn(in *Instance, event *Event) *turn {
 
 func (t *turn) release() { t.steppers.Put(t.stepper) }
 
+// take does what the event itself asks, before any run moves on.
 func (t *turn) take() error {
 	event := t.event
+	run := t.in.Run(event.Run)
 	switch event.Kind {
 	case Start:
 		return t.start()
@@ -80,9 +93,6 @@ func (t *turn) take() error {
 		}
 		t.log(Entry{Kind: EntryContinued})
 		return nil
-	}
-	run := t.in.Run(event.Run)
-	switch event.Kind {
 	case Report, Lost:
 		if run == nil || !run.Calling() || run.Key() != event.Key || run.Intent.Attempt != event.Attempt {
 			return ErrStale
@@ -92,7 +102,8 @@ func (t *turn) take() error {
 	case Resume, Cancel:
 		if run == nil {
 			return refuse("run %s has ended", event.Run)
-		} else if event.Kind == Resume {
+		}
+		if event.Kind == Resume {
 			return t.resume(run)
 		}
 		t.cancel(run)
@@ -101,23 +112,26 @@ func (t *turn) take() error {
 	return badInput("there is no event called %q", event.Kind)
 }
 
+// log numbers an entry and adds it to the Change.
 func (t *turn) log(entry Entry) {
 	t.in.Seq++
 	entry.Seq = t.in.Seq
 	t.Entries = append(t.Entries, entry)
 }
 
-// end closes a run. Pointers to runs are good no longer.
+// end closes a run. It moves the others, so all pointers to runs become invalid.
 func (t *turn) end(run *Run, status Status, reason string) {
-	ended := Run{ID: run.ID, Flow: run.Flow, Status: status, Reason: reason, Calls: run.Calls}
+	if !status.Ended() {
+		panic("durable: a run ends as " + status)
+	}
 	t.log(Entry{Kind: EntryEnded, Run: run.ID, Status: status, Message: reason})
-	t.Runs = append(t.Runs, ended)
-	t.in.Runs = slices.DeleteFunc(t.in.Runs, func(r Run) bool { return r.ID == ended.ID })
+	t.Runs = append(t.Runs, Run{ID: run.ID, Flow: run.Flow, Status: status, Reason: reason, Calls: run.Calls})
+	t.in.remove(run.ID)
 }
 
+// freeze stops a run until it is resumed or cancelled.
 func (t *turn) freeze(run *Run, cause Freeze, reason string) {
-	run.Status = Frozen
+	run.setStatus(Frozen, reason)
 	run.Freeze = cause
-	run.Reason = reason
 	t.log(Entry{Kind: EntryFrozen, Run: run.ID, Name: string(cause), Message: reason})
 }

@@ -12,17 +12,21 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// codec spells values with an instance's payloads and names. Reading a value adds to those.
+// codec converts values to and from JSON with an instance's payloads and its names for identities. Parsing a value
+// adds to those.
 type codec struct {
 	*Instance
 	// brief writes a long payload as its digest, for entries whose cause holds all of it.
 	brief bool
-	// pin gives an identity that has no name the model's spelling for good, as the world is about to learn it.
+	// pin is set when a value goes to a handler. An identity that has no name then keeps the model's own for good,
+	// as the outside world is about to learn it.
 	pin bool
 }
 
+// longPayload is the most bytes of a payload that an entry repeats.
 const longPayload = 256
 
+// Handle stores a payload under a new handle. Half of the handles are left for the data that steps make up.
 func (c codec) Handle(payload json.RawMessage) (uint64, error) {
 	if c.Handles >= machine.Ones(machine.HandleWidth-1) {
 		return 0, errors.New("the instance has used up its handles for data")
@@ -32,6 +36,7 @@ func (c codec) Handle(payload json.RawMessage) (uint64, error) {
 	return c.Handles, nil
 }
 
+// Payload is null for the zero handle.
 func (c codec) Payload(handle uint64) json.RawMessage {
 	payload := c.Payloads[handle]
 	if payload == nil {
@@ -43,6 +48,7 @@ func (c codec) Payload(handle uint64) json.RawMessage {
 	return payload
 }
 
+// Name is the string that an identity stands for, or else the model's own name for it.
 func (c codec) Name(identity machine.Value) string {
 	name, named := c.Names[identity.Type.Name][identity.Code()]
 	if !named {
@@ -54,6 +60,7 @@ func (c codec) Name(identity machine.Value) string {
 	return name
 }
 
+// Identity finds the identity that a string stands for, and gives a new string a free one.
 func (c codec) Identity(t *machine.Type, name string) (machine.Value, error) {
 	names := c.Names[t.Name]
 	for code, taken := range names {
@@ -68,35 +75,31 @@ func (c codec) Identity(t *machine.Type, name string) (machine.Value, error) {
 		// Decoding turns all bad bytes into this one character, which would make different identities one.
 		return machine.Value{}, fmt.Errorf("%q is not UTF-8", name)
 	}
-	if len(names) == t.Count {
+	identity, free := machine.FreeIdentity(t, name, 0, func(code uint64) bool { return names[code] != "" })
+	if !free {
 		return machine.Value{}, fmt.Errorf("%q is one %s too many for this instance: the model was checked with `id %s = %d`",
 			name, t.Name, t.Name, t.Count)
-	}
-	// The model's own spelling of a free identity must mean that one, or two would be spelled alike.
-	identity, spelled := machine.ParseScalar(t, name)
-	if !spelled || identity.String() != name || names[identity.Code()] != "" {
-		for identity = machine.NewValue(t); names[identity.Code()] != ""; {
-			identity.SetCode(identity.Code() + 1)
-		}
 	}
 	c.name(identity, name)
 	return identity, nil
 }
 
-// name copies the maps, which earlier instances share.
+// name gives an identity its string. It copies the maps, which earlier instances share.
 func (c codec) name(identity machine.Value, name string) {
-	all := map[string]map[uint64]string{}
 	names := map[uint64]string{identity.Code(): name}
-	maps.Copy(all, c.Names)
 	maps.Copy(names, c.Names[identity.Type.Name])
-	all[identity.Type.Name], c.Names = names, all
+	all := map[string]map[uint64]string{}
+	maps.Copy(all, c.Names)
+	all[identity.Type.Name] = names
+	c.Names = all
 }
 
-// scratch reads values without adding to an instance.
+// scratch is a codec that knows an instance's names, and parses values without adding to the instance.
 func scratch(in *Instance) codec {
 	return codec{Instance: &Instance{Names: in.Names, Payloads: map[uint64]json.RawMessage{}}}
 }
 
+// brief is a value as an entry holds it. It is nil for no value, and for no arguments.
 func (t *turn) brief(v machine.Value) json.RawMessage {
 	if v.Type == nil || v.Type.Kind == machine.Record && len(v.Type.Fields) == 0 {
 		return nil
@@ -104,7 +107,7 @@ func (t *turn) brief(v machine.Value) json.RawMessage {
 	return v.AppendJSON(nil, codec{Instance: t.in, brief: true})
 }
 
-// handleList lists the handles that are written through it.
+// handleList is a machine.Payloads that collects the handles of a value while the value is written.
 type handleList []uint64
 
 func (*handleList) Handle(json.RawMessage) (uint64, error) { return 0, errors.ErrUnsupported }
@@ -120,8 +123,8 @@ func shape(v machine.Value) (rest string, handles handleList) {
 	return rest, handles
 }
 
-// forgetPayloads drops the data that nothing refers to.
-func (t *turn) forgetPayloads() {
+// dropUnusedPayloads drops the data that no field or run refers to.
+func (t *turn) dropUnusedPayloads() {
 	if len(t.in.Payloads) == 0 {
 		return
 	}
@@ -132,8 +135,8 @@ func (t *turn) forgetPayloads() {
 			used[handle] = true
 		}
 	}
-	for _, field := range t.carriers {
-		use(field.In(t.in.States[0]))
+	for _, field := range t.dataFields {
+		use(field.In(t.in.current()))
 	}
 	for i := range t.in.Runs {
 		use(t.packed(&t.in.Runs[i]))
@@ -141,41 +144,21 @@ func (t *turn) forgetPayloads() {
 	maps.DeleteFunc(t.in.Payloads, func(handle uint64, _ json.RawMessage) bool { return !used[handle] })
 }
 
-// writes lists what differs between two states, down to the entries of maps.
-func (t *turn) writes(before, after []uint64) (writes map[string]json.RawMessage) {
-	var compare func(path string, old, now machine.Value)
-	compare = func(path string, old, now machine.Value) {
-		switch {
-		case old.Equal(now):
-		case now.Type.Kind == machine.Map:
-			for key, entry := range now.Entries() {
-				if was := old.Entry(key.Index()); !was.Equal(entry) {
-					compare(path+"["+string(t.brief(key))+"]", was, entry)
-				}
-			}
-		default:
-			if writes == nil {
-				writes = map[string]json.RawMessage{}
-			}
-			writes[path] = t.brief(now)
-		}
-	}
+// writes has the new value of each tracked field that differs between two states, or of each entry if it is a map.
+func (t *turn) writes(before, after []uint64) map[string]json.RawMessage {
+	diff := machine.Diff{WholeRecords: true, FormatKey: func(key machine.Value) string { return string(t.brief(key)) }}
+	var changes []machine.Change
 	for i, field := range t.Fields {
 		if !t.isWorld(i) {
-			compare(field.Name, field.In(before), field.In(after))
+			changes = diff.Append(changes, field.Name, field.In(before), field.In(after))
 		}
 	}
-	return writes
-}
-
-func (p *Program) markNames(marks []int) (names []string) {
-	for _, mark := range marks {
-		names = append(names, p.Marks[mark].Name)
+	if len(changes) == 0 {
+		return nil
 	}
-	return names
-}
-
-func (p *Program) describeRaise(raise machine.Violate) string {
-	site := p.CheckSites[raise.Site]
-	return fmt.Sprintf("%s %s: %s", site.Kind, site.Name, strings.ReplaceAll(site.Message, machine.Detail, fmt.Sprint(raise.Detail)))
+	writes := map[string]json.RawMessage{}
+	for _, change := range changes {
+		writes[change.Path] = t.brief(change.To)
+	}
+	return writes
 }

@@ -8,43 +8,54 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
+// A call whose outcome is lost, and a run that is cancelled, are both crashes to the model. Execution repeats a lost
+// call by itself only if the check explored that. A person may go further, and the instance is then off the model.
+
 // returned takes the Report of a call, or the news that there will be none.
 func (t *turn) returned(run *Run) {
 	event := t.event
 	id := run.ID
-	block := t.Blocks[t.blockOf(run)].Name
 	switch {
 	case event.Kind == Lost:
-		t.log(Entry{Kind: EntryLost, Run: id, Name: block, Key: run.Key(), Attempt: run.Intent.Attempt})
-		if run.Cancelling {
-			break
-		}
-		t.in.Crashes++
-		if obstacle := t.unexplored(run, machine.Resume); obstacle != "" {
-			t.freeze(run, Unknown, fmt.Sprintf("the process died while it called %s, and the call is not repeated, as %s", block, obstacle))
-		} else {
-			run.Intent.Lost = run.Intent.Lost + 1
-			run.Intent.Due = true
-		}
+		t.lost(run)
 	case event.Reply == nil:
-		t.freeze(run, cmp.Or(event.Freeze, Unknown), block+": "+event.Error)
+		t.freeze(run, cmp.Or(event.Freeze, Unknown), t.blockName(run)+": "+event.Error)
 	default:
 		if err := t.complete(run, event.Reply); err != nil {
 			t.freeze(run, InvalidReply, joinReason(err.Error(), event.Reply.Message))
 		}
 	}
+	// The step may have ended the run, or moved it in the list.
 	run = t.in.Run(id)
 	if run != nil && run.Cancelling {
 		t.drop(run)
 	}
 }
 
+// lost allows another attempt at a call whose maker has died, or freezes the run if the check did not explore one.
+func (t *turn) lost(run *Run) {
+	block := t.blockName(run)
+	t.log(Entry{Kind: EntryLost, Run: run.ID, Name: block, Key: run.Key(), Attempt: run.Intent.Attempt})
+	if run.Cancelling {
+		return // Dropping the run counts the crash.
+	}
+	t.in.Crashes++
+	if obstacle := t.unexplored(run, machine.Resume); obstacle != "" {
+		reason := fmt.Sprintf("the process died while it called %s, and the call is not repeated, as %s", block, obstacle)
+		t.freeze(run, Unknown, reason)
+		return
+	}
+	run.Intent.Lost++
+	run.Intent.Due = true
+}
+
 // unexplored says why the check does not cover the instance's latest crash under a policy, and is empty if it does.
 func (t *turn) unexplored(run *Run, policy machine.CrashPolicy) string {
+	flow := t.Transitions[t.transitionNamed(run.Flow)]
 	switch {
 	case t.in.OffModel:
 		return "the instance is off the model"
-	case !slices.Contains(t.Transitions[t.transitionNamed(run.Flow)].OnCrash, policy):
+	case !slices.Contains(flow.OnCrash, policy):
 		return fmt.Sprintf("%s was not checked with `on crash %s`", run.Flow, policy)
 	case t.in.Crashes > t.Bounds.Crashes:
 		return fmt.Sprintf("the model was checked with `crashes %d`, and this is crash %d", t.Bounds.Crashes, t.in.Crashes)
@@ -52,37 +63,42 @@ func (t *turn) unexplored(run *Run, policy machine.CrashPolicy) string {
 	return ""
 }
 
-// complete takes the step of a run's pending call.
+// complete takes the step of a run's pending call. If the reply fits no outcome, nothing changes.
 func (t *turn) complete(run *Run, reply *Reply) error {
+	if !run.pending() {
+		panic("durable: a reply is taken for a run with no pending call")
+	}
 	matched, err := t.match(t.subjectOf(run), t.attempts(run), reply)
 	if err != nil {
 		return err
 	}
 	id := run.ID
-	run.Status = Running
-	run.Freeze = ""
-	run.Reason = ""
+	run.thaw()
 	t.step(run, matched, reply.Message)
 	// The run goes to the back, so that those which waited for its call come first.
-	if i := slices.IndexFunc(t.in.Runs, func(r Run) bool { return r.ID == id }); i >= 0 {
-		moved := t.in.Runs[i]
-		t.in.Runs = append(slices.Delete(t.in.Runs, i, i+1), moved)
+	if run = t.in.Run(id); run != nil {
+		moved := *run
+		t.in.remove(id)
+		t.in.Runs = append(t.in.Runs, moved)
 	}
 	return nil
 }
 
+// resume lets a frozen run go on, with what a person says became of its call.
 func (t *turn) resume(run *Run) error {
-	reply, retry := t.event.Reply, t.event.Retry
+	reply := t.event.Reply
+	answered := reply != nil || t.event.Retry
+	inDoubt := run.pending() && run.Status == Frozen && run.Freeze != NotSent
 	switch {
 	case run.Status != Frozen && !run.Intent.Due:
 		return refuse("run %s is %s, not frozen", run.ID, run.Status)
-	case reply != nil && retry:
+	case reply != nil && t.event.Retry:
 		return badInput("a call either went through, with a reply, or is to be retried")
-	case !run.pending() && (reply != nil || retry):
+	case answered && !run.pending():
 		return refuse("run %s has no call to answer or retry", run.ID)
-	case run.pending() && run.Status == Frozen && run.Freeze != NotSent && reply == nil && !retry:
-		return refuse("say what became of the call of %s with the key %s: give its reply if it went through, or retry it if it did not",
-			t.Blocks[t.blockOf(run)].Name, run.Key())
+	case inDoubt && !answered:
+		return refuse("say what became of the call of %s with the key %s: "+
+			"give its reply if it went through, or retry it if it did not", t.blockName(run), run.Key())
 	}
 	t.log(Entry{Kind: EntryResumed, Run: run.ID})
 	if reply != nil {
@@ -100,10 +116,12 @@ func (t *turn) resume(run *Run) error {
 	if run.Freeze == OverBudget {
 		run.Spent = 0
 	}
-	run.Status, run.Freeze, run.Reason, run.Intent.Due = Running, "", "", run.pending()
+	run.thaw()
+	run.Intent.Due = run.pending()
 	return nil
 }
 
+// leaveModel records that an instance is off the model from here on, unless the obstacle is empty.
 func (t *turn) leaveModel(run *Run, what, obstacle string) {
 	if obstacle != "" && !t.in.OffModel {
 		t.in.OffModel = true
@@ -132,17 +150,18 @@ func (t *turn) drop(run *Run) {
 	t.end(run, Cancelled, "")
 }
 
-// dropped is the states without a run, whether or not its pending call had an effect.
+// dropped is the candidate states without a run, whether or not its pending call had an effect.
 func (t *turn) dropped(run *Run) (states [][]uint64) {
-	for _, state := range t.worlds() {
+	for _, state := range t.candidates() {
 		states = append(states, t.without(state, run))
 	}
-	if !run.pending() || run.Intent.Lost == 0 && (run.Freeze == NotSent || run.Intent.Due) {
+	neverSent := run.Intent.Lost == 0 && (run.Freeze == NotSent || run.Intent.Due)
+	if !run.pending() || neverSent {
 		return states
 	}
 	for _, outcomes := range t.attempts(run) {
 		for _, next := range t.afterCrash(outcomes, machine.Drop) {
-			if t.agree(next, states[0]) {
+			if t.tracked.Agree(next, states[0]) {
 				states = append(states, next)
 			} else {
 				t.leaveModel(run, "the run is dropped", "its call may have had an effect that the state does not show")
@@ -152,19 +171,22 @@ func (t *turn) dropped(run *Run) (states [][]uint64) {
 	return states
 }
 
+// without is a copy of a state in which a run is gone and one more crash is counted.
 func (t *turn) without(state []uint64, run *Run) []uint64 {
 	transition := t.transitionNamed(run.Flow)
 	next := slices.Clone(state)
 	before := t.Program.Runs(state, transition)
 	after := t.Program.Runs(next, transition)
+	gone := before.Find(t.packed(run))
 	after.Clear()
-	for i, gone := 0, before.Find(t.packed(run)); i < before.Len(); i++ {
+	for i := range before.Len() {
 		if i != gone {
 			after.Add(before.At(i))
 		}
 	}
-	if crashes := t.counter("crashes"); crashes.Type != nil {
-		crashes.In(next).SetInt(crashes.In(next).Int() + 1) // which does nothing past the bound
+	if counter := t.counter("crashes"); counter.Type != nil {
+		crashes := counter.In(next)
+		crashes.SetInt(crashes.Int() + 1) // This does nothing past the bound.
 	}
 	return next
 }

@@ -18,79 +18,94 @@ func (u *Undecided) Error() string {
 // maxWalk bounds the outcomes that FindUndecided visits. Past it, a reply that decides nothing still freezes its run.
 const maxWalk = 300_000
 
-// FindUndecided walks the machine of a search. It gathers the outcomes of a step that have the same result, over all
-// the worlds with the same known state, and looks for one that no mark singles out. The error is the context's.
+// FindUndecided looks for a step whose reply would leave the state open. It searches the machine of a check breadth
+// first, and groups the outcomes that execution could tell apart only by a mark. Each outcome in a group must then be
+// singled out by one. The error is the context's.
 func FindUndecided(ctx context.Context, search *machine.Machine, facts Facts) (*Undecided, error) {
 	p := NewProgram(search, facts)
-	stepper := search.NewStepper()
-	var reached, steps stateSet
-	outcomes := map[string][]*machine.Outcome{}
-	for _, state := range stepper.Init() {
-		reached.add(state)
+	groups, err := p.groupOutcomes(ctx)
+	if err != nil {
+		return nil, err
 	}
-	for i, visited := 0, 0; i < len(reached.states) && visited < maxWalk; i++ {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		for _, o := range stepper.Steps(reached.states[i]) {
-			visited++
-			if o.Cut {
-				continue
+	for _, group := range groups {
+		for _, o := range group {
+			if _, decided := p.decidingMark(group, o); !decided {
+				return p.describeUndecided(group, o), nil
 			}
-			reached.add(o.Next)
-			if o.Crash != machine.NoCrash || !p.isReported(&o) {
-				continue
-			}
-			step := slices.Concat(p.knownPart(reached.states[i]), []uint64{uint64(o.Transition), uint64(o.Failed)},
-				o.Args.Clone().Words, o.Run.Clone().Words, o.Result.Clone().Words)
-			steps.add(step)
-			if key := keyOf(step); !slices.ContainsFunc(outcomes[key], func(other *machine.Outcome) bool { return p.alike(other, &o) }) {
-				outcomes[key] = append(outcomes[key], new(o.Clone()))
-			}
-		}
-	}
-	for _, step := range steps.states {
-		if found := p.undecided(outcomes[keyOf(step)]); found != nil {
-			return found, nil
 		}
 	}
 	return nil, nil
 }
 
-func (p *Program) isReported(o *machine.Outcome) bool {
-	return !p.Transitions[o.Transition].Flow || o.PC >= 0 && p.Blocks[p.ProgramCounters[o.PC].Block].Extern
-}
-
-func (p *Program) knownPart(state []uint64) []uint64 {
-	known := slices.Clone(state)
-	for i, mask := range p.known {
-		known[i] &= mask
+// groupOutcomes gathers the reachable outcomes that need a reply by their groupKey, and leaves out repeats.
+func (p *Program) groupOutcomes(ctx context.Context) (groups [][]*machine.Outcome, err error) {
+	stepper := p.NewStepper()
+	var reached, keys machine.StateSet
+	for _, state := range stepper.Init() {
+		reached.Add(state)
 	}
-	return known
-}
-
-func (p *Program) alike(a, b *machine.Outcome) bool {
-	return slices.Equal(a.Marks, b.Marks) && p.agree(a.Next, b.Next)
-}
-
-func (p *Program) undecided(outcomes []*machine.Outcome) *Undecided {
-	for _, o := range outcomes {
-		if _, found := p.deciding(outcomes, o); found {
-			continue
+	visited := 0
+	for _, state := range reached.Walk() {
+		if visited >= maxWalk {
+			break
 		}
-		u := &Undecided{Name: p.Transitions[o.Transition].Name, Field: "what the run does next"}
-		if o.PC >= 0 {
-			u.Name = p.Blocks[p.ProgramCounters[o.PC].Block].Name
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		for _, other := range outcomes {
-			for i, field := range p.Fields {
-				if !p.isWorld(i) && !field.In(o.Next).Equal(field.In(other.Next)) {
-					u.Field = field.Name
-					return u
-				}
+		for _, o := range stepper.Steps(state) {
+			visited++
+			if o.Cut {
+				continue
+			}
+			reached.Add(o.Next)
+			if o.Crash != machine.NoCrash || !p.needsReply(&o) {
+				continue
+			}
+			i, isNew := keys.Add(p.groupKey(state, &o))
+			if isNew {
+				groups = append(groups, nil)
+			}
+			alike := func(other *machine.Outcome) bool {
+				return slices.Equal(other.Marks, o.Marks) && p.tracked.Agree(other.Next, o.Next)
+			}
+			if !slices.ContainsFunc(groups[i], alike) {
+				groups[i] = append(groups[i], new(o.Clone()))
 			}
 		}
-		return u
 	}
-	return nil
+	return groups, nil
+}
+
+// groupKey is all that execution knows of an outcome but its marks: the tracked state, the step and its result.
+func (p *Program) groupKey(state []uint64, o *machine.Outcome) []uint64 {
+	key := p.tracked.Project(state)
+	key = append(key, uint64(o.Transition), uint64(o.Failed))
+	for _, value := range []machine.Value{o.Args, o.Run, o.Result} {
+		key = append(key, value.Clone().Words...)
+	}
+	return key
+}
+
+// needsReply reports whether an outcome is that of an action or an extern block.
+func (p *Program) needsReply(o *machine.Outcome) bool {
+	if !p.Transitions[o.Transition].Flow {
+		return true
+	}
+	return o.PC >= 0 && p.Blocks[p.ProgramCounters[o.PC].Block].Extern
+}
+
+// describeUndecided names the step of an outcome, and a field on which it differs from another in its group.
+func (p *Program) describeUndecided(group []*machine.Outcome, o *machine.Outcome) *Undecided {
+	name := p.Transitions[o.Transition].Name
+	if o.PC >= 0 {
+		name = p.Blocks[p.ProgramCounters[o.PC].Block].Name
+	}
+	for _, other := range group {
+		for i, field := range p.Fields {
+			if !p.isWorld(i) && !field.In(o.Next).Equal(field.In(other.Next)) {
+				return &Undecided{Name: name, Field: field.Name}
+			}
+		}
+	}
+	return &Undecided{Name: name, Field: "what the run does next"}
 }

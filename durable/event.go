@@ -51,6 +51,7 @@ var (
 	ErrStale = errors.New("the call is no longer in flight")
 )
 
+// kindError is one of the errors above, under a message of its own.
 type kindError struct {
 	kind    error
 	message string
@@ -72,22 +73,32 @@ func Invoke(ctx context.Context, handler Handler, call Call) (report Event) {
 	report = Event{Kind: Report, Run: call.Run, Key: call.Key, Attempt: call.Attempt}
 	defer func() {
 		if problem := recover(); problem != nil {
-			report.Freeze, report.Error = Unknown, fmt.Sprint("the handler panicked: ", problem)
+			report.Freeze = Unknown
+			report.Error = fmt.Sprint("the handler panicked: ", problem)
 		}
 	}()
 	if err := ctx.Err(); err != nil {
-		report.Freeze, report.Error = NotSent, NotMade(err).Error()
-		return report
+		return report.freezing(NotSent, NotMade(err))
 	}
 	reply, err := handler(ctx, &call)
 	if errors.Is(err, ErrNotMade) {
-		report.Freeze, report.Error = NotSent, err.Error()
-	} else if err != nil {
-		report.Freeze, report.Error = Unknown, err.Error()
-	} else if report.Reply, err = reply.checked(); err != nil {
-		report.Freeze, report.Error = InvalidReply, err.Error()
+		return report.freezing(NotSent, err)
+	}
+	if err != nil {
+		return report.freezing(Unknown, err)
+	}
+	report.Reply, err = reply.checked()
+	if err != nil {
+		return report.freezing(InvalidReply, err)
 	}
 	return report
+}
+
+// freezing makes a Report say that its call has no reply.
+func (e Event) freezing(cause Freeze, err error) Event {
+	e.Freeze = cause
+	e.Error = err.Error()
+	return e
 }
 
 // CutShort reports whether a call has no outcome because its context ended, whatever its handler made of that.
@@ -101,32 +112,38 @@ func (r *Run) Lost() Event {
 	return Event{Kind: Lost, Run: r.ID, Key: r.Key(), Attempt: r.Intent.Attempt}
 }
 
-// checked copies a reply with its JSON compact, which is how a log gives it back.
+// checked copies a reply into the form in which a log gives it back, so that a replay sees the same bytes.
 func (r *Reply) checked() (*Reply, error) {
 	if r == nil {
 		return nil, nil
 	}
-	c, size := *r, len(r.Output)+len(r.Message)
-	var err error
-	if c.Output, err = compact("the output", r.Output); err != nil {
+	output, err := compact("the output", r.Output)
+	if err != nil {
 		return nil, err
 	}
-	c.Data = map[string]json.RawMessage{}
-	for field, payload := range r.Data {
-		if c.Data[field], err = compact("the data for "+field, payload); err != nil {
+	size := len(r.Output) + len(r.Message)
+	data := map[string]json.RawMessage{}
+	for field, text := range r.Data {
+		payload, err := compact("the data for "+field, text)
+		if err != nil {
 			return nil, err
-		} else if c.Data[field] == nil {
-			delete(c.Data, field)
 		}
-		size += len(payload)
+		if payload != nil {
+			data[field] = payload
+		}
+		size += len(text)
 	}
 	if size > MaxPayload {
 		return nil, badInput("the reply is larger than %d MiB", MaxPayload>>20)
 	}
-	c.Message = string([]rune(c.Message)) // as JSON spells bytes that are not UTF-8
+	c := *r
+	c.Output = output
+	c.Data = data
+	c.Message = string([]rune(c.Message)) // Each byte that is not UTF-8 becomes U+FFFD, as it does in JSON.
 	return &c, nil
 }
 
+// compact checks some JSON, and copies it without white space. No text gives nil.
 func compact(what string, text json.RawMessage) (json.RawMessage, error) {
 	if len(text) == 0 {
 		return nil, nil

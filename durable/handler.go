@@ -31,7 +31,7 @@ type Call struct {
 	Stdout io.Writer `json:"-"`
 }
 
-// Reply says which outcome of a block or action came about. One that matches none is junk, and freezes the run.
+// Reply says which outcome of a block or action came about. One that matches none is invalid, and freezes the run.
 type Reply struct {
 	// Output is the block's result.
 	Output json.RawMessage `json:"output,omitempty"`

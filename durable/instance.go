@@ -46,7 +46,7 @@ type Instance struct {
 	Layout string `json:"layout"`
 	// Seq is the number of entries in its log.
 	Seq int `json:"seq"`
-	// States is every state that the model may be in. They differ only in what execution does not track.
+	// States is the candidate states: all that the model may be in. They differ only in what execution does not track.
 	States [][]uint64 `json:"states"`
 	Runs   []Run      `json:"runs,omitempty"`
 	// Signals wait, in order, for calls that they conflict with.
@@ -70,7 +70,7 @@ type Run struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
 	Freeze Freeze `json:"freeze,omitempty"`
-	// Packed is the flow's arguments until the run has Begun, and then its place and locals as the state has them.
+	// Packed is the flow's arguments until the run has Begun, and then its program counter and locals as the state has them.
 	Packed []uint64 `json:"packed"`
 	Begun  bool     `json:"begun,omitempty"`
 	// Spent counts its steps against DefaultBudget, and Calls its calls of extern blocks.
@@ -102,7 +102,19 @@ type Queued struct {
 // Calling reports whether somebody is making the run's call, as far as the instance knows.
 func (r *Run) Calling() bool { return r.Status == Running && r.pending() && !r.Intent.Due }
 
+// pending reports whether the run has a call whose intent is logged, and whose result is not.
 func (r *Run) pending() bool { return r.Intent.Attempt > 0 }
+
+func (r *Run) setStatus(status Status, reason string) {
+	r.Status = status
+	r.Reason = reason
+}
+
+// thaw makes a run Running, whether or not it was frozen.
+func (r *Run) thaw() {
+	r.setStatus(Running, "")
+	r.Freeze = ""
+}
 
 // Key is the idempotency key of the run's latest call.
 func (r *Run) Key() string { return r.ID + "-" + strconv.Itoa(r.Calls) }
@@ -113,6 +125,11 @@ func (in *Instance) Run(id string) *Run {
 		return &in.Runs[i]
 	}
 	return nil
+}
+
+// remove takes a run out of the list, which moves those after it.
+func (in *Instance) remove(id string) {
+	in.Runs = slices.DeleteFunc(in.Runs, func(r Run) bool { return r.ID == id })
 }
 
 // Ready reports whether Proceed has something to do.
@@ -128,7 +145,8 @@ func (in *Instance) Busy() bool {
 // clone copies what a turn changes in place. Names and Given are replaced whole.
 func (in *Instance) clone() *Instance {
 	c := *in
-	c.Runs, c.Signals = slices.Clone(in.Runs), slices.Clone(in.Signals)
+	c.Runs = slices.Clone(in.Runs)
+	c.Signals = slices.Clone(in.Signals)
 	c.Payloads = map[uint64]json.RawMessage{}
 	maps.Copy(c.Payloads, in.Payloads)
 	return &c
@@ -150,23 +168,29 @@ func (p *Program) Values(in *Instance) map[string]json.RawMessage {
 
 // value is a field as handlers and people see it. An array onto which nothing has been pushed has no payload.
 func (p *Program) value(in *Instance, field int) json.RawMessage {
-	text := p.Fields[field].In(in.States[0]).AppendJSON(nil, codec{Instance: in})
+	text := p.Fields[field].In(in.current()).AppendJSON(nil, codec{Instance: in})
 	if string(text) == "null" && slices.Contains(p.facts.Arrays, field) {
 		return json.RawMessage("[]")
 	}
 	return text
 }
 
-// packed is a run's arguments, or its value in the state.
+// packed is a run's arguments until it has begun, and then its value in the state.
 func (p *Program) packed(run *Run) machine.Value {
-	transition := p.Transitions[p.transitionNamed(run.Flow)]
+	transition := p.transitionNamed(run.Flow)
 	if run.Begun {
-		return machine.Value{Type: p.Counters[transition.Runs].Type.Elem, Words: run.Packed}
+		return machine.Value{Type: p.RunType(transition), Words: run.Packed}
 	}
-	return machine.Value{Type: transition.Params, Words: run.Packed}
+	return machine.Value{Type: p.Transitions[transition].Params, Words: run.Packed}
 }
 
-// blockOf is the block at which a run that has begun stands.
+// blockOf is the index of the block at which a run stands.
 func (p *Program) blockOf(run *Run) int {
-	return p.ProgramCounters[p.ProgramCounterOf(p.transitionNamed(run.Flow), p.packed(run))].Block
+	if !run.Begun {
+		panic("durable: a run that has not begun stands at no block")
+	}
+	pc := p.ProgramCounterOf(p.transitionNamed(run.Flow), p.packed(run))
+	return p.ProgramCounters[pc].Block
 }
+
+func (p *Program) blockName(run *Run) string { return p.Blocks[p.blockOf(run)].Name }

@@ -83,6 +83,7 @@ func NewChain(name string, key []byte) Chain {
 	return Chain{Head: link(key, "fgc audit log 1", []byte(name)), KeyCheck: keyCheck(key)}
 }
 
+// link is the hash that follows another in a chain.
 func link(key []byte, previous string, body []byte) string {
 	digest := sha256.New()
 	if len(key) > 0 {

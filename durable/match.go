@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fgc/fgc/runtime/machine"
 )
@@ -14,13 +13,13 @@ import (
 // subject is the block or action that a reply is about.
 type subject struct {
 	name   string
-	result *machine.Type
-	writes []int
+	result *machine.Type // nil if it returns nothing
+	writes []int         // indexes of fields
 }
 
 func (p *Program) subjectOf(run *Run) subject {
 	block := p.Blocks[p.blockOf(run)]
-	return subject{block.Name, block.Result, block.Writes}
+	return subject{name: block.Name, result: block.Result, writes: block.Writes}
 }
 
 // matching is the reading of one reply. It leaves the instance alone until all of the reply has proved good.
@@ -28,44 +27,50 @@ type matching struct {
 	*turn
 	subject
 	reply *Reply
-	// read holds the reply's payloads and names, and fresh the payload of each handle that the step made up.
-	read  codec
+	// read holds the payloads and the names of identities that have been parsed from the reply.
+	read codec
+	// fresh has the payload for each handle that the step made up.
 	fresh map[uint64]json.RawMessage
 }
 
-// match finds the outcomes that a reply reports, all of which agree, and takes in its data. It tries each level of
-// attempts in turn, so that the fewest lost attempts that explain the reply decide the state.
-func (t *turn) match(s subject, levels [][]*machine.Outcome, reply *Reply) (matched []*machine.Outcome, err error) {
+// match finds the outcomes that a reply reports, all of which agree, and takes in its data. The levels are those of
+// attempts. The first level that explains the reply decides the tracked state, so as few lost attempts as possible
+// are taken to have had an effect. Later levels only add candidates that agree with it.
+func (t *turn) match(s subject, levels [][]*machine.Outcome, reply *Reply) ([]*machine.Outcome, error) {
 	m := &matching{turn: t, subject: s, reply: reply, read: scratch(t.in), fresh: map[uint64]json.RawMessage{}}
 	output, err := m.output()
 	if err != nil {
 		return nil, err
 	}
+	fits := func(o *machine.Outcome) bool { return o.Crash == machine.NoCrash && m.fits(o, output) }
+	var matched []*machine.Outcome
+	var violation string
 	for _, outcomes := range levels {
-		fitting := those(crashing(outcomes, machine.NoCrash), func(o *machine.Outcome) bool { return m.fits(o, output) })
-		sound, broken := t.sound(fitting)
+		sound, broken := t.sound(filter(outcomes, fits))
 		switch {
 		case len(matched) > 0:
-			matched = append(matched, those(sound, func(o *machine.Outcome) bool { return t.agree(o.Next, matched[0].Next) })...)
+			matched = append(matched, t.agreeing(sound, matched[0])...)
 		case len(sound) > 0:
 			matched = t.decide(sound, reply.Mark)
 			if len(matched) == 0 {
-				return nil, fmt.Errorf("%s can go more than one way, and %s does not say which: %s", s.name, reply, t.spellReplies(s, sound))
+				wanted := t.formatReplies(s, sound)
+				return nil, fmt.Errorf("%s can go more than one way, and %s does not say which: %s", s.name, reply, wanted)
 			}
 		case broken != "":
-			err = errors.New(broken)
+			violation = broken
 		}
 	}
-	if len(matched) == 0 && err == nil {
-		err = fmt.Errorf("no outcome of %s has %s here: %s", s.name, reply, t.spellReplies(s, crashing(levels[0], machine.NoCrash)))
+	switch {
+	case len(matched) > 0:
+		return matched, m.takeData(matched[0], output)
+	case violation != "":
+		return nil, errors.New(violation)
 	}
-	if len(matched) == 0 {
-		return nil, err
-	}
-	return matched, m.takeData(matched[0], output)
+	wanted := t.formatReplies(s, withoutCrash(levels[0]))
+	return nil, fmt.Errorf("no outcome of %s has %s here: %s", s.name, reply, wanted)
 }
 
-// output has no Type where the reply needs none.
+// output parses the reply's output. The value has no Type where the reply needs none.
 func (m *matching) output() (machine.Value, error) {
 	text := m.reply.Output
 	switch {
@@ -83,20 +88,20 @@ func (m *matching) output() (machine.Value, error) {
 	return output, err
 }
 
+// fits reports whether an outcome has the reply's failure, mark and output.
 func (m *matching) fits(o *machine.Outcome, output machine.Value) bool {
-	return m.failure(o) == m.reply.Fail &&
-		(m.reply.Mark == "" || slices.Contains(m.markNames(o.Marks[:o.BlockMarks]), m.reply.Mark)) &&
-		(o.Cut && o.Result.Type == nil || m.unify(o.Result, output, map[uint64]json.RawMessage{}))
-}
-
-func (p *Program) failure(o *machine.Outcome) string {
-	if o.Failed < 0 {
-		return ""
+	if m.failure(o) != m.reply.Fail || !m.fitsMark(o, m.reply.Mark) {
+		return false
 	}
-	return p.Marks[o.Failed].Name
+	// A step that a violation cut short has no result to compare. It fits, so that the error can name the violation.
+	if o.Cut && o.Result.Type == nil {
+		return true
+	}
+	return m.unify(o.Result, output, map[uint64]json.RawMessage{})
 }
 
-// unify reports whether a value of the model is one that was read, and notes what its fresh handles must be for that.
+// unify reports whether a value of the model can be the one that was read from the reply. A handle that has a payload
+// must have the same one in both. A handle that has none yet is bound in fresh to what was read.
 func (m *matching) unify(model, read machine.Value, fresh map[uint64]json.RawMessage) bool {
 	if !HoldsData(model.Type) {
 		return model.Equal(read)
@@ -124,35 +129,31 @@ func (m *matching) unify(model, read machine.Value, fresh map[uint64]json.RawMes
 // decide picks, among the outcomes that fit a reply, those that it stands for, or none if it leaves the state open.
 // Where they disagree, it stands for those that make no mark but the one reported.
 func (p *Program) decide(fitting []*machine.Outcome, mark string) []*machine.Outcome {
-	unreported := func(o *machine.Outcome) bool {
-		return slices.ContainsFunc(o.Marks[:o.BlockMarks], func(made int) bool { return made != o.Failed && p.Marks[made].Name != mark })
-	}
-	// The log shows the first, and should not claim a mark that nobody reported.
-	plain := slices.DeleteFunc(slices.Clone(fitting), unreported)
-	others := those(fitting, unreported)
-	for _, outcomes := range [][]*machine.Outcome{slices.Concat(plain, others), plain} {
-		if !slices.ContainsFunc(outcomes, func(o *machine.Outcome) bool {
-			return !p.agree(o.Next, outcomes[0].Next) || !slices.Equal(o.Appends, outcomes[0].Appends)
-		}) {
-			return outcomes
+	var exact, others []*machine.Outcome
+	for _, o := range fitting {
+		unreported := func(made int) bool { return made != o.Failed && p.Marks[made].Name != mark }
+		if slices.ContainsFunc(o.Marks[:o.BlockMarks], unreported) {
+			others = append(others, o)
+		} else {
+			exact = append(exact, o)
 		}
+	}
+	// The exact ones come first: the log shows the first, and should not claim a mark that nobody reported.
+	if all := slices.Concat(exact, others); p.sameEffect(all) {
+		return all
+	}
+	if p.sameEffect(exact) {
+		return exact
 	}
 	return nil
 }
 
-// String spells what a reply reports, without its data.
-func (r *Reply) String() string {
-	var parts []string
-	if r.Fail != "" {
-		parts = append(parts, "the failure "+r.Fail)
-	} else if len(r.Output) > 0 {
-		parts = append(parts, "the output "+machine.Shorten(string(r.Output), 60))
+// sameEffect reports whether some outcomes all leave the same tracked state and push the same data.
+func (p *Program) sameEffect(outcomes []*machine.Outcome) bool {
+	for _, o := range outcomes {
+		if !p.tracked.Agree(o.Next, outcomes[0].Next) || !slices.Equal(o.Appends, outcomes[0].Appends) {
+			return false
+		}
 	}
-	if r.Mark != "" {
-		parts = append(parts, "the mark "+r.Mark)
-	}
-	if len(parts) == 0 {
-		return "a success with no mark"
-	}
-	return strings.Join(parts, " with ")
+	return true
 }

@@ -34,68 +34,49 @@ const (
 	MaxName = 1024
 )
 
-// Facts is what execution needs to know of a model beyond its schema.
+// Facts is what execution needs to know of a model beyond its schema. Numbers are indexes into the schema's lists.
 type Facts struct {
-	// Blocks has the footprint of each block with its laws, and Transitions that of each action and of each flow's guard.
-	Blocks, Transitions []Footprint
-	// Given is the fields that start as `any`, `world` ones aside.
+	// Blocks has the footprint of each block, together with its laws.
+	Blocks []Footprint
+	// Transitions has the footprint of each action, and of each flow's guard.
+	Transitions []Footprint
+	// Given lists the fields that start as `any` and are not `world`. An instance's first input gives their values.
 	Given []int
-	// Arrays is the `data append` fields.
+	// Arrays lists the `data append` fields.
 	Arrays []int
-	// Seen is the marks that a behaviour asks `saw` about.
+	// Seen lists the marks that a behaviour asks `saw` about. They steer execution as fields do.
 	Seen []int
-	// Budgeted is the flows that have a budget, and Shared those that can run twice and read what runs write.
-	Budgeted, Shared []int
+	// Budgeted lists the flows that have a `budget`, to which DefaultBudget does not apply.
+	Budgeted []int
+	// Shared lists the flows that can run more than once and read a field that some flow writes. Giving each of
+	// their runs an instance of its own would hide those writes from it.
+	Shared []int
 	// Unobserved says that some action touches only the world, and so happens with no signal.
 	Unobserved bool
-}
-
-// Footprint is what a step touches: indexes of fields, and for a Seen mark its index plus the number of fields.
-type Footprint struct{ Reads, Writes []int }
-
-func (f Footprint) conflicts(other Footprint) bool {
-	return overlap(f.Writes, other.Reads) || overlap(f.Writes, other.Writes) || overlap(f.Reads, other.Writes)
-}
-
-func overlap(a, b []int) bool {
-	return slices.ContainsFunc(a, func(n int) bool { return slices.Contains(b, n) })
 }
 
 // Program is a model that can be executed. It is immutable, and safe for concurrent use.
 type Program struct {
 	*machine.Machine
 	facts Facts
-	// known masks the bits of a state that execution knows for certain.
-	known    []uint64
-	carriers []machine.Field // the parts of a state that can hold data
+	// tracked selects the bits of a state that execution knows for certain.
+	tracked machine.Mask
+	// dataFields is the tracked fields and counters that can hold data.
+	dataFields []machine.Field
+	// layout is a digest of how states are packed: see Instance.Layout.
 	layout   string
 	steppers sync.Pool
 }
 
 // NewProgram takes a machine that was lowered for execution. It is for the caller to see that the model has passed.
 func NewProgram(m *machine.Machine, facts Facts) *Program {
-	p := &Program{Machine: m, facts: facts, known: make([]uint64, m.Words)}
+	p := &Program{Machine: m, facts: facts}
 	p.steppers.New = func() any { return m.NewStepper() }
-	var known []machine.Field
-	for i, field := range m.Fields {
-		if !p.isWorld(i) {
-			known = append(known, field)
-		}
-	}
-	for _, transition := range m.Transitions {
-		if transition.Runs >= 0 {
-			known = append(known, m.Counters[transition.Runs])
-		}
-	}
-	for _, mark := range facts.Seen {
-		known = append(known, p.counter("saw("+m.Marks[mark].Name+")"))
-	}
-	for _, field := range known {
-		for bit := field.Offset; bit < field.Offset+field.Type.Width; bit++ {
-			p.known[bit/64] |= 1 << (bit % 64)
-		}
+	tracked := p.trackedFields()
+	p.tracked = m.MaskOf(tracked)
+	for _, field := range tracked {
 		if HoldsData(field.Type) {
-			p.carriers = append(p.carriers, field)
+			p.dataFields = append(p.dataFields, field)
 		}
 	}
 	digest := sha256.New()
@@ -104,7 +85,26 @@ func NewProgram(m *machine.Machine, facts Facts) *Program {
 	return p
 }
 
-// describe spells how a type is packed.
+// trackedFields is the parts of a state that execution knows: the fields that are not `world`, the runs in flight,
+// and whether each Seen mark has been made.
+func (p *Program) trackedFields() (tracked []machine.Field) {
+	for i, field := range p.Fields {
+		if !p.isWorld(i) {
+			tracked = append(tracked, field)
+		}
+	}
+	for _, transition := range p.Transitions {
+		if transition.Runs >= 0 {
+			tracked = append(tracked, p.Counters[transition.Runs])
+		}
+	}
+	for _, mark := range p.facts.Seen {
+		tracked = append(tracked, p.counter("saw("+p.Marks[mark].Name+")"))
+	}
+	return tracked
+}
+
+// describe writes how a type is packed. Stored instances hold a digest of this text, so it must not change.
 func describe(w io.Writer, t *machine.Type) {
 	if t == nil {
 		return
@@ -126,7 +126,7 @@ func HoldsData(t *machine.Type) bool {
 
 func (p *Program) isWorld(field int) bool { return slices.Contains(p.World, field) }
 
-// counter has no Type if the machine has none of that name.
+// counter finds one of the machine's Counters by name. The result has no Type if there is none.
 func (p *Program) counter(name string) machine.Field {
 	if i := machine.FieldIndex(p.Counters, name); i >= 0 {
 		return p.Counters[i]
@@ -134,16 +134,7 @@ func (p *Program) counter(name string) machine.Field {
 	return machine.Field{}
 }
 
-// agree reports whether two states differ only in what execution does not track.
-func (p *Program) agree(a, b []uint64) bool {
-	for i, mask := range p.known {
-		if (a[i]^b[i])&mask != 0 {
-			return false
-		}
-	}
-	return true
-}
-
+// transitionNamed is the index of a flow or action, or -1.
 func (p *Program) transitionNamed(name string) int {
 	return slices.IndexFunc(p.Transitions, func(m machine.Transition) bool { return m.Name == name })
 }

@@ -22,13 +22,16 @@ type Replay struct {
 
 	program  *Program
 	key      []byte
-	seq      int
-	expected []Entry
+	seq      int     // the number of the last record
+	expected []Entry // those that the last Cause gave, and that the log has yet to show
 }
 
 // NewReplay begins the replay of the instance with a name.
 func (p *Program) NewReplay(name string, key []byte) *Replay {
-	return &Replay{Instance: &Instance{}, Chain: NewChain(name, key), Statuses: map[string]Status{}, program: p, key: key}
+	return &Replay{
+		Instance: &Instance{}, Chain: NewChain(name, key), Statuses: map[string]Status{},
+		program: p, key: key,
+	}
 }
 
 // From takes the log on trust up to an instance and its chain, for a host that no longer has the records before.
@@ -86,18 +89,20 @@ func (r *Replay) Finish() error {
 	return nil
 }
 
-// Same leaves out wording, which may differ between versions of fgc. What a handler said is in the cause.
+// Same reports whether two entries are equal but for their wording, which may differ between versions of fgc.
+// What a handler said is in the cause, and is compared.
 func (e Entry) Same(other Entry) bool {
 	e.Message = other.Message
 	return sameJSON(e, other)
 }
 
-// Same leaves out wording too.
+// Same reports whether two instances are equal but for the wording of their runs' reasons.
 func (in *Instance) Same(other *Instance) bool {
 	bare := func(in Instance) Instance {
 		in.Runs = slices.Clone(in.Runs)
 		for i := range in.Runs {
-			in.Runs[i].Reason, in.Runs[i].Failure = "", ""
+			in.Runs[i].Reason = ""
+			in.Runs[i].Failure = ""
 		}
 		return in
 	}

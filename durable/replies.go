@@ -2,7 +2,6 @@ package durable
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/fgc/fgc/runtime/machine"
@@ -19,38 +18,44 @@ func (p *Program) Replies(in *Instance, id string) []Reply {
 	if run == nil || !run.pending() {
 		return nil
 	}
-	sound, _ := t.sound(crashing(t.advances(t.worlds(), run), machine.NoCrash))
+	outcomes := t.advances(t.candidates(), run)
+	sound, _ := t.sound(withoutCrash(outcomes))
 	return t.replies(p.subjectOf(run), sound)
 }
 
+// replies has a reply for each of a step's outcomes, without those that would read the same.
 func (t *turn) replies(s subject, outcomes []*machine.Outcome) (replies []Reply) {
-	// Data that the step makes up has no payload yet.
-	mock := codec{Instance: t.in.clone()}
-	spell := func(v machine.Value) json.RawMessage {
+	// Data that the step makes up has no payload yet, so it gets a placeholder in a copy of the instance.
+	placeholders := codec{Instance: t.in.clone()}
+	format := func(v machine.Value) json.RawMessage {
 		_, handles := shape(v)
 		for _, handle := range handles {
 			if handle > t.in.Handles {
-				mock.Payloads[handle] = json.RawMessage("{}")
+				placeholders.Payloads[handle] = json.RawMessage("{}")
 			}
 		}
-		return v.AppendJSON(nil, mock)
+		return v.AppendJSON(nil, placeholders)
 	}
 	listed := map[string]bool{}
 	for _, o := range outcomes {
 		reply := Reply{Fail: t.failure(o), Data: map[string]json.RawMessage{}}
-		reply.Mark, _ = t.deciding(outcomes, o)
+		reply.Mark, _ = t.decidingMark(outcomes, o)
 		if o.Result.Type != nil {
-			reply.Output = spell(o.Result)
+			reply.Output = format(o.Result)
 		}
 		for _, i := range s.writes {
-			if fresh := len(t.unfilled(o, i)); fresh > 1 && !t.isWorld(i) {
-				reply.Data[t.Fields[i].Name] = spell(t.Fields[i].In(o.Next))
-			} else if fresh == 1 && !t.isWorld(i) {
-				reply.Data[t.Fields[i].Name] = json.RawMessage("{}")
+			field := t.Fields[i]
+			switch unfilled := len(t.unfilled(o, i)); {
+			case t.isWorld(i) || unfilled == 0:
+			case unfilled == 1:
+				reply.Data[field.Name] = json.RawMessage("{}")
+			default:
+				reply.Data[field.Name] = format(field.In(o.Next))
 			}
 		}
 		if text := reply.String(); !listed[text] {
-			listed[text], replies = true, append(replies, reply)
+			listed[text] = true
+			replies = append(replies, reply)
 		}
 		if len(replies) == maxReplies {
 			break
@@ -59,21 +64,22 @@ func (t *turn) replies(s subject, outcomes []*machine.Outcome) (replies []Reply)
 	return replies
 }
 
-// deciding is the mark, if one is needed, that a reply must have to stand for one of a step's outcomes.
-func (p *Program) deciding(outcomes []*machine.Outcome, o *machine.Outcome) (mark string, found bool) {
-	for _, mark := range append([]string{""}, p.markNames(o.Marks[:o.BlockMarks])...) {
-		decided := p.decide(those(outcomes, func(other *machine.Outcome) bool {
-			return other.Failed == o.Failed && other.Result.Equal(o.Result) &&
-				(mark == "" || slices.Contains(p.markNames(other.Marks[:other.BlockMarks]), mark))
-		}), mark)
-		if len(decided) > 0 && p.agree(decided[0].Next, o.Next) {
+// decidingMark is the mark that a reply must have to stand for one of a step's outcomes, and is empty if it needs none.
+func (p *Program) decidingMark(outcomes []*machine.Outcome, o *machine.Outcome) (mark string, found bool) {
+	for _, mark := range append([]string{""}, p.blockMarks(o)...) {
+		fitting := filter(outcomes, func(other *machine.Outcome) bool {
+			return other.Failed == o.Failed && other.Result.Equal(o.Result) && p.fitsMark(other, mark)
+		})
+		decided := p.decide(fitting, mark)
+		if len(decided) > 0 && p.tracked.Agree(decided[0].Next, o.Next) {
 			return mark, true
 		}
 	}
 	return "", false
 }
 
-func (t *turn) spellReplies(s subject, outcomes []*machine.Outcome) string {
+// formatReplies says, for an error, which replies would have been taken.
+func (t *turn) formatReplies(s subject, outcomes []*machine.Outcome) string {
 	const most = 6
 	var texts []string
 	for _, reply := range t.replies(s, outcomes) {
@@ -81,8 +87,26 @@ func (t *turn) spellReplies(s subject, outcomes []*machine.Outcome) string {
 	}
 	if len(texts) == 0 {
 		return "it is not possible"
-	} else if len(texts) > most {
+	}
+	if len(texts) > most {
 		texts = append(texts[:most], "…")
 	}
 	return "want " + strings.Join(texts, ", or ")
+}
+
+// String says what a reply reports, without its data.
+func (r *Reply) String() string {
+	var parts []string
+	if r.Fail != "" {
+		parts = append(parts, "the failure "+r.Fail)
+	} else if len(r.Output) > 0 {
+		parts = append(parts, "the output "+machine.Shorten(string(r.Output), 60))
+	}
+	if r.Mark != "" {
+		parts = append(parts, "the mark "+r.Mark)
+	}
+	if len(parts) == 0 {
+		return "a success with no mark"
+	}
+	return strings.Join(parts, " with ")
 }

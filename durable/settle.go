@@ -8,41 +8,55 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// burst is about how many entries one event makes before the host gets to commit them.
-const burst = 1000
+// entriesPerTurn is about how many entries one event makes before the host gets to commit them. Runs that could go
+// on are then left Running, which makes the instance Ready.
+const entriesPerTurn = 1000
 
-// settle gives each run a step in turn, until none can take one.
+// settle gives each run a step in turn, until none can take one. Every step is logged, so a round that logs nothing
+// is the last.
 func (t *turn) settle() {
-	for before := -1; before != len(t.Entries); {
-		before = len(t.Entries)
-		t.fireQueued()
-		for i := 0; i < len(t.in.Runs); {
-			open := len(t.in.Runs)
-			t.move(&t.in.Runs[i], before >= burst)
-			if len(t.in.Runs) == open {
-				i++
-			}
+	for {
+		logged := len(t.Entries)
+		t.round(logged >= entriesPerTurn)
+		if len(t.Entries) == logged {
+			break
 		}
 	}
+	if t.in.Busy() {
+		return
+	}
 	// With no run under way there is nothing to wait for but a signal or a person.
-	if !t.in.Busy() {
-		for i := range t.in.Runs {
-			if run := &t.in.Runs[i]; run.Status == Waiting {
-				run.Status = Parked
-			}
+	for i := range t.in.Runs {
+		if run := &t.in.Runs[i]; run.Status == Waiting {
+			run.Status = Parked
 		}
 	}
 }
 
-func (t *turn) move(run *Run, tired bool) {
+// round fires the queued signals that it can, and then moves each run once. If the turn is full it only marks the
+// runs that the next turn must look at.
+func (t *turn) round(full bool) {
+	t.fireQueued()
+	for i := 0; i < len(t.in.Runs); {
+		open := len(t.in.Runs)
+		t.move(&t.in.Runs[i], full)
+		// If the run has ended, the next one has taken its index.
+		if len(t.in.Runs) == open {
+			i++
+		}
+	}
+}
+
+// move takes a run's next step, or sets its status to say why it cannot.
+func (t *turn) move(run *Run, full bool) {
 	if run.Status == Frozen || run.Calling() {
 		return
 	}
-	run.Status, run.Reason = Running, ""
+	run.setStatus(Running, "")
 	switch {
-	case tired:
+	case full:
 	case run.Intent.Due:
-		t.call(run, t.advances(t.worlds(), run))
+		t.call(run, t.advances(t.candidates(), run))
 	case run.Begun:
 		t.advance(run)
 	default:
@@ -50,52 +64,43 @@ func (t *turn) move(run *Run, tired bool) {
 	}
 }
 
-// blocked makes a run wait if its next step conflicts with a call in flight.
-func (t *turn) blocked(run *Run, step Footprint) bool {
-	holder := t.holder(step)
-	if holder != nil {
-		run.Status, run.Reason = Waiting, t.waitsFor(holder)
-		if holder.Status == Frozen {
-			run.Status = Parked
-		}
-	}
-	return holder != nil
-}
-
+// begin takes a run's first step in the model, which leads up to its first call.
 func (t *turn) begin(run *Run) {
-	transition, args := t.transitionNamed(run.Flow), t.packed(run)
+	transition := t.transitionNamed(run.Flow)
+	args := t.packed(run)
 	if t.pastLimit(transition, args) {
 		t.end(run, Aborted, run.Flow+" has reached its `limit` in this instance")
 		return
 	}
-	if t.blocked(run, t.facts.Transitions[transition]) {
+	if holder := t.holder(t.facts.Transitions[transition]); holder != nil {
+		t.waitFor(run, holder)
 		return
 	}
-	outcomes := crashing(t.starts(transition, args), machine.NoCrash)
-	if len(outcomes) > 0 {
-		t.stepAlone(run, outcomes)
+	outcomes := withoutCrash(t.starts(transition, args))
+	if len(outcomes) == 0 {
+		run.setStatus(Waiting, run.Flow+" cannot begin: its `when` is false, or its concurrency is used up")
 		return
 	}
-	run.Status = Waiting
-	run.Reason = run.Flow + " cannot begin: its `when` is false, or its concurrency is used up"
+	t.stepAlone(run, outcomes)
 }
 
+// advance takes a run through the block at which it stands, or for an extern block up to its call.
 func (t *turn) advance(run *Run) {
 	index := t.blockOf(run)
 	block := t.Blocks[index]
 	footprint := t.facts.Blocks[index]
-	if t.blocked(run, footprint) {
+	if holder := t.holder(footprint); holder != nil {
+		t.waitFor(run, holder)
 		return
 	}
-	outcomes := crashing(t.advances(t.worlds(), run), machine.NoCrash)
-	forbidden := those(outcomes, func(o *machine.Outcome) bool { return o.LawBroken >= 0 && t.Laws[o.LawBroken].Before })
+	outcomes := withoutCrash(t.advances(t.candidates(), run))
+	forbidden := filter(outcomes, t.forbiddenByLaw)
 	switch {
 	case len(outcomes) == 0:
-		run.Status, run.Reason = Parked, fmt.Sprintf("%s waits until `%s`", block.Name, block.Guard)
-	case !block.Extern && !outcomes[0].Cut && t.agree(outcomes[0].Next, t.in.States[0]):
-		run.Status = Parked
-		run.Reason = block.Name + " changes nothing, and the flow would only call it again"
-	case run.Spent >= DefaultBudget && !slices.Contains(t.facts.Budgeted, t.transitionNamed(run.Flow)):
+		run.parkAtGuard(block)
+	case !block.Extern && t.changesNothing(outcomes[0]):
+		run.setStatus(Parked, block.Name+" changes nothing, and the flow would only call it again")
+	case t.overDefaultBudget(run):
 		t.log(Entry{Kind: EntryBudget, Run: run.ID})
 		t.freeze(run, OverBudget, fmt.Sprintf("the run has made %d calls, and its flow has no `budget`", DefaultBudget))
 	case len(forbidden) > 0:
@@ -103,24 +108,23 @@ func (t *turn) advance(run *Run) {
 	case !block.Extern:
 		t.stepAlone(run, outcomes)
 	case t.signalFirst(footprint):
-		run.Status = Waiting
-		run.Reason = "it waits for a signal that is queued"
+		run.setStatus(Waiting, "it waits for a signal that is queued")
 	default:
-		if sound, broken := t.sound(outcomes); len(sound) == 0 {
-			t.freeze(run, Violation, broken)
-		} else {
-			t.call(run, sound)
-		}
+		t.callIfSound(run, outcomes)
 	}
 }
 
-// signalFirst reports whether a call would keep waiting a signal that is soon to have its turn.
-func (t *turn) signalFirst(call Footprint) bool {
-	return slices.ContainsFunc(t.in.Signals, func(q Queued) bool {
-		action := t.facts.Transitions[t.transitionNamed(q.Event.Name)]
-		holder := t.holder(action)
-		return action.conflicts(call) && (holder == nil || holder.Status != Frozen)
-	})
+func (r *Run) parkAtGuard(block machine.Block) {
+	r.setStatus(Parked, fmt.Sprintf("%s waits until `%s`", block.Name, block.Guard))
+}
+
+// changesNothing reports whether an outcome leaves the fields and the run as they are, as a loop that polls does.
+func (t *turn) changesNothing(o *machine.Outcome) bool {
+	return !o.Cut && t.tracked.Agree(o.Next, t.in.current())
+}
+
+func (t *turn) overDefaultBudget(run *Run) bool {
+	return run.Spent >= DefaultBudget && !slices.Contains(t.facts.Budgeted, t.transitionNamed(run.Flow))
 }
 
 // stepAlone takes a step that needs no reply.
@@ -130,38 +134,60 @@ func (t *turn) stepAlone(run *Run, outcomes []*machine.Outcome) {
 		t.freeze(run, Violation, broken)
 		return
 	}
-	t.step(run, those(sound, func(o *machine.Outcome) bool { return t.agree(o.Next, sound[0].Next) }), "")
+	t.step(run, t.agreeing(sound, sound[0]), "")
 }
 
-// call records the intent of a run's call.
+// callIfSound makes a run's call, unless every reply to it would break a check.
+func (t *turn) callIfSound(run *Run, outcomes []*machine.Outcome) {
+	sound, broken := t.sound(outcomes)
+	if len(sound) == 0 {
+		t.freeze(run, Violation, broken)
+		return
+	}
+	t.call(run, sound)
+}
+
+// call records the intent of a run's call, or of another attempt at it, and hands the call to the host.
 func (t *turn) call(run *Run, outcomes []*machine.Outcome) {
-	index := t.blockOf(run)
-	block := t.Blocks[index]
 	if t.event.Hold {
 		return
 	}
+	index := t.blockOf(run)
+	block := t.Blocks[index]
 	if len(outcomes) == 0 {
-		run.Status, run.Reason = Parked, fmt.Sprintf("%s waits until `%s`", block.Name, block.Guard)
+		run.parkAtGuard(block)
 		return
 	}
 	if !run.pending() {
 		run.Calls++
 	}
-	run.Intent.Attempt = run.Intent.Attempt + 1
+	run.Intent.Attempt++
 	run.Intent.Due = false
-	call := Call{
-		Run: run.ID, Flow: run.Flow, Block: block.Name, Key: run.Key(), Attempt: run.Intent.Attempt,
-		Args: map[string]json.RawMessage{}, Fields: map[string]json.RawMessage{},
-	}
+
 	args := outcomes[0].CallArgs
-	for i, param := range block.Params.Fields {
-		call.Args[param.Name] = args.Field(i).AppendJSON(nil, codec{Instance: t.in, pin: true})
-	}
-	for _, i := range slices.Concat(t.facts.Blocks[index].Reads, t.facts.Blocks[index].Writes) {
-		if i < len(t.Fields) && !t.isWorld(i) && call.Fields[t.Fields[i].Name] == nil {
-			call.Fields[t.Fields[i].Name] = t.value(t.in, i)
-		}
-	}
+	call := Call{Run: run.ID, Flow: run.Flow, Block: block.Name, Key: run.Key(), Attempt: run.Intent.Attempt}
+	call.Args = t.argsForHandler(block, args)
+	call.Fields = t.fieldsForHandler(t.facts.Blocks[index])
 	t.Calls = append(t.Calls, call)
 	t.log(Entry{Kind: EntryCall, Run: run.ID, Name: block.Name, Key: call.Key, Attempt: call.Attempt, Args: t.brief(args)})
+}
+
+func (t *turn) argsForHandler(block machine.Block, args machine.Value) map[string]json.RawMessage {
+	values := map[string]json.RawMessage{}
+	for i, param := range block.Params.Fields {
+		values[param.Name] = args.Field(i).AppendJSON(nil, codec{Instance: t.in, pin: true})
+	}
+	return values
+}
+
+// fieldsForHandler is the tracked fields that a block touches.
+func (t *turn) fieldsForHandler(footprint Footprint) map[string]json.RawMessage {
+	values := map[string]json.RawMessage{}
+	for _, i := range slices.Concat(footprint.Reads, footprint.Writes) {
+		isMark := i >= len(t.Fields)
+		if !isMark && !t.isWorld(i) && values[t.Fields[i].Name] == nil {
+			values[t.Fields[i].Name] = t.value(t.in, i)
+		}
+	}
+	return values
 }

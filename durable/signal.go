@@ -1,0 +1,75 @@
+package durable
+
+import "github.com/fgc/fgc/runtime/machine"
+
+// signal fires an action, or queues it behind a call that it conflicts with. Asking the sender to try again instead
+// would let a loop of calls starve it.
+func (t *turn) signal() error {
+	transition, err := t.transition(t.event.Name, false)
+	if err != nil {
+		return err
+	}
+	args, err := t.admit(transition)
+	if err != nil {
+		return err
+	}
+	holder := t.holder(t.facts.Transitions[transition])
+	if holder == nil {
+		return t.fire(transition, args, t.event.Reply, 0)
+	}
+	if len(t.in.Signals) >= MaxOpen {
+		return refuse("the instance has %d signals waiting, which is the limit", MaxOpen)
+	}
+	name := t.Transitions[transition].Name
+	t.log(Entry{Kind: EntryQueued, Name: name, Args: t.brief(args), Message: t.describeWait(holder)})
+	event := Event{Kind: Signal, Name: name, Input: t.event.Input, Reply: t.event.Reply}
+	t.in.Signals = append(t.in.Signals, Queued{Seq: t.in.Seq, Event: event})
+	return nil
+}
+
+// fire takes an action's step. The reply may be nil, and queuedAt is 0 for a signal that did not wait.
+func (t *turn) fire(transition int, args machine.Value, reply *Reply, queuedAt int) error {
+	action := t.Transitions[transition]
+	outcomes := t.starts(transition, args)
+	if len(outcomes) == 0 {
+		if t.pastLimit(transition, args) {
+			return refuse("%s has reached its `limit` in this instance", action.Name)
+		}
+		return refuse("%s is not possible now: its `when` is false, or an argument is not in its collection", action.Name)
+	}
+	if reply == nil {
+		reply = &Reply{}
+	}
+	matched, err := t.match(subject{name: action.Name, writes: action.Writes}, [][]*machine.Outcome{outcomes}, reply)
+	if err != nil {
+		return badInput("%v", err)
+	}
+	o := matched[0]
+	t.push(o.Appends)
+	t.log(Entry{
+		Kind: EntrySignalled, Name: action.Name, Queued: queuedAt,
+		Args: t.brief(args), Marks: t.markNames(o.Marks), Writes: t.writes(t.in.current(), o.Next),
+	})
+	t.moveTo(nextStates(matched))
+	return nil
+}
+
+// fireQueued fires the signals that need wait no longer. Their senders have gone, so a refusal is only logged.
+func (t *turn) fireQueued() {
+	waiting := t.in.Signals[:0]
+	for _, q := range t.in.Signals {
+		transition := t.transitionNamed(q.Event.Name)
+		if t.holder(t.facts.Transitions[transition]) != nil {
+			waiting = append(waiting, q)
+			continue
+		}
+		input, err := t.readInput(transition, q.Event.Input, codec{Instance: t.in})
+		if err == nil {
+			err = t.fire(transition, input.args, q.Event.Reply, q.Seq)
+		}
+		if err != nil {
+			t.log(Entry{Kind: EntryRefused, Name: q.Event.Name, Queued: q.Seq, Message: err.Error()})
+		}
+	}
+	t.in.Signals = waiting
+}
