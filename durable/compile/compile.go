@@ -68,7 +68,8 @@ func Read(path string, settings Settings, read func(path string) ([]byte, error)
 	if more.HasErrors() {
 		return nil, &BadModel{Diagnostics: more}
 	}
-	return &Model{durable.NewProgram(program.UnoptimisedMachine(), facts), source, checked, problems, facts}, nil
+	executable := durable.NewProgram(program.UnoptimisedMachine(), facts)
+	return &Model{Program: executable, Source: source, Checked: checked, Warnings: problems, facts: facts}, nil
 }
 
 // Compile makes the model again, without reading a file.
@@ -78,6 +79,7 @@ func (s Source) options() typecheck.Options {
 	return typecheck.Options{Defines: s.Defines, Concurrency: s.Concurrency, Crashes: s.Crashes, Serial: s.Serial}
 }
 
+// nameOf is the key in Files for a path.
 func (s Source) nameOf(path string) string {
 	if relative, err := filepath.Rel(filepath.Dir(s.Path), path); err == nil {
 		path = relative

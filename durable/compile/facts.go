@@ -15,52 +15,71 @@ type analysis struct {
 	durable.Facts
 }
 
-// factsOf lists blocks and transitions in source order, as a schema does.
+// factsOf works out what execution needs to know of a model, and which actions happen with no signal. It lists
+// blocks and transitions in source order, as a schema does.
 func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typecheck.Behaviour) {
 	a := &analysis{Model: model}
-	var written []*typecheck.Field
 	for i, field := range model.Fields {
-		if field.Any && !field.Decl.World {
+		if field.Any && isTracked(field) {
 			a.Given = append(a.Given, i)
 		}
 		if field.Decl.Append && field.Type.Kind == machine.Data {
 			a.Arrays = append(a.Arrays, i)
 		}
 	}
+	var writtenByFlows []*typecheck.Field
 	for _, b := range model.Behaviours {
 		for _, mark := range b.Sees {
-			if !slices.Contains(a.Seen, mark.Index) {
+			if !a.isSeen(mark) {
 				a.Seen = append(a.Seen, mark.Index)
 			}
 		}
 		if b.Decl.Kind == ast.Flow {
-			written = append(written, b.Writes...)
+			writtenByFlows = append(writtenByFlows, b.Writes...)
 		}
 	}
 	for _, b := range model.Behaviours {
 		switch b.Decl.Kind {
 		case ast.Block:
-			a.Blocks = append(a.Blocks, a.ofBlock(b))
+			a.Blocks = append(a.Blocks, a.blockFootprint(b))
 		case ast.Action:
 			a.Transitions = append(a.Transitions, a.footprint(b.Effects))
 			if a.isUnobserved(b) {
-				unobserved, a.Unobserved = append(unobserved, b), true
+				unobserved = append(unobserved, b)
 			}
 		case ast.Flow:
-			a.addFlow(b, written)
+			a.addFlow(b, writtenByFlows)
+		case ast.Proc:
+			// A proc is no step of its own, and its effects are among those of its callers.
 		}
 	}
+	a.Unobserved = len(unobserved) > 0
 	return a.Facts, unobserved
 }
 
-func (a *analysis) addFlow(flow *typecheck.Behaviour, written []*typecheck.Field) {
+// isTracked reports whether execution knows a field's value.
+func isTracked(field *typecheck.Field) bool { return !field.Decl.World }
+
+func (a *analysis) isSeen(mark *typecheck.Mark) bool { return slices.Contains(a.Seen, mark.Index) }
+
+// addFlow adds a flow as the next transition.
+func (a *analysis) addFlow(flow *typecheck.Behaviour, writtenByFlows []*typecheck.Field) {
+	index := len(a.Transitions)
+	a.Transitions = append(a.Transitions, a.guardFootprint(flow))
 	if flow.Budget != nil {
-		a.Budgeted = append(a.Budgeted, len(a.Transitions))
+		a.Budgeted = append(a.Budgeted, index)
 	}
-	once := flow.Limit != nil && flow.Limit.N <= 1 && !flow.Limit.Each
-	if !once && slices.ContainsFunc(flow.Reads, func(f *typecheck.Field) bool { return !f.Decl.World && slices.Contains(written, f) }) {
-		a.Shared = append(a.Shared, len(a.Transitions))
+	runsOnce := flow.Limit != nil && flow.Limit.N <= 1 && !flow.Limit.Each
+	readsWritten := slices.ContainsFunc(flow.Reads, func(field *typecheck.Field) bool {
+		return isTracked(field) && slices.Contains(writtenByFlows, field)
+	})
+	if !runsOnce && readsWritten {
+		a.Shared = append(a.Shared, index)
 	}
+}
+
+// guardFootprint is what decides whether a flow may begin: its `when`, and the collections of its parameters.
+func (a *analysis) guardFootprint(flow *typecheck.Behaviour) durable.Footprint {
 	guards := slices.Clone(flow.When)
 	for _, param := range flow.Params {
 		if param.Domain != nil {
@@ -76,9 +95,10 @@ func (a *analysis) addFlow(flow *typecheck.Behaviour, written []*typecheck.Field
 			return true
 		})
 	}
-	a.Transitions = append(a.Transitions, a.footprint(effects))
+	return a.footprint(effects)
 }
 
+// addUse adds the fields and marks that using a name reads.
 func (a *analysis) addUse(effects *typecheck.Effects, name *ast.Ident) {
 	switch object := a.Uses[name].(type) {
 	case *typecheck.Field:
@@ -91,10 +111,12 @@ func (a *analysis) addUse(effects *typecheck.Effects, name *ast.Ident) {
 	}
 }
 
-// ofBlock adds what a block's laws read, and the fields that its clauses list, which its handler may use.
-func (a *analysis) ofBlock(b *typecheck.Behaviour) durable.Footprint {
+// blockFootprint is a block's own effects, what its laws read, and the fields that its clauses list, which its
+// handler may use.
+func (a *analysis) blockFootprint(b *typecheck.Behaviour) durable.Footprint {
 	effects := b.Effects
-	effects.Reads, effects.Sees = slices.Clone(b.Reads), slices.Clone(b.Sees)
+	effects.Reads = slices.Clone(b.Reads)
+	effects.Sees = slices.Clone(b.Sees)
 	for _, law := range b.Laws {
 		effects.Reads = append(effects.Reads, law.Reads...)
 		effects.Sees = append(effects.Sees, law.Sees...)
@@ -115,7 +137,7 @@ func (a *analysis) footprint(effects typecheck.Effects) durable.Footprint {
 			numbers = append(numbers, slices.Index(a.Fields, field))
 		}
 		for _, mark := range marks {
-			if slices.Contains(a.Seen, mark.Index) {
+			if a.isSeen(mark) {
 				numbers = append(numbers, len(a.Fields)+mark.Index)
 			}
 		}
@@ -127,8 +149,12 @@ func (a *analysis) footprint(effects typecheck.Effects) durable.Footprint {
 
 // isUnobserved reports whether an action changes the world and nothing else, so that nobody would signal it.
 func (a *analysis) isUnobserved(action *typecheck.Behaviour) bool {
-	return len(action.Writes) > 0 &&
-		!slices.ContainsFunc(action.Writes, func(f *typecheck.Field) bool { return !f.Decl.World }) &&
-		!slices.ContainsFunc(action.Makes, func(m *typecheck.Mark) bool { return slices.Contains(a.Seen, m.Index) }) &&
-		!slices.ContainsFunc(action.Params, func(p *typecheck.Local) bool { return durable.HoldsData(p.Type) })
+	takesData := slices.ContainsFunc(action.Params, func(p *typecheck.Local) bool { return durable.HoldsData(p.Type) })
+	return len(action.Writes) > 0 && !changesTracked(action, a.Seen) && !takesData
+}
+
+// changesTracked reports whether a behaviour writes a tracked field, or makes one of the marks that are seen.
+func changesTracked(b *typecheck.Behaviour, seen []int) bool {
+	isSeen := func(mark *typecheck.Mark) bool { return slices.Contains(seen, mark.Index) }
+	return slices.ContainsFunc(b.Writes, isTracked) || slices.ContainsFunc(b.Makes, isSeen)
 }

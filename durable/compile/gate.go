@@ -53,24 +53,27 @@ func (m *Model) Check(ctx context.Context, options CheckOptions) (report.Verdict
 	}
 	i := slices.IndexFunc(m.Checked.Behaviours, func(b *typecheck.Behaviour) bool { return b.Name == undecided.Name })
 	problem := diag.Errorf(NotExecutable, m.Checked.Behaviours[i].Ident.Span, "%v", undecided)
-	problem.Fix = &diag.Fix{Title: "give those outcomes different marks or outputs, or declare the field `world` if no reply can tell"}
+	problem.Fix = &diag.Fix{
+		Title: "give those outcomes different marks or outputs, or declare the field `world` if no reply can tell",
+	}
 	return "", &BadModel{Diagnostics: diag.List{problem}}
 }
 
 // mayBeUndecided reports whether something that a reply cannot see could steer a write that execution tracks.
 func (m *Model) mayBeUndecided(b *typecheck.Behaviour) bool {
-	isWorld := func(f *typecheck.Field) bool { return f.Decl.World }
-	tracked := slices.ContainsFunc(b.Writes, func(f *typecheck.Field) bool { return !isWorld(f) }) ||
-		slices.ContainsFunc(b.Makes, func(mark *typecheck.Mark) bool { return slices.Contains(m.facts.Seen, mark.Index) })
-	return isReported(b) && tracked && (len(choicesOf(b)) > 0 || slices.ContainsFunc(b.Reads, isWorld))
+	if !needsReply(b) || !changesTracked(b, m.facts.Seen) {
+		return false
+	}
+	readsWorld := slices.ContainsFunc(b.Reads, func(field *typecheck.Field) bool { return !isTracked(field) })
+	return readsWorld || len(choicesOf(b)) > 0
 }
 
-func isReported(b *typecheck.Behaviour) bool { return b.Decl.Extern || b.Decl.Kind == ast.Action }
+func needsReply(b *typecheck.Behaviour) bool { return b.Decl.Extern || b.Decl.Kind == ast.Action }
 
+// choicesOf is the keyword of each `either` and `choose` in a behaviour's own body.
 func choicesOf(b *typecheck.Behaviour) (choices []diag.Span) {
 	ast.Inspect(b.Decl.Body, func(n ast.Node) bool {
-		switch n.(type) {
-		case *ast.Either, *ast.Choose:
+		if stmt, ok := n.(ast.Stmt); ok && isChoice(stmt) {
 			keyword := n.Where()
 			keyword.End = keyword.Start + len("either") // as long as "choose"
 			choices = append(choices, keyword)
@@ -80,12 +83,26 @@ func choicesOf(b *typecheck.Behaviour) (choices []diag.Span) {
 	return choices
 }
 
+// isChoice reports whether a statement can go more than one way from the same state.
+func isChoice(stmt ast.Stmt) bool {
+	switch stmt.(type) {
+	case *ast.Either, *ast.Choose:
+		return true
+	case *ast.BadStmt, *ast.Body, *ast.Let, *ast.Assign, *ast.ExprStmt, *ast.If, *ast.For, *ast.While, *ast.Break,
+		*ast.Continue, *ast.Assert, *ast.Match, *ast.Mark, *ast.Return, *ast.Fail, *ast.Try, *ast.Defer, *ast.Given,
+		*ast.Expect:
+		// The state decides these, or the reply to a call does.
+	}
+	return false
+}
+
 // refusals lists what keeps a well-typed model from being executed, as far as its text shows.
 func refusals(model *typecheck.Model) (problems diag.List) {
 	for _, b := range model.Behaviours {
 		for _, choice := range choicesOf(b) {
-			if !isReported(b) {
-				problem := diag.Errorf(NotExecutable, choice, "nothing can make this choice of %s %s when it is executed", b.Decl.Kind, b.Name)
+			if !needsReply(b) {
+				problem := diag.Errorf(NotExecutable, choice,
+					"nothing can make this choice of %s %s when it is executed", b.Decl.Kind, b.Name)
 				problem.Fix = &diag.Fix{Title: "move it into an extern block or an action, whose reply decides it"}
 				problems = append(problems, problem)
 			}
@@ -93,7 +110,8 @@ func refusals(model *typecheck.Model) (problems diag.List) {
 		each := b.Limit != nil && b.Limit.Each || b.Concurrency != nil && b.Concurrency.Each
 		for _, param := range b.Params {
 			if each && param.Type.Kind != machine.Data && durable.HoldsData(param.Type) {
-				problem := diag.Errorf(NotExecutable, param.Ident.Span, "`each` cannot compare %s, which has data inside", param.Name)
+				problem := diag.Errorf(NotExecutable, param.Ident.Span,
+					"`each` cannot compare %s, which has data inside", param.Name)
 				problem.Fix = &diag.Fix{Title: "pass the data as a parameter of its own, which `each` leaves out"}
 				problems = append(problems, problem)
 			}
