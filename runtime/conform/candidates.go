@@ -1,11 +1,13 @@
 package conform
 
 // What is seen of a system seldom fixes its state: fields are hidden, and a block that times out may or may not have
-// had its effect. So we keep every world that explains what has been seen. A step replaces each world by those of its
-// outcomes that fit the new observation, and the system is wrong when none is left.
+// had its effect. So we keep the candidate states: all that explain what has been seen. A step replaces each by
+// those of its outcomes that fit the new observation, and the system is wrong when none is left. This is the subset
+// construction, done on the fly. A log may have millions of lines, so the set lives in two reused buffers and not in
+// a machine.StateSet.
 //
-// A state keeps its runs nameless, so a world also has the value of each named run. And it has the coverage points
-// that its history passed: a branch is covered only once every world agrees that it was taken.
+// A state keeps its runs nameless, so a candidate also has the value of each named run. And it has the coverage
+// points that its history passed: a branch is covered only once every candidate agrees that it was taken.
 
 import (
 	"slices"
@@ -13,8 +15,8 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// MaxWorlds is the most states that are tracked at once.
-const MaxWorlds = 10_000
+// MaxCandidates is the most states that are tracked at once.
+const MaxCandidates = 10_000
 
 // step is a step that could be taken, without its outcome.
 type step struct {
@@ -25,61 +27,81 @@ type step struct {
 
 func (s step) isCall() bool { return s.args.Type == nil }
 
-// A world is its points as a bit set, then its state, then for each run in flight its number, transition and value.
-type world []uint64
+// A candidate is packed in words: its coverage points as a bit set, then its state, and then each run in flight, the
+// oldest first. A run is its number, its transition and its value.
+type candidate []uint64
 
-type worlds struct {
+// runHeader is the words of a run before its value.
+const runHeader = 2
+
+// candidates is the set of candidate states.
+type candidates struct {
 	*machine.Stepper
-	all []world
-	// The next set is built beside the present one, and the two then trade places.
-	next         []world
-	arena, spare []uint64
-	parents      []int
-	byHash       map[uint64]int
+	// all is the present set, and its words lie in arena.
+	all   []candidate
+	arena []uint64
+	// next is built beside it, in spare, and the two then trade places.
+	next  []candidate
+	spare []uint64
+	// parents has, for each of next, the index in all of the candidate that it came from, or -1 if several lead to it.
+	parents []int
+	// byHash indexes next, but for its first few.
+	byHash map[uint64]int
 
-	pointWords, runWords int
-	// stepped is the world whose outcomes the stepper still holds, or -1.
-	stepped  int
+	pointWords int // the words of a candidate's coverage points
+	runWords   int // the words of the widest run's value
+
+	// step is the step under consideration, and outcomes holds its outcomes in all[stepped], unless stepped is -1.
 	step     step
+	stepped  int
 	outcomes []machine.Outcome
 }
 
-func newWorlds(m *machine.Machine, points int) *worlds {
-	w := &worlds{Stepper: m.NewStepper(), pointWords: (points + 63) / 64, byHash: map[uint64]int{}}
-	for _, transition := range m.Transitions {
+// newCandidates makes an empty set that follows some number of coverage points.
+func newCandidates(m *machine.Machine, points int) *candidates {
+	cs := &candidates{Stepper: m.NewStepper(), pointWords: (points + 63) / 64, byHash: map[uint64]int{}}
+	for i, transition := range m.Transitions {
 		if transition.Runs >= 0 {
-			w.runWords = max(w.runWords, machine.WordsFor(m.Counters[transition.Runs].Type.Elem.Width))
+			cs.runWords = max(cs.runWords, machine.WordsFor(m.RunType(i).Width))
 		}
 	}
-	return w
+	return cs
 }
 
-func (w *worlds) reset(states ...[]uint64) {
-	w.all, w.arena = w.all[:0], w.arena[:0]
+// reset makes the set some initial states, which have no runs and have passed no coverage point.
+func (cs *candidates) reset(states ...[]uint64) {
+	cs.all = cs.all[:0]
+	cs.arena = cs.arena[:0]
 	for _, state := range states {
-		start := len(w.arena)
-		w.arena = append(append(w.arena, make([]uint64, w.pointWords)...), state...)
-		w.all = append(w.all, w.arena[start:])
+		start := len(cs.arena)
+		cs.arena = append(cs.arena, make([]uint64, cs.pointWords)...)
+		cs.arena = append(cs.arena, state...)
+		cs.all = append(cs.all, cs.arena[start:])
 	}
 }
 
-func (w *worlds) state(x world) []uint64 { return x[w.pointWords:][:w.Words] }
+func (cs *candidates) state(x candidate) []uint64 { return x[cs.pointWords:][:cs.Words] }
 
-func (w *worlds) runCount(x world) int { return (len(x) - w.runOffset(0)) / (2 + w.runWords) }
+func (cs *candidates) runCount(x candidate) int {
+	return (len(x) - cs.runOffset(0)) / (runHeader + cs.runWords)
+}
 
-func (w *worlds) runOffset(i int) int { return w.pointWords + w.Words + i*(2+w.runWords) }
+func (cs *candidates) runOffset(i int) int {
+	return cs.pointWords + cs.Words + i*(runHeader+cs.runWords)
+}
 
-// runAt is a world's i-th run in flight, the oldest first.
-func (w *worlds) runAt(x world, i int) (number, transition int, value machine.Value) {
-	run := x[w.runOffset(i):]
+// runAt is a candidate's i-th run in flight, the oldest first.
+func (cs *candidates) runAt(x candidate, i int) (number, transition int, value machine.Value) {
+	run := x[cs.runOffset(i):]
 	transition = int(run[1])
-	return int(run[0]), transition, machine.Value{Type: w.Counters[w.Transitions[transition].Runs].Type.Elem, Words: run[2:][:w.runWords]}
+	value = machine.Value{Type: cs.RunType(transition), Words: run[runHeader:][:cs.runWords]}
+	return int(run[0]), transition, value
 }
 
 // findRun is the index of the run with a number, or -1.
-func (w *worlds) findRun(x world, number int) int {
-	for i := range w.runCount(x) {
-		if int(x[w.runOffset(i)]) == number {
+func (cs *candidates) findRun(x candidate, number int) int {
+	for i := range cs.runCount(x) {
+		if int(x[cs.runOffset(i)]) == number {
 			return i
 		}
 	}
@@ -87,104 +109,121 @@ func (w *worlds) findRun(x world, number int) int {
 }
 
 // consider chooses the step that outcomesIn and advance are about.
-func (w *worlds) consider(s step) { w.step, w.stepped = s, -1 }
-
-// outcomesIn is good until it is asked about another world.
-func (w *worlds) outcomesIn(i int) []machine.Outcome {
-	if w.stepped == i {
-		return w.outcomes
-	}
-	x, s := w.all[i], w.step
-	w.stepped, w.outcomes = i, nil
-	if !s.isCall() {
-		w.outcomes = w.Start(w.state(x), s.transition, s.args)
-	} else if at := w.findRun(x, s.run); at >= 0 {
-		_, transition, value := w.runAt(x, at)
-		w.outcomes = w.Advance(w.state(x), transition, w.Runs(w.state(x), transition).Find(value))
-	}
-	return w.outcomes
+func (cs *candidates) consider(s step) {
+	cs.step = s
+	cs.stepped = -1
 }
 
-// advance takes the step in every world, and keeps the outcomes that fit. If none does it reports false, and
-// changes nothing. It gives up on reaching more than MaxWorlds.
-func (w *worlds) advance(fits func(*machine.Outcome) bool) bool {
-	w.next = w.next[:0]
-	w.spare = w.spare[:0]
-	w.parents = w.parents[:0]
-	for i, x := range w.all {
-		outcomes := w.outcomesIn(i)
+// outcomesIn is the outcomes of the step in the i-th candidate. They are valid until it is asked about another.
+func (cs *candidates) outcomesIn(i int) []machine.Outcome {
+	if cs.stepped == i {
+		return cs.outcomes
+	}
+	x := cs.all[i]
+	state := cs.state(x)
+	cs.stepped = i
+	cs.outcomes = nil
+	if !cs.step.isCall() {
+		cs.outcomes = cs.Start(state, cs.step.transition, cs.step.args)
+	} else if at := cs.findRun(x, cs.step.run); at >= 0 {
+		_, transition, value := cs.runAt(x, at)
+		cs.outcomes = cs.Advance(state, transition, cs.Runs(state, transition).Find(value))
+	}
+	return cs.outcomes
+}
+
+// advance takes the step in every candidate, and keeps the outcomes that fit. If none does it reports false, and
+// changes nothing. It gives up on reaching more than MaxCandidates.
+func (cs *candidates) advance(fits func(*machine.Outcome) bool) bool {
+	cs.next = cs.next[:0]
+	cs.spare = cs.spare[:0]
+	cs.parents = cs.parents[:0]
+	for i, x := range cs.all {
+		outcomes := cs.outcomesIn(i)
 		for k := range outcomes {
-			if o := &outcomes[k]; len(w.next) <= MaxWorlds && fits(o) {
-				w.add(w.successor(x, o), i)
+			if o := &outcomes[k]; len(cs.next) <= MaxCandidates && fits(o) {
+				cs.add(cs.successor(x, o), i)
 			}
 		}
 	}
-	if len(w.next) == 0 {
+	if len(cs.next) == 0 {
 		return false
 	}
-	w.all, w.next, w.arena, w.spare, w.stepped = w.next, w.all, w.spare, w.arena, -1
+	cs.all, cs.next = cs.next, cs.all
+	cs.arena, cs.spare = cs.spare, cs.arena
+	cs.stepped = -1
 	return true
 }
 
-func (w *worlds) successor(x world, o *machine.Outcome) world {
-	start := len(w.spare)
-	w.spare = append(append(w.spare, x[:w.pointWords]...), o.Next[:w.Words]...)
-	before, after := x[w.runOffset(0):], world(nil)
-	if w.step.isCall() {
-		at := w.findRun(x, w.step.run)
-		before, after = x[w.runOffset(0):w.runOffset(at)], x[w.runOffset(at+1):]
-	}
-	w.spare = append(w.spare, before...)
-	if o.ParkedAt >= 0 {
-		w.spare = append(append(w.spare, uint64(w.step.run), uint64(o.Transition)), make([]uint64, w.runWords)...)
-		machine.Value{Type: o.Parked.Type, Words: w.spare[len(w.spare)-w.runWords:]}.Set(o.Parked)
-	}
-	w.spare = append(w.spare, after...)
-	if w.pointWords > 0 {
+// successor writes, at the end of spare, the candidate that an outcome leads to.
+func (cs *candidates) successor(x candidate, o *machine.Outcome) candidate {
+	start := len(cs.spare)
+	cs.spare = append(cs.spare, x[:cs.pointWords]...)
+	cs.spare = append(cs.spare, o.Next[:cs.Words]...)
+	if cs.pointWords > 0 {
 		for _, point := range o.CoveragePoints {
-			w.spare[start+point/64] |= 1 << (point % 64)
+			cs.spare[start+point/64] |= 1 << (point % 64)
 		}
 	}
-	return w.spare[start:]
+	// The run that moved keeps its place among the others, and a new one comes last.
+	older := x[cs.runOffset(0):]
+	var younger candidate
+	if cs.step.isCall() {
+		at := cs.findRun(x, cs.step.run)
+		older = x[cs.runOffset(0):cs.runOffset(at)]
+		younger = x[cs.runOffset(at+1):]
+	}
+	cs.spare = append(cs.spare, older...)
+	if o.ParkedAt >= 0 {
+		cs.spare = append(cs.spare, uint64(cs.step.run), uint64(o.Transition))
+		at := len(cs.spare)
+		cs.spare = append(cs.spare, make([]uint64, cs.runWords)...)
+		machine.Value{Type: o.Parked.Type, Words: cs.spare[at:]}.Set(o.Parked)
+	}
+	cs.spare = append(cs.spare, younger...)
+	return cs.spare[start:]
 }
 
-// add puts the world at the end of spare into the next set, unless it is there.
-func (w *worlds) add(x world, parent int) {
-	i := w.indexInNext(x)
+// add puts the candidate at the end of spare into the next set, unless it is there.
+func (cs *candidates) add(x candidate, parent int) {
+	i := cs.indexInNext(x)
 	if i < 0 {
-		w.next = append(w.next, x)
-		w.parents = append(w.parents, parent)
+		cs.next = append(cs.next, x)
+		cs.parents = append(cs.parents, parent)
 		return
 	}
-	// Branches of one world that end alike are as good as each other. Of two histories, only what both passed is sure.
-	if w.parents[i] != parent {
-		w.parents[i] = -1
+	// Two branches of one candidate that end alike cannot be told apart, so both count as covered. Of two different
+	// histories, only the points that both passed are sure.
+	if cs.parents[i] != parent {
+		cs.parents[i] = -1
 	}
-	for k, points := range x[:w.pointWords] {
-		if w.parents[i] == parent {
-			w.next[i][k] |= points
+	for k, points := range x[:cs.pointWords] {
+		if cs.parents[i] == parent {
+			cs.next[i][k] |= points
 		} else {
-			w.next[i][k] &= points
+			cs.next[i][k] &= points
 		}
 	}
-	w.spare = w.spare[:len(w.spare)-len(x)]
+	cs.spare = cs.spare[:len(cs.spare)-len(x)]
 }
 
-func (w *worlds) indexInNext(x world) int {
+// indexInNext finds a candidate with the same state and runs in next. If there is none it returns -1, and expects x to
+// be appended. Most sets are tiny, so the first few are compared directly and only the rest are hashed.
+func (cs *candidates) indexInNext(x candidate) int {
 	const few = 8
-	same := func(y world) bool { return slices.Equal(x[w.pointWords:], y[w.pointWords:]) }
-	if len(w.next) == few {
-		clear(w.byHash)
+	same := func(y candidate) bool { return slices.Equal(x[cs.pointWords:], y[cs.pointWords:]) }
+	if len(cs.next) == few {
+		clear(cs.byHash)
 	}
-	if i := slices.IndexFunc(w.next[:min(few, len(w.next))], same); i >= 0 || len(w.next) < few {
+	if i := slices.IndexFunc(cs.next[:min(few, len(cs.next))], same); i >= 0 || len(cs.next) < few {
 		return i
 	}
-	// A collision only keeps a world twice.
-	key := hash(0, x[w.pointWords:]...)
-	if i, ok := w.byHash[key]; ok && same(w.next[i]) {
+	// A collision only keeps a candidate twice.
+	key := hash(0, x[cs.pointWords:]...)
+	if i, ok := cs.byHash[key]; ok && same(cs.next[i]) {
 		return i
 	}
-	w.byHash[key] = len(w.next)
+	cs.byHash[key] = len(cs.next)
 	return -1
 }
 
@@ -196,17 +235,18 @@ func hash(h uint64, words ...uint64) uint64 {
 	return h
 }
 
-// narrow keeps the worlds whose states fit. If none does it reports false, and changes nothing.
-func (w *worlds) narrow(fits func(state []uint64) bool) bool {
-	w.next, w.stepped = w.next[:0], -1
-	for _, x := range w.all {
-		if fits(w.state(x)) {
-			w.next = append(w.next, x)
+// narrow keeps the candidates whose states fit. If none does it reports false, and changes nothing.
+func (cs *candidates) narrow(fits func(state []uint64) bool) bool {
+	cs.next = cs.next[:0]
+	cs.stepped = -1
+	for _, x := range cs.all {
+		if fits(cs.state(x)) {
+			cs.next = append(cs.next, x)
 		}
 	}
-	if len(w.next) == 0 {
+	if len(cs.next) == 0 {
 		return false
 	}
-	w.all, w.next = w.next, w.all
+	cs.all, cs.next = cs.next, cs.all
 	return true
 }

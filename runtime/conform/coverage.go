@@ -31,17 +31,23 @@ const (
 
 const policies = int(machine.Resume) + 1
 
-// coverage numbers the goals: the points, then each transition and position under each crash policy, then pairs of blocks.
+// coverage tracks goals, which are the things to cover. Their numbers are, in order: the coverage points; each
+// transition and then each program counter, under each crash policy; and each pair of blocks.
 type coverage struct {
 	*machine.Schema
-	wanted, met map[int]bool
-	// recent saves most of the look-ups in met.
-	recent [1 << 12]int
+	wanted map[int]bool // the goals that the model can reach
+	met    map[int]bool // those that the code was taken through
+	// metCache saves most of the look-ups in met. A slot holds a goal plus 1.
+	metCache [1 << 12]int
+	// points is the bit set of the coverage points that have been passed for certain.
 	points []uint64
 }
 
 func newCoverage(s *machine.Schema) *coverage {
-	return &coverage{Schema: s, wanted: map[int]bool{}, met: map[int]bool{}, points: make([]uint64, (len(s.CoveragePoints)+63)/64)}
+	return &coverage{
+		Schema: s, wanted: map[int]bool{}, met: map[int]bool{},
+		points: make([]uint64, (len(s.CoveragePoints)+63)/64),
+	}
 }
 
 func (c *coverage) stepGoal(o *machine.Outcome) int {
@@ -55,8 +61,8 @@ func (c *coverage) firstOverlap() int {
 	return len(c.CoveragePoints) + (len(c.Transitions)+len(c.ProgramCounters))*policies
 }
 
-func (c *coverage) overlapGoal(position, other int) int {
-	return c.firstOverlap() + c.ProgramCounters[position].Block*len(c.Blocks) + c.ProgramCounters[other].Block
+func (c *coverage) overlapGoal(pc, other int) int {
+	return c.firstOverlap() + c.ProgramCounters[pc].Block*len(c.Blocks) + c.ProgramCounters[other].Block
 }
 
 func (c *coverage) isBranch(point int) bool {
@@ -64,32 +70,35 @@ func (c *coverage) isBranch(point int) bool {
 }
 
 func (c *coverage) meet(goal int) {
-	if slot := &c.recent[goal%len(c.recent)]; *slot != goal+1 {
+	if slot := &c.metCache[goal%len(c.metCache)]; *slot != goal+1 {
 		*slot = goal + 1
 		c.met[goal] = true
 		c.wanted[goal] = true
 	}
 }
 
-func (c *coverage) noteStep(w *worlds, from world, o *machine.Outcome) {
+// recordStep meets the goal of a step, and those of its overlaps with the other runs in flight.
+func (c *coverage) recordStep(cs *candidates, from candidate, o *machine.Outcome) {
 	c.meet(c.stepGoal(o))
 	if o.PC < 0 {
 		return
 	}
-	for i := range w.runCount(from) {
-		if number, transition, value := w.runAt(from, i); number != w.step.run {
+	for i := range cs.runCount(from) {
+		if number, transition, value := cs.runAt(from, i); number != cs.step.run {
 			c.meet(c.overlapGoal(o.PC, c.ProgramCounterOf(transition, value)))
 		}
 	}
 }
 
-func (c *coverage) notePoints(w *worlds) {
+// recordPoints meets the goals of the branches that every candidate has passed.
+func (c *coverage) recordPoints(cs *candidates) {
 	for k := range c.points {
 		fresh := ^c.points[k]
-		for _, x := range w.all {
+		for _, x := range cs.all {
 			fresh &= x[k]
 		}
-		for c.points[k] |= fresh; fresh != 0; fresh &= fresh - 1 {
+		c.points[k] |= fresh
+		for ; fresh != 0; fresh &= fresh - 1 {
 			if point := 64*k + bits.TrailingZeros64(fresh); c.isBranch(point) {
 				c.meet(point)
 			}
@@ -97,7 +106,7 @@ func (c *coverage) notePoints(w *worlds) {
 	}
 }
 
-// wantAll is for a model too large to survey, of which any step or branch may be reachable.
+// wantAll is for a model too large for the bounded search, of which any step or branch may be reachable.
 func (c *coverage) wantAll() {
 	for point := range c.CoveragePoints {
 		if c.isBranch(point) {
@@ -112,7 +121,8 @@ func (c *coverage) wantAll() {
 // describe says what a goal is, and where it is counted.
 func (c *coverage) describe(goal int, sum *Coverage) (*Tally, report.Gap) {
 	gap := func(name string, pos machine.Pos, words ...string) report.Gap {
-		return report.Gap{Kind: GapUncovered, Name: name, Place: report.Place(pos), Message: "not covered: " + strings.Join(words, " ")}
+		message := "not covered: " + strings.Join(words, " ")
+		return report.Gap{Kind: GapUncovered, Name: name, Place: report.Place(pos), Message: message}
 	}
 	if goal < len(c.CoveragePoints) {
 		point := c.CoveragePoints[goal]
@@ -123,7 +133,8 @@ func (c *coverage) describe(goal int, sum *Coverage) (*Tally, report.Gap) {
 	}
 	if pair := goal - c.firstOverlap(); pair >= 0 {
 		block := c.Blocks[pair/len(c.Blocks)]
-		return &sum.Overlaps, gap(block.Name, block.Pos, block.Name, "while another run is at", c.Blocks[pair%len(c.Blocks)].Name)
+		other := c.Blocks[pair%len(c.Blocks)]
+		return &sum.Overlaps, gap(block.Name, block.Pos, block.Name, "while another run is at", other.Name)
 	}
 	index := (goal - len(c.CoveragePoints)) / policies
 	crash := machine.CrashPolicy((goal - len(c.CoveragePoints)) % policies)
@@ -131,9 +142,9 @@ func (c *coverage) describe(goal int, sum *Coverage) (*Tally, report.Gap) {
 	if index < len(c.Transitions) {
 		g = gap(c.Transitions[index].Name, c.Transitions[index].Pos, c.Transitions[index].Name)
 	} else {
-		position := c.ProgramCounters[index-len(c.Transitions)]
-		name := c.Blocks[position.Block].Name
-		g = gap(name, position.Pos, name, "in", c.Transitions[position.Transition].Name)
+		pc := c.ProgramCounters[index-len(c.Transitions)]
+		name := c.Blocks[pc.Block].Name
+		g = gap(name, pc.Pos, name, "in", c.Transitions[pc.Transition].Name)
 	}
 	if crash == machine.NoCrash {
 		return &sum.Steps, g

@@ -14,9 +14,9 @@ import (
 // taken modulo what there is to choose from, so that a move still means something when earlier ones are left out.
 type move struct {
 	step
-	aim   int
+	aim   int // which way the code is asked to go
 	crash machine.CrashPolicy
-	turn  int
+	turn  int // which way the flow's own code then goes
 }
 
 // answer is how a block or action ended.
@@ -30,52 +30,57 @@ type answer struct {
 type record struct {
 	move
 	answer
-	position int // or -1
+	pc       int // or -1
 	callArgs machine.Value
 	state    []uint64 // as projected
 }
 
 // driver takes a system and its model along one path at a time.
 type driver struct {
-	*worlds
+	*candidates
 	system   *System
 	options  Options
-	visible  []int    // the fields that are projected
-	mask     []uint64 // their bits
-	view     machine.Value
+	visible  []int         // the fields that are projected
+	mask     machine.Mask  // their bits
+	view     machine.Value // a state as the adapter reads and writes it
 	initials [][]uint64
 	cover    *coverage
 	witness  witness
 
-	initial  int
+	// These describe the present path.
+	initial  int // an index of initials
 	path     []record
 	seen     []uint64 // the last projection
 	mismatch *Mismatch
 	// broken is set if the test cannot go on, for a reason that is not the code's fault.
 	broken error
 
-	choices      []*machine.Outcome
-	flowMarks    []int
-	steps, paths int
+	// These buffers are reused from step to step.
+	choices   []*machine.Outcome
+	flowMarks []int
+
+	steps, paths int // the totals so far
 }
 
 func newDriver(system *System, options Options) (*driver, error) {
 	m := system.machine()
-	d := &driver{worlds: newWorlds(m, len(m.CoveragePoints)), system: system, options: options, view: m.State(nil), cover: newCoverage(m.Schema)}
+	d := &driver{
+		candidates: newCandidates(m, len(m.CoveragePoints)),
+		system:     system, options: options, view: m.State(nil), cover: newCoverage(m.Schema),
+	}
 	for _, name := range options.Hidden {
 		if machine.FieldIndex(m.Fields, name) < 0 {
 			return nil, fmt.Errorf("%s has no field %q to hide; it has %s", m.Model, name, fieldNames(m.Fields))
 		}
 	}
-	d.mask = make([]uint64, m.Words)
+	var projected []machine.Field
 	for i, field := range m.Fields {
 		if !slices.Contains(options.Hidden, field.Name) {
 			d.visible = append(d.visible, i)
-			for bit := field.Offset; bit < field.Offset+field.Type.Width; bit++ {
-				d.mask[bit/64] |= 1 << (bit % 64)
-			}
+			projected = append(projected, field)
 		}
 	}
+	d.mask = m.MaskOf(projected)
 	for _, state := range d.Init() {
 		d.initials = append(d.initials, slices.Clone(state))
 	}
@@ -94,7 +99,10 @@ func (d *driver) stopped() bool { return d.mismatch != nil || d.broken != nil }
 
 // begin resets the system to one of the initial states.
 func (d *driver) begin(initial int) {
-	d.initial, d.path, d.mismatch, d.seen = initial, d.path[:0], nil, d.initials[initial]
+	d.initial = initial
+	d.path = d.path[:0]
+	d.mismatch = nil
+	d.seen = d.initials[initial]
 	d.paths++
 	d.reset(d.seen)
 	d.view.Words = d.seen
@@ -102,17 +110,18 @@ func (d *driver) begin(initial int) {
 	d.confirm("Reset", err)
 }
 
-// confirm checks that something that is no step of the model left the system in its state.
+// confirm checks the system's state after a Reset or Crash, which is no step of the model. The error is that call's.
 func (d *driver) confirm(what string, err error) {
 	var state []uint64
 	if err == nil {
 		state, err = d.project()
 	}
-	if err != nil || !d.narrow(func(expected []uint64) bool { return d.looksLike(expected, state) }) {
-		d.mismatch = d.describeJolt(what, state, err)
+	if err != nil || !d.narrow(func(expected []uint64) bool { return d.mask.Agree(expected, state) }) {
+		d.mismatch = d.describeNonStep(what, state, err)
 	}
 }
 
+// project asks the system for its state. Hidden fields are zero.
 func (d *driver) project() ([]uint64, error) {
 	d.view.Words = make([]uint64, d.Words)
 	if err := guarded(func() error { return d.system.project(d.view, d.visible) }); err != nil {
@@ -121,16 +130,7 @@ func (d *driver) project() ([]uint64, error) {
 	return d.view.Words, nil
 }
 
-func (d *driver) looksLike(a, b []uint64) bool {
-	for i, mask := range d.mask {
-		if (a[i]^b[i])&mask != 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// possible reports whether a step can be asked of the system, whichever world it is in. Where the model itself
+// possible reports whether a step can be asked of the system, whichever candidate it is in. Where the model itself
 // goes wrong it says nothing about what follows.
 func (d *driver) possible(s step) bool {
 	d.consider(s)
@@ -155,7 +155,7 @@ func anyCut(outcomes []machine.Outcome) bool {
 func (d *driver) take(m move) {
 	r, err := d.perform(m)
 	fits := func(o *machine.Outcome) bool {
-		return !o.Cut && d.answers(o, r.answer) && d.looksLike(o.Next, r.state)
+		return !o.Cut && d.answers(o, r.answer) && d.mask.Agree(o.Next, r.state)
 	}
 	var chosen *machine.Outcome
 	if err == nil {
@@ -167,21 +167,26 @@ func (d *driver) take(m move) {
 		d.mismatch = d.describeStep(err)
 		return
 	}
-	r.crash, d.flowMarks = chosen.Crash, append(d.flowMarks[:0], d.marksOfFlow(chosen)...)
+	r.crash = chosen.Crash
+	// These are copied, as stepping another candidate overwrites the chosen outcome.
+	d.flowMarks = append(d.flowMarks[:0], d.marksOfFlow(chosen)...)
 	parked := chosen.Parked.Clone()
-	d.cover.noteStep(d.worlds, d.all[0], chosen)
-	d.witness.note(d, &r)
+	d.cover.recordStep(d.candidates, d.all[0], chosen)
+	d.witness.observe(d, &r)
 	d.advance(func(o *machine.Outcome) bool {
 		return o.Crash == r.crash && o.Parked.Equal(parked) && slices.Equal(d.marksOfFlow(o), d.flowMarks) && fits(o)
 	})
-	d.path, d.seen = append(d.path, r), r.state
-	if len(d.all) > MaxWorlds {
-		d.broken = fmt.Errorf("after %s the model could be in more than %d states; hide fewer fields", d.nameOf(r.transition, r.position), MaxWorlds)
+	d.path = append(d.path, r)
+	d.seen = r.state
+	if len(d.all) > MaxCandidates {
+		d.broken = fmt.Errorf("after %s the model could be in more than %d states; hide fewer fields",
+			d.nameOf(r.transition, r.pc), MaxCandidates)
 	} else if r.crash != machine.NoCrash && d.system.crash != nil {
-		d.confirm("Crash", guarded(func() error { return d.system.crash(d.callOf(m.step), r.crash) }))
+		err := guarded(func() error { return d.system.crash(d.callOf(m.step), r.crash) })
+		d.confirm("Crash", err)
 	}
 	if !d.stopped() {
-		d.cover.notePoints(d.worlds)
+		d.cover.recordPoints(d.candidates)
 	}
 }
 
@@ -189,14 +194,14 @@ func (d *driver) take(m move) {
 func (d *driver) perform(m move) (r record, err error) {
 	d.steps++
 	first := &d.outcomesIn(0)[0]
-	r = record{move: m, answer: answer{failed: -1}, position: first.PC, callArgs: m.args}
+	r = record{move: m, answer: answer{failed: -1}, pc: first.PC, callArgs: m.args}
 	if m.isCall() {
 		r.callArgs = first.CallArgs.Clone()
-		if t := d.Blocks[d.ProgramCounters[r.position].Block].Result; t != nil {
+		if t := d.Blocks[d.ProgramCounters[r.pc].Block].Result; t != nil {
 			r.result = machine.NewValue(t)
 		}
 	}
-	name := d.nameOf(m.transition, r.position)
+	name := d.nameOf(m.transition, r.pc)
 	err = guarded(func() error {
 		r.aim = 0
 		if d.options.Steer != nil && !d.isStart(first) {
@@ -210,7 +215,8 @@ func (d *driver) perform(m move) (r record, err error) {
 		return nil
 	})
 	if err != nil {
-		r.result, r.aborted = machine.Value{}, errors.Is(err, ErrAborted)
+		r.result = machine.Value{}
+		r.aborted = errors.Is(err, ErrAborted)
 		if mark, ok := errors.AsType[Mark](err); ok {
 			r.failed = markIndex(d.Schema, string(mark))
 		}
@@ -226,16 +232,16 @@ func markIndex(s *machine.Schema, name string) int {
 	return slices.IndexFunc(s.Marks, func(m machine.Mark) bool { return m.Name == name })
 }
 
-// nameOf names the block at a position, or else the transition.
-func (w *worlds) nameOf(transition, position int) string {
-	if position < 0 {
-		return w.Transitions[transition].Name
+// nameOf names the block at a program counter, or else the transition.
+func (cs *candidates) nameOf(transition, pc int) string {
+	if pc < 0 {
+		return cs.Transitions[transition].Name
 	}
-	return w.Blocks[w.ProgramCounters[position].Block].Name
+	return cs.Blocks[cs.ProgramCounters[pc].Block].Name
 }
 
-func (w *worlds) isStart(o *machine.Outcome) bool {
-	return o.PC < 0 && w.Transitions[o.Transition].Flow
+func (cs *candidates) isStart(o *machine.Outcome) bool {
+	return o.PC < 0 && cs.Transitions[o.Transition].Flow
 }
 
 func (d *driver) callOf(s step) Call {
@@ -245,7 +251,8 @@ func (d *driver) callOf(s step) Call {
 	return Call{d.Transitions[s.transition].Name, s.run}
 }
 
-func (w *worlds) answerOf(o *machine.Outcome) answer {
+// answerOf is what a system that takes an outcome is seen to answer.
+func (cs *candidates) answerOf(o *machine.Outcome) answer {
 	switch {
 	case o.PC < 0:
 		return answer{failed: -1}
@@ -255,7 +262,7 @@ func (w *worlds) answerOf(o *machine.Outcome) answer {
 	return answer{result: o.Result, failed: o.Failed}
 }
 
-func (w *worlds) answers(o *machine.Outcome, a answer) bool {
-	b := w.answerOf(o)
+func (cs *candidates) answers(o *machine.Outcome, a answer) bool {
+	b := cs.answerOf(o)
 	return a.failed == b.failed && a.aborted == b.aborted && a.result.Equal(b.result)
 }

@@ -41,14 +41,16 @@ type LineError struct {
 func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
 func (e *LineError) Unwrap() error { return e.Err }
 
+// replay is the checking of one log.
 type replay struct {
-	*worlds
+	*candidates
 	parser lineParser
 	*LogReport
 	// runs numbers the runs that may be in flight.
-	runs           map[string]int
-	started, sweep int
-	// finding is a check that the last line would break, in a world that was dropped for that.
+	runs map[string]int
+	// started counts the runs so far, and pruneAt is the size of runs at which those that are over are removed.
+	started, pruneAt int
+	// finding is a check that the last line would break, in a candidate that was dropped for that.
 	finding    string
 	invariants invariants
 }
@@ -57,7 +59,9 @@ type replay struct {
 // breaks one of its checks. Lines may have the ignored keys besides those of the format.
 func ReplayLog(m *machine.Machine, log io.Reader, ignored []string) (*LogReport, error) {
 	r := &replay{
-		worlds: newWorlds(m, 0), parser: lineParser{Schema: m.Schema, ignored: ignored, values: newValues()}, runs: map[string]int{},
+		candidates: newCandidates(m, 0),
+		parser:     lineParser{Schema: m.Schema, ignored: ignored, values: newValues()},
+		runs:       map[string]int{},
 		LogReport:  &LogReport{Schema: report.Version, Model: m.Model, Hash: m.Hash, Verdict: report.Pass},
 		invariants: newInvariants(m.Schema),
 	}
@@ -75,11 +79,13 @@ func ReplayLog(m *machine.Machine, log io.Reader, ignored []string) (*LogReport,
 			return nil, &LineError{number, err}
 		}
 		r.take(e)
-		if r.Verdict == report.Pass && len(r.all) > MaxWorlds && r.Steps > 0 {
-			r.stop(report.Incomplete, fmt.Sprintf(`the model could be in more than %d states; log more "state", "marks" or "ends"`, MaxWorlds))
+		if r.Verdict == report.Pass && len(r.all) > MaxCandidates && r.Steps > 0 {
+			const advice = `log more "state", "marks" or "ends"`
+			r.stop(report.Incomplete, fmt.Sprintf("the model could be in more than %d states; %s", MaxCandidates, advice))
 		}
 		if r.Verdict != report.Pass {
-			r.Line, r.Observed = number, string(line)
+			r.Line = number
+			r.Observed = string(line)
 		}
 	}
 	switch err := lines.Err(); {
@@ -93,8 +99,12 @@ func ReplayLog(m *machine.Machine, log io.Reader, ignored []string) (*LogReport,
 	return r.LogReport, nil
 }
 
-func (r *replay) stop(verdict report.Verdict, reason string) { r.Verdict, r.Reason = verdict, reason }
+func (r *replay) stop(verdict report.Verdict, reason string) {
+	r.Verdict = verdict
+	r.Reason = reason
+}
 
+// take keeps the candidates that explain a line, or stops the replay if none does.
 func (r *replay) take(e *entry) {
 	if e.transition < 0 && e.block < 0 {
 		if !r.narrow(e.agrees) {
@@ -108,7 +118,7 @@ func (r *replay) take(e *entry) {
 		s = step{run: known}
 	} else if r.Transitions[e.transition].Flow {
 		r.started++
-		if known != 0 && !r.dropWorldsWith(known) {
+		if known != 0 && !r.dropCandidatesWith(known) {
 			r.stop(report.Fail, fmt.Sprintf("run %s is still in flight", e.run))
 			r.listRun(e, known)
 			return
@@ -121,8 +131,8 @@ func (r *replay) take(e *entry) {
 		r.refuseStep(e)
 		return
 	}
-	// A set that was cut short at MaxWorlds must stay too large.
-	if r.invariants.exist && len(r.all) <= MaxWorlds && !r.narrow(r.keepsInvariants) {
+	// A set that was cut short at MaxCandidates must stay too large.
+	if r.invariants.exist && len(r.all) <= MaxCandidates && !r.narrow(r.keepsInvariants) {
 		r.stop(report.Fail, "this breaks "+r.finding)
 		return
 	}
@@ -130,9 +140,10 @@ func (r *replay) take(e *entry) {
 	r.remember(e.run, s.run)
 }
 
-func (r *replay) dropWorldsWith(run int) bool {
-	has := func(x world) bool { return r.findRun(x, run) >= 0 }
-	if !slices.ContainsFunc(r.all, func(x world) bool { return !has(x) }) {
+// dropCandidatesWith keeps the candidates in which a run is over. If there is none it reports false, and keeps them all.
+func (r *replay) dropCandidatesWith(run int) bool {
+	has := func(x candidate) bool { return r.findRun(x, run) >= 0 }
+	if !slices.ContainsFunc(r.all, func(x candidate) bool { return !has(x) }) {
 		return false
 	}
 	r.all = slices.DeleteFunc(r.all, has)
@@ -141,20 +152,20 @@ func (r *replay) dropWorldsWith(run int) bool {
 
 // remember keeps a run's name only while the run may be in flight.
 func (r *replay) remember(name []byte, run int) {
-	flying := func(run int) bool {
-		return slices.ContainsFunc(r.all, func(x world) bool { return r.findRun(x, run) >= 0 })
+	inFlight := func(run int) bool {
+		return slices.ContainsFunc(r.all, func(x candidate) bool { return r.findRun(x, run) >= 0 })
 	}
 	switch {
 	case run == 0:
-	case !flying(run):
+	case !inFlight(run):
 		delete(r.runs, string(name))
 	case r.runs[string(name)] != run:
 		r.runs[string(name)] = run
 	}
 	// A run can also be ruled out by another's line.
-	if len(r.runs) > r.sweep {
-		maps.DeleteFunc(r.runs, func(_ string, run int) bool { return !flying(run) })
-		r.sweep = 2*len(r.runs) + 64
+	if len(r.runs) > r.pruneAt {
+		maps.DeleteFunc(r.runs, func(_ string, run int) bool { return !inFlight(run) })
+		r.pruneAt = 2*len(r.runs) + 64
 	}
 }
 
@@ -167,18 +178,42 @@ func (e *entry) agrees(state []uint64) bool {
 	return true
 }
 
+// fits reports whether an outcome is what a line says, and violates no check. A violation is kept as the finding if
+// the outcome fits otherwise, or stopped too early to tell.
 func (r *replay) fits(e *entry, o *machine.Outcome) bool {
-	if e.block >= 0 && (r.ProgramCounters[o.PC].Block != e.block || e.args.Type != nil && !e.args.Equal(o.CallArgs)) {
-		return false
+	if e.block >= 0 {
+		otherArgs := e.args.Type != nil && !e.args.Equal(o.CallArgs)
+		if r.ProgramCounters[o.PC].Block != e.block || otherArgs {
+			return false
+		}
 	}
-	a := r.answerOf(o)
-	fits := a.failed == e.failed && (a.aborted == e.aborted || o.OverBudget) && o.Crash == e.crash &&
-		(e.result.Type == nil || e.result.Equal(o.Result)) && (!e.ends || o.ParkedAt < 0) && (!e.goes || o.ParkedAt >= 0) &&
-		!slices.ContainsFunc(e.marks, func(mark int) bool { return !slices.Contains(o.Marks, mark) }) && e.agrees(o.Next)
-	for _, raise := range o.Raises {
-		if fits || stopsHalfWay[r.CheckSites[raise.Site].Kind] {
-			r.finding = r.describeRaise(raise)
+	fits := r.endsAsLogged(e, o)
+	for _, violation := range o.Raises {
+		if fits || stopsHalfWay[r.CheckSites[violation.Site].Kind] {
+			r.finding = r.describeViolation(violation)
 		}
 	}
 	return fits && len(o.Raises) == 0
+}
+
+// endsAsLogged compares an outcome with all that a line says about how its step went.
+func (r *replay) endsAsLogged(e *entry, o *machine.Outcome) bool {
+	a := r.answerOf(o)
+	goesOn := o.ParkedAt >= 0
+	switch {
+	case a.failed != e.failed, o.Crash != e.crash:
+		return false
+	case a.aborted != e.aborted && !o.OverBudget:
+		return false
+	case e.result.Type != nil && !e.result.Equal(o.Result):
+		return false
+	case e.ends && goesOn, e.goes && !goesOn:
+		return false
+	}
+	for _, mark := range e.marks {
+		if !slices.Contains(o.Marks, mark) {
+			return false
+		}
+	}
+	return e.agrees(o.Next)
 }

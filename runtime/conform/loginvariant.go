@@ -9,16 +9,18 @@ import (
 // invariants remembers the last state that kept them all. Most steps change nothing that they can see: the fields
 // that they read, the counters behind `saw`, and whether any run is in flight.
 type invariants struct {
-	exist      bool
-	read, runs []machine.Field
-	kept       []uint64
+	exist bool            // the model has an invariant
+	read  []machine.Field // the fields and counters that they may read
+	runs  []machine.Field // the counters that hold runs
+	kept  []uint64
 }
 
 func newInvariants(s *machine.Schema) (v invariants) {
 	var read []int
 	for _, p := range s.Properties {
 		if p.Kind == machine.KindInvariant {
-			v.exist, read = true, append(read, p.Reads...)
+			v.exist = true
+			read = append(read, p.Reads...)
 		}
 	}
 	for i, field := range s.Fields {
@@ -48,9 +50,9 @@ func (r *replay) keepsInvariants(state []uint64) bool {
 	if r.invariants.knownToHold(state) {
 		return true
 	}
-	for _, raise := range r.Inspect(state) {
-		if p := r.CheckSites[raise.Site].Property; p >= 0 && r.Properties[p].Kind == machine.KindInvariant {
-			r.finding = r.describeRaise(raise)
+	for _, violation := range r.Inspect(state) {
+		if p := r.CheckSites[violation.Site].Property; p >= 0 && r.Properties[p].Kind == machine.KindInvariant {
+			r.finding = r.describeViolation(violation)
 			return false
 		}
 	}

@@ -19,7 +19,7 @@ type entry struct {
 	answer
 	marks      []int
 	crash      machine.CrashPolicy
-	ends, goes bool
+	ends, goes bool // "ends" is true, or is false; a line may say neither
 	state      []reading
 }
 
@@ -45,7 +45,9 @@ const (
 	keyState
 )
 
-var keys = [...]string{"action", "start", "block", "run", "args", "result", "fail", "marks", "crash", "aborted", "ends", "state"}
+var keys = [...]string{
+	"action", "start", "block", "run", "args", "result", "fail", "marks", "crash", "aborted", "ends", "state",
+}
 
 // lineParser reads lines. What it returns is good until the next.
 type lineParser struct {
@@ -94,6 +96,8 @@ func (p *lineParser) parse(line []byte) (*entry, error) {
 
 // readStep reads who moved, with what, and to what result.
 func (p *lineParser) readStep(raw *[len(keys)][]byte) (err error) {
+	isAction := func(m *machine.Transition) (string, bool) { return m.Name, !m.Flow }
+	isFlow := func(m *machine.Transition) (string, bool) { return m.Name, m.Flow }
 	var params, result *machine.Type
 	switch action, start, block := raw[keyAction], raw[keyStart], raw[keyBlock]; {
 	case machine.Bit(action != nil)+machine.Bit(start != nil)+machine.Bit(block != nil) > 1:
@@ -105,9 +109,9 @@ func (p *lineParser) readStep(raw *[len(keys)][]byte) (err error) {
 			result = p.Blocks[p.block].Result
 		}
 	case action != nil:
-		p.transition, err = named("action", action, p.Transitions, func(m *machine.Transition) (string, bool) { return m.Name, !m.Flow })
+		p.transition, err = named("action", action, p.Transitions, isAction)
 	case start != nil:
-		p.transition, err = named("flow", start, p.Transitions, func(m *machine.Transition) (string, bool) { return m.Name, m.Flow })
+		p.transition, err = named("flow", start, p.Transitions, isFlow)
 	case raw[keyState] == nil || slices.ContainsFunc(raw[:keyState], func(value []byte) bool { return value != nil }):
 		return errors.New(`a line needs "action", "start" or "block", unless it has only "state"`)
 	default:
@@ -159,16 +163,19 @@ func (p *lineParser) readEnding(raw *[len(keys)][]byte) (err error) {
 		}
 		for _, text := range marks {
 			i, err := mark(text)
-			if p.marks = append(p.marks, i); err != nil {
+			if err != nil {
 				return err
 			}
+			p.marks = append(p.marks, i)
 		}
 	}
 	if text := raw[keyCrash]; text != nil {
-		i, err := named("crash policy", text, []Policy{machine.NoCrash, Drop, Restart, Resume}, func(c *Policy) (string, bool) { return c.String(), *c != 0 })
-		if p.crash = Policy(i); err != nil {
+		all := []Policy{Drop, Restart, Resume}
+		i, err := named("crash policy", text, all, func(c *Policy) (string, bool) { return c.String(), true })
+		if err != nil {
 			return err
 		}
+		p.crash = all[i]
 	}
 	for _, key := range []int{keyAborted, keyEnds} {
 		if text := raw[key]; text != nil && text[0] != 't' && text[0] != 'f' {

@@ -12,16 +12,16 @@ import (
 
 const mostAllowed = 100
 
-func (r *replay) describeRaise(raise machine.Violate) string {
-	site := r.CheckSites[raise.Site]
+func (r *replay) describeViolation(violation machine.Violate) string {
+	site := r.CheckSites[violation.Site]
 	f := report.Finding{Kind: site.Kind, Name: site.Name, Message: site.Message}
 	if site.HasDetail {
-		f.Message = strings.ReplaceAll(f.Message, machine.Detail, strconv.FormatInt(raise.Detail, 10))
+		f.Message = strings.ReplaceAll(f.Message, machine.Detail, strconv.FormatInt(violation.Detail, 10))
 	}
 	if site.Property >= 0 {
 		f.Condition = r.Properties[site.Property].Text
-		if raise.Args.Type != nil && len(raise.Args.Type.Fields) > 0 {
-			f.Instance = " for " + string(raise.Args.AppendJSON(nil, &r.parser.values))
+		if violation.Args.Type != nil && len(violation.Args.Type.Fields) > 0 {
+			f.Instance = " for " + string(violation.Args.AppendJSON(nil, &r.parser.values))
 		}
 	}
 	return f.Title()
@@ -46,7 +46,8 @@ func (r *replay) refuseStep(e *entry) {
 	}
 	switch {
 	case e.block < 0:
-		r.Reason = r.Transitions[e.transition].Name + " is not possible here with these arguments: see its guard, limit and concurrency"
+		r.Reason = r.Transitions[e.transition].Name +
+			" is not possible here with these arguments: see its guard, limit and concurrency"
 	case r.step.run == 0:
 		r.Reason = fmt.Sprintf("run %s has not started, or is over", e.run)
 	default:
@@ -89,7 +90,7 @@ func (r *replay) allow(line string) {
 	}
 }
 
-// lineOf spells an outcome as a line of the log, in as much detail as another line has.
+// lineOf formats an outcome as a line of the log, in as much detail as another line has.
 func (r *replay) lineOf(like *entry, run string, o *machine.Outcome) string {
 	if len(o.Raises) > 0 || o.Crash != machine.NoCrash && like.crash == machine.NoCrash {
 		return ""
@@ -143,15 +144,18 @@ func (r *replay) stateMember(like *entry, state []uint64) string {
 	return `"state":{` + strings.Join(parts, ",") + "}"
 }
 
-// Text tells the result for the log with a name.
+// Text formats the result for the log with a name.
 func (r *LogReport) Text(s report.Style, log string) string {
 	if r.Verdict == report.Pass {
-		return fmt.Sprintf("%s  %s allows all %s of %s\n", s.Paint(report.Green, "PASS"), r.Model, report.Count(r.Steps, "step"), report.Harmless(log))
+		return fmt.Sprintf("%s  %s allows all %s of %s\n",
+			s.Paint(report.Green, "PASS"), r.Model, report.Count(r.Steps, "step"), report.Harmless(log))
 	}
 	head := s.Paint(report.Red, "FAIL")
 	if r.Verdict == report.Incomplete {
 		head = s.Paint(report.Yellow, "INCOMPLETE")
 	}
 	head += "  " + s.Paint(report.Bold, fmt.Sprintf("%s:%d: %s", log, r.Line, r.Reason)) + "\n"
-	return report.Paragraphs(head, s.Table("  ", append(listed("observed", []string{fmt.Sprintf("%.2000s", r.Observed)}), listed("allowed", r.Allowed)...)))
+	rows := listed("observed", []string{fmt.Sprintf("%.2000s", r.Observed)})
+	rows = append(rows, listed("allowed", r.Allowed)...)
+	return report.Paragraphs(head, s.Table("  ", rows))
 }

@@ -14,6 +14,7 @@ const cacheBytes = 16 << 20
 
 // values parses a log's values and paths. A log names identities as it likes: each new name takes a free one.
 type values struct {
+	// parsed and parts cache values by their text, and parts of the state by their path. They take about bytes.
 	parsed map[*machine.Type]map[string]machine.Value
 	parts  map[string]machine.Field
 	bytes  int
@@ -38,6 +39,7 @@ func newValues() values {
 	}
 }
 
+// spend accounts for a new entry in the caches, and empties them when they are full.
 func (v *values) spend(bytes int) {
 	const overhead = 128
 	v.bytes += bytes + overhead
@@ -76,7 +78,8 @@ func (v *values) part(s *machine.Schema, path []byte) (machine.Field, error) {
 			if err != nil {
 				return machine.Field{}, fmt.Errorf("%.80s: %w", path, err)
 			}
-			at, rest = at.Entry(k.Index()), after
+			at = at.Entry(k.Index())
+			rest = after
 			continue
 		}
 		end := 1 + strings.IndexAny(rest[1:]+".", ".[")
@@ -84,7 +87,8 @@ func (v *values) part(s *machine.Schema, path []byte) (machine.Field, error) {
 		if rest[0] != '.' || i < 0 {
 			return machine.Field{}, fmt.Errorf("the state has no part %.80q; its fields are %s", path, fieldNames(s.Fields))
 		}
-		at, rest = at.Field(i), rest[end:]
+		at = at.Field(i)
+		rest = rest[end:]
 	}
 	v.spend(len(path))
 	v.parts[string(path)] = machine.Field{Name: string(path), Type: at.Type, Offset: at.Offset}
@@ -112,23 +116,28 @@ func (v *values) key(t *machine.Type, text string) (machine.Value, error) {
 	return machine.Value{}, fmt.Errorf("the key is no %s", t)
 }
 
-// Identity prefers the identity that the model itself calls by that name.
+// Identity finds the identity that a name stands for, and gives a new name a free one.
 func (v *values) Identity(t *machine.Type, name string) (machine.Value, error) {
 	if code, ok := v.identities[identityName{t.Name, name}]; ok {
 		return machine.ValueOf(t, code), nil
 	}
-	taken := func(code uint64) bool { _, ok := v.names[identityCode{t.Name, code}]; return ok }
-	for taken(v.firstFree[t.Name]) {
-		v.firstFree[t.Name]++
+	// A log may also write the model's own Order1 as a scenario does: Order(1).
+	preferred := name
+	if own, ok := machine.ParseScalar(t, name); ok {
+		preferred = own.String()
 	}
-	x, own := machine.ParseScalar(t, name)
-	if !own || taken(x.Code()) {
-		x = machine.ValueOf(t, v.firstFree[t.Name])
-	}
-	if v.firstFree[t.Name] > t.Max {
+	x, free := machine.FreeIdentity(t, preferred, v.firstFree[t.Name], func(code uint64) bool {
+		_, taken := v.names[identityCode{t.Name, code}]
+		return taken
+	})
+	if !free {
 		return x, fmt.Errorf("%.80s is one %s more than the model's %d; give it more", strconv.Quote(name), t.Name, t.Count)
 	}
-	v.identities[identityName{t.Name, name}], v.names[identityCode{t.Name, x.Code()}] = x.Code(), name
+	if x.String() != preferred {
+		v.firstFree[t.Name] = x.Code() + 1 // It was the lowest that was free.
+	}
+	v.identities[identityName{t.Name, name}] = x.Code()
+	v.names[identityCode{t.Name, x.Code()}] = name
 	return x, nil
 }
 

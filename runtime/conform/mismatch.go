@@ -1,7 +1,6 @@
 package conform
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -66,14 +65,15 @@ func pathText(path []report.Step) string {
 	var rows [][]report.Cell
 	for i, s := range path {
 		rows = append(rows, []report.Cell{
-			{Text: strconv.Itoa(i + 1)}, {Text: s.Who()}, {Text: s.Text}, {Text: report.Style{}.Where(s.Place)}, {Text: strings.Join(s.Effects(), "; ")},
+			{Text: strconv.Itoa(i + 1)}, {Text: s.Who()}, {Text: s.Text},
+			{Text: report.Style{}.Where(s.Place)}, {Text: strings.Join(s.Effects(), "; ")},
 		})
 	}
 	return report.Style{}.Table("  ", rows)
 }
 
-// story tells the path so far by what was seen, with the runs of each flow numbered from 1.
-func (d *driver) story() (steps []report.Step) {
+// trace describes the path so far by what was seen, with the runs of each flow numbered from 1.
+func (d *driver) trace() (steps []report.Step) {
 	numbers := map[int]int{}
 	started := map[int]int{}
 	state := d.initials[d.initial]
@@ -86,11 +86,12 @@ func (d *driver) story() (steps []report.Step) {
 		if r.state != nil {
 			after = r.state
 		}
-		step := report.StepOf(d.Schema, d.masked(state), &machine.Outcome{
-			Transition: r.transition, Args: r.callArgs, PC: r.position, CallArgs: r.callArgs, Result: r.result, Failed: r.failed,
-			Crash: r.crash, LawBroken: -1, Next: d.masked(after),
+		step := report.StepOf(d.Schema, d.mask.Project(state), &machine.Outcome{
+			Transition: r.transition, Args: r.callArgs, PC: r.pc, CallArgs: r.callArgs,
+			Result: r.result, Failed: r.failed, Crash: r.crash, LawBroken: -1, Next: d.mask.Project(after),
 		})
-		step.Run, state = numbers[r.run], after
+		step.Run = numbers[r.run]
+		state = after
 		if r.aborted {
 			step.Aborted = "law"
 		}
@@ -99,16 +100,8 @@ func (d *driver) story() (steps []report.Step) {
 	return steps
 }
 
-func (d *driver) masked(state []uint64) []uint64 {
-	masked := slices.Clone(d.mask)
-	for i := range masked {
-		masked[i] &= state[i]
-	}
-	return masked
-}
-
 func (d *driver) newMismatch(err error) *Mismatch {
-	m := &Mismatch{Path: d.story(), Err: err}
+	m := &Mismatch{Path: d.trace(), Err: err}
 	if len(d.initials) > 1 {
 		m.Initially = report.Describe(d.Schema, d.initials[d.initial])
 	}
@@ -120,14 +113,19 @@ func (d *driver) newMismatch(err error) *Mismatch {
 
 // describeStep is the mismatch of the last record.
 func (d *driver) describeStep(err error) *Mismatch {
-	m, r := d.newMismatch(err), d.path[len(d.path)-1]
+	m := d.newMismatch(err)
+	r := d.path[len(d.path)-1]
 	if err == nil {
 		m.Observed = d.effect(r.answer, r.state)
 	}
-	if last := &m.Path[len(m.Path)-1]; r.isCall() {
-		last.Text, last.Result, last.Failed = last.Block+r.callArgs.String(), nil, ""
+	// The last row says only what was asked. What came of it stands under "observed".
+	last := &m.Path[len(m.Path)-1]
+	last.Changes = nil
+	if r.isCall() {
+		last.Text = last.Block + r.callArgs.String()
+		last.Result = nil
+		last.Failed = ""
 	}
-	m.Path[len(m.Path)-1].Changes = nil
 	for i := 0; i < len(d.all) && len(m.Expected) < 100; i++ {
 		for _, o := range d.outcomesIn(i) {
 			if o.Crash == machine.NoCrash && !o.Cut {
@@ -138,8 +136,8 @@ func (d *driver) describeStep(err error) *Mismatch {
 	return m
 }
 
-// describeJolt is the mismatch of a Reset or Crash.
-func (d *driver) describeJolt(what string, state []uint64, err error) *Mismatch {
+// describeNonStep is the mismatch of a Reset or Crash.
+func (d *driver) describeNonStep(what string, state []uint64, err error) *Mismatch {
 	m := d.newMismatch(err)
 	m.Expected = []string{"no change after " + what}
 	if len(d.path) == 0 {
@@ -151,7 +149,7 @@ func (d *driver) describeJolt(what string, state []uint64, err error) *Mismatch 
 	return m
 }
 
-// effect spells an answer, and how a state differs from the last one that was seen.
+// effect formats an answer, and how a state differs from the last one that was seen.
 func (d *driver) effect(a answer, state []uint64) string {
 	var parts []string
 	switch {
@@ -163,10 +161,13 @@ func (d *driver) effect(a answer, state []uint64) string {
 		parts = append(parts, "returns "+report.Brief(a.result))
 	}
 	var changes []string
-	for _, c := range d.Changes(d.masked(d.seen), d.masked(state)) {
+	for _, c := range d.Changes(d.mask.Project(d.seen), d.mask.Project(state)) {
 		changes = append(changes, report.Change{Path: c.Path, From: c.From.String(), To: c.To.String()}.String())
 	}
-	return strings.Join(append(parts, cmp.Or(strings.Join(changes, "; "), "no change")), "; ")
+	if len(changes) == 0 {
+		changes = []string{"no change"}
+	}
+	return strings.Join(append(parts, changes...), "; ")
 }
 
 func appendNew(list []string, text string) []string {

@@ -6,9 +6,9 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// wanderer takes random steps. They find what no shortest path shows: state that the code has and the model lacks,
+// walker takes random steps. They find what no shortest path shows: state that the code has and the model lacks,
 // such as a cache. Listing all steps is slow in a large model, so it mostly guesses one and asks if that is possible.
-type wanderer struct {
+type walker struct {
 	*driver
 	*rand.Rand
 	// spread is how many values of each parameter this path uses. A narrow one makes runs meet.
@@ -17,10 +17,10 @@ type wanderer struct {
 	guesses int
 }
 
-func (w *wanderer) newPath() { w.spread = []int{1, 2, 3, machine.Huge}[w.IntN(4)] }
+func (w *walker) newPath() { w.spread = []int{1, 2, 3, machine.Huge}[w.IntN(4)] }
 
-// wander takes up to n steps.
-func (w *wanderer) wander(n int) {
+// walk takes up to n steps.
+func (w *walker) walk(n int) {
 	for ; n > 0 && !w.stopped() && (w.guess() || w.pickFromAll()); n-- {
 		m := move{step: w.step, aim: w.IntN(1 << 30), turn: w.IntN(1 << 30)}
 		if w.IntN(4) == 0 {
@@ -30,7 +30,8 @@ func (w *wanderer) wander(n int) {
 	}
 }
 
-func (w *wanderer) guess() bool {
+// guess tries a few random steps, and reports whether it found a possible one, which is then under consideration.
+func (w *walker) guess() bool {
 	w.guesses--
 	if w.guesses < 0 || len(w.Transitions) == 0 {
 		return false
@@ -52,7 +53,7 @@ func (w *wanderer) guess() bool {
 	return false
 }
 
-func (w *wanderer) arguments(params *machine.Type) machine.Value {
+func (w *walker) arguments(params *machine.Type) machine.Value {
 	args := machine.NewValue(params)
 	for i, param := range params.Fields {
 		count := param.Type.Count
@@ -64,7 +65,8 @@ func (w *wanderer) arguments(params *machine.Type) machine.Value {
 	return args
 }
 
-func (w *wanderer) pickFromAll() bool {
+// pickFromAll is guess with a list of all steps, so it fails only if none is possible.
+func (w *walker) pickFromAll() bool {
 	var steps []step
 	outcomes := w.Steps(w.state(w.all[0]))
 	for i := range outcomes {

@@ -50,7 +50,8 @@ func Reproduce(system *System, f report.Finding, options Options) (*Reproduction
 	for i := 0; i < len(path) && left == "" && !d.stopped(); i++ {
 		left = d.repeat(&path[i])
 	}
-	switch r.Path = d.story(); {
+	r.Path = d.trace()
+	switch {
 	case d.broken != nil:
 		return nil, d.broken
 	case d.mismatch != nil && d.mismatch.Err != nil:
@@ -73,30 +74,36 @@ func (d *driver) repeat(target *machine.Outcome) (instead string) {
 	m := d.toward(target)
 	if !target.Cut {
 		d.take(m)
-		if d.stopped() || d.narrow(func(state []uint64) bool { return slices.Equal(state, target.Next) }) &&
-			d.answers(target, d.path[len(d.path)-1].answer) {
+		isTarget := func(state []uint64) bool { return slices.Equal(state, target.Next) }
+		if d.stopped() || d.narrow(isTarget) && d.answers(target, d.path[len(d.path)-1].answer) {
 			return ""
 		}
 		return "The counterexample needs: " + wanted
 	}
 	// A step that stops half way has nothing to compare. The code has come to where it would be made.
-	if slices.ContainsFunc(target.Raises, func(r machine.Violate) bool { return stopsHalfWay[d.CheckSites[r.Site].Kind] }) {
-		return ""
+	for _, violation := range target.Raises {
+		if stopsHalfWay[d.CheckSites[violation.Site].Kind] {
+			return ""
+		}
 	}
 	r, err := d.perform(m)
-	if d.path = append(d.path, r); err != nil {
+	d.path = append(d.path, r)
+	if err != nil {
 		d.mismatch = d.newMismatch(err)
-	} else if !d.answers(target, r.answer) || !d.looksLike(target.Next, r.state) {
+	} else if !d.answers(target, r.answer) || !d.mask.Agree(target.Next, r.state) {
 		return "The counterexample needs: " + wanted
 	}
 	return ""
 }
 
+// stopsHalfWay has the kinds of violation that end a step before it has a result or a next state.
 var stopsHalfWay = map[string]bool{
-	machine.KindRequires: true, machine.KindAssert: true, machine.KindFault: true, machine.KindDeadBranch: true, machine.KindIdempotent: true,
+	machine.KindRequires: true, machine.KindAssert: true, machine.KindFault: true,
+	machine.KindDeadBranch: true, machine.KindIdempotent: true,
 }
 
-// retrace finds the outcomes that a trace tells of. Several may be told alike, so it follows them all.
+// retrace finds the outcomes that a trace describes. Several may read alike, so it follows them all, with a layer of
+// nodes for each step. A state may recur in a later layer, as it does in a cycle.
 func (d *driver) retrace(f report.Finding) (initial int, path []machine.Outcome, err error) {
 	if f.Initial == nil {
 		return 0, nil, errors.New("the finding has no trace")
@@ -108,14 +115,15 @@ func (d *driver) retrace(f report.Finding) (initial int, path []machine.Outcome,
 		}
 	}
 	from := 0
-	for _, told := range slices.Concat(f.Trace, f.Cycle) {
-		told.Run, told.State = 0, nil
-		clear(g.known)
+	for _, step := range slices.Concat(f.Trace, f.Cycle) {
+		step.Run = 0
+		step.State = nil
+		g.seen = machine.StateSet{}
 		to := len(g.nodes)
 		for at := from; at < to; at++ {
 			state := g.nodes[at].state
 			for i, o := range g.Steps(state) {
-				if d.Transitions[o.Transition].Name == told.Mover && sameJSON(report.StepOf(d.Schema, state, &o), told) {
+				if d.Transitions[o.Transition].Name == step.Mover && sameJSON(report.StepOf(d.Schema, state, &o), step) {
 					g.add(edge{at, i}, o.Next)
 				}
 			}

@@ -61,9 +61,12 @@ func Test(t typed.T, system *System, options Options) *Result {
 	if err != nil {
 		e.Summary = t.Name() + ": " + err.Error()
 	} else {
-		e.Passed, e.Gaps, e.Summary = r.Mismatch == nil, r.Gaps, t.Name()+": "+r.summary()
+		e.Passed = r.Mismatch == nil
+		e.Gaps = r.Gaps
+		e.Summary = t.Name() + ": " + r.summary()
 	}
-	switch err = errors.Join(err, e.Leave(t.Name())); {
+	err = errors.Join(err, e.Leave(t.Name()))
+	switch {
 	case err != nil:
 		t.Fatalf("%v", err)
 	case r.Mismatch != nil || options.Strict && len(r.Gaps) > 0:
@@ -82,13 +85,14 @@ func Run(ctx context.Context, system *System, options Options) (*Result, error) 
 	if options.Steps < 0 || options.Depth < 0 || options.Time < 0 {
 		return nil, errors.New("a budget or depth cannot be negative")
 	}
-	options.Steps, options.Depth = cmp.Or(options.Steps, 10_000), cmp.Or(options.Depth, 40)
+	options.Steps = cmp.Or(options.Steps, 10_000)
+	options.Depth = cmp.Or(options.Depth, 40)
 	d, err := newDriver(system, options)
 	if err != nil {
 		return nil, err
 	}
-	g, routes := d.survey()
-	w := &wanderer{driver: d, Rand: rand.New(rand.NewPCG(options.Seed, 0))}
+	g, routes := d.boundedSearch()
+	w := &walker{driver: d, Rand: rand.New(rand.NewPCG(options.Seed, 0))}
 	left := d.newBudget(ctx)
 	for _, route := range routes {
 		if d.cover.met[route.goal] || d.stopped() || left() <= 0 {
@@ -96,17 +100,19 @@ func Run(ctx context.Context, system *System, options Options) (*Result, error) 
 		}
 		initial, path := g.pathTo(route.last)
 		d.begin(initial)
-		for i := 0; i < len(path) && !d.stopped() && left() > 0 && d.follow(&path[i]); {
-			i++
+		for i := range path {
+			if d.stopped() || left() <= 0 || !d.follow(&path[i]) {
+				break
+			}
 		}
 		w.newPath()
-		w.wander(min(stepsAfterGoal, left()))
+		w.walk(min(stepsAfterGoal, left()))
 	}
 	// Paths are counted too, since a model may have no step at all.
 	for !d.stopped() && left() > 0 && d.paths < options.Steps {
 		d.begin(w.IntN(len(d.initials)))
 		w.newPath()
-		w.wander(min(options.Depth, left()))
+		w.walk(min(options.Depth, left()))
 	}
 	r := &Result{Model: d.Model, Hash: d.Hash, Steps: d.steps, Paths: d.paths, Coverage: d.cover.sum()}
 	r.Gaps = append(d.unseen(), r.Coverage.Missed...)
@@ -124,7 +130,8 @@ func Run(ctx context.Context, system *System, options Options) (*Result, error) 
 
 // newBudget returns a function that says how many steps are left.
 func (d *driver) newBudget(ctx context.Context) func() int {
-	from, start := d.steps, time.Now()
+	from := d.steps
+	start := time.Now()
 	return func() int {
 		if ctx.Err() != nil || d.options.Time > 0 && time.Since(start) > d.options.Time {
 			return 0

@@ -1,21 +1,21 @@
 package conform
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// A survey stops after this many outcomes or words of states. Random walks look for what lies beyond.
+// The bounded search stops after this many outcomes or words of states. Random walks look for what lies beyond.
 const (
-	surveyOutcomes = 200_000
-	surveyWords    = 4 << 20
+	maxSearchOutcomes = 200_000
+	maxSearchWords    = 4 << 20
 )
 
 // edge is an outcome, by its index among the Steps of a node. An initial node has -1 and its index among those.
 type edge struct{ from, outcome int }
 
+// node is a state, with the edge by which it was first reached.
 type node struct {
 	edge
 	state []uint64
@@ -25,19 +25,17 @@ type node struct {
 type graph struct {
 	*machine.Stepper
 	nodes []node
-	known map[string]bool
-	key   []byte
+	seen  machine.StateSet
 }
 
 func newGraph(m *machine.Machine) *graph {
-	return &graph{Stepper: m.NewStepper(), known: map[string]bool{}}
+	return &graph{Stepper: m.NewStepper()}
 }
 
+// add makes a node for a state, unless it has been seen.
 func (g *graph) add(e edge, state []uint64) {
-	g.key, _ = binary.Append(g.key[:0], binary.LittleEndian, state) // words always encode
-	if !g.known[string(g.key)] {
-		g.known[string(g.key)] = true
-		g.nodes = append(g.nodes, node{e, slices.Clone(state)})
+	if i, isNew := g.seen.Add(state); isNew {
+		g.nodes = append(g.nodes, node{e, g.seen.States()[i]})
 	}
 }
 
@@ -56,64 +54,73 @@ type route struct {
 	last edge
 }
 
-// survey searches the model for what there is to cover, and returns the routes, shortest first.
-func (d *driver) survey() (g *graph, routes []route) {
+// boundedSearch explores the model breadth first to learn what there is to cover. It returns a route to each goal
+// that the driver can reach, shortest first.
+func (d *driver) boundedSearch() (g *graph, routes []route) {
 	g = newGraph(d.Machine)
-	for i, state := range d.initials[:min(len(d.initials), surveyOutcomes)] {
+	for i, state := range d.initials[:min(len(d.initials), maxSearchOutcomes)] {
 		g.add(edge{-1, i}, state)
 	}
 	routed := map[int]bool{}
 	var waiting []int
 	work := 0
-	for at := 0; at < len(g.nodes); at++ {
-		if work > surveyOutcomes || len(g.nodes)*d.Words > surveyWords {
+	for at, state := range g.seen.Walk() {
+		if work > maxSearchOutcomes || len(g.nodes)*d.Words > maxSearchWords {
 			d.cover.wantAll()
 			break
 		}
-		state := g.nodes[at].state
-		waiting = d.positionsIn(state, waiting[:0])
+		waiting = d.programCountersIn(state, waiting[:0])
 		outcomes := g.Steps(state)
 		work += len(outcomes) + 1
-		for start, end := 0, 0; start < len(outcomes); start = end {
-			for end < len(outcomes) && sameStep(&outcomes[start], &outcomes[end]) {
-				end++
+		drivable := false
+		for i := range outcomes {
+			o := &outcomes[i]
+			if i == 0 || !sameStep(o, &outcomes[i-1]) {
+				// The code chooses the outcome, so a step is never asked for if any outcome breaks the model.
+				drivable = !anyCut(firstStep(outcomes[i:]))
 			}
-			drivable := !anyCut(outcomes[start:end])
-			for i := start; i < end; i++ {
-				d.cover.goalsOf(&outcomes[i], waiting, func(goal int) {
-					if routed[goal] {
-						return
-					}
-					d.cover.wanted[goal] = true
-					if drivable {
-						routed[goal] = true
-						routes = append(routes, route{goal, edge{at, i}})
-					}
-				})
-				if drivable {
-					g.add(edge{at, i}, outcomes[i].Next)
+			d.cover.goalsOf(o, waiting, func(goal int) {
+				if routed[goal] {
+					return
 				}
+				d.cover.wanted[goal] = true
+				if drivable {
+					routed[goal] = true
+					routes = append(routes, route{goal, edge{at, i}})
+				}
+			})
+			if drivable {
+				g.add(edge{at, i}, o.Next)
 			}
 		}
 	}
 	return g, routes
 }
 
+// firstStep is the leading outcomes that belong to one step.
+func firstStep(outcomes []machine.Outcome) []machine.Outcome {
+	end := 1
+	for end < len(outcomes) && sameStep(&outcomes[0], &outcomes[end]) {
+		end++
+	}
+	return outcomes[:end]
+}
+
 func sameStep(a, b *machine.Outcome) bool {
 	return a.Transition == b.Transition && a.Run.Equal(b.Run) && a.Args.Equal(b.Args)
 }
 
-// positionsIn appends the position of each run in flight.
-func (w *worlds) positionsIn(state []uint64, positions []int) []int {
-	for transition := range w.Transitions {
-		for run := range w.Runs(state, transition).Elements() {
-			positions = append(positions, w.ProgramCounterOf(transition, run))
+// programCountersIn appends the program counter of each run in flight.
+func (cs *candidates) programCountersIn(state []uint64, pcs []int) []int {
+	for transition := range cs.Transitions {
+		for run := range cs.Runs(state, transition).Elements() {
+			pcs = append(pcs, cs.ProgramCounterOf(transition, run))
 		}
 	}
-	return positions
+	return pcs
 }
 
-// goalsOf yields the goals that an outcome meets in a state whose runs wait at some positions.
+// goalsOf yields the goals that an outcome meets in a state whose runs wait at some program counters.
 func (c *coverage) goalsOf(o *machine.Outcome, waiting []int, yield func(goal int)) {
 	yield(c.stepGoal(o))
 	for _, point := range o.CoveragePoints {

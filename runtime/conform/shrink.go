@@ -1,13 +1,19 @@
 package conform
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/fgc/fgc/runtime/machine"
+)
 
 // shrink looks for a shorter path to a mismatch. It leaves out whole runs, then stretches of moves of halving length,
 // then crashes, and plays what remains against the system, until nothing helps or the budget is spent.
+// This is delta debugging (Zeller and Hildebrandt, 2002).
 func (d *driver) shrink(spent func() bool) *Mismatch {
 	best := d.mismatch
 	moves := d.moves()
 	initial := d.initial
+	// try plays some moves, and keeps them if they still end in a mismatch.
 	try := func(fewer []move) bool {
 		if spent() {
 			return false
@@ -22,7 +28,8 @@ func (d *driver) shrink(spent func() bool) *Mismatch {
 		if d.mismatch == nil {
 			return false
 		}
-		best, moves = d.mismatch, d.moves()
+		best = d.mismatch
+		moves = d.moves()
 		return true
 	}
 	if !spent() && !try(moves) {
@@ -33,7 +40,9 @@ func (d *driver) shrink(spent func() bool) *Mismatch {
 	for length := len(moves) + 1; len(moves) < length; {
 		length = len(moves)
 		for i := 0; i < len(moves); i++ {
-			if start := moves[i]; start.run != 0 && !start.isCall() && try(without(func(m move) bool { return m.run == start.run })) {
+			start := moves[i]
+			sameRun := func(m move) bool { return m.run == start.run }
+			if start.run != 0 && !start.isCall() && try(without(sameRun)) {
 				i--
 			}
 		}
@@ -45,8 +54,9 @@ func (d *driver) shrink(spent func() bool) *Mismatch {
 			}
 		}
 		for i := 0; i < len(moves); i++ {
-			if plain := slices.Clone(moves); plain[i].crash != 0 {
-				plain[i].crash = 0
+			if moves[i].crash != machine.NoCrash {
+				plain := slices.Clone(moves)
+				plain[i].crash = machine.NoCrash
 				try(plain)
 			}
 		}

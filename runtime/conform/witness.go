@@ -11,17 +11,20 @@ import (
 // adapter match that does nothing, or only hands back its arguments or its aim. Such an adapter has no memory: its
 // projection never changes, and it always answers one question in the same way.
 type witness struct {
-	remembers, computes bool
-	answers             map[uint64]uint64
+	remembers bool              // the projection has changed, or a question has had two answers
+	computes  bool              // some result was not zero
+	answers   map[uint64]uint64 // the last answer to each question, both hashed
 }
 
-func (w *witness) note(d *driver, r *record) {
-	w.remembers = w.remembers || !d.looksLike(d.seen, r.state)
+func (w *witness) observe(d *driver, r *record) {
+	w.remembers = w.remembers || !d.mask.Agree(d.seen, r.state)
 	if w.remembers || !r.isCall() {
 		return
 	}
-	question := hash(hash(uint64(d.ProgramCounters[r.position].Block), uint64(r.aim)), r.callArgs.Words...)
-	answer := hash(hash(uint64(r.failed), machine.Bit(r.aborted)), r.result.Words...)
+	question := hash(uint64(d.ProgramCounters[r.pc].Block), uint64(r.aim))
+	question = hash(question, r.callArgs.Words...)
+	answer := hash(uint64(r.failed), machine.Bit(r.aborted))
+	answer = hash(answer, r.result.Words...)
 	if w.answers == nil {
 		w.answers = map[uint64]uint64{}
 	}
@@ -40,11 +43,13 @@ func (d *driver) convinced() bool {
 // unseen lists the hidden fields that no block reads. Nothing that the code does to them can show.
 func (d *driver) unseen() (gaps []report.Gap) {
 	for i, field := range d.Fields {
-		tells := func(b machine.Block) bool {
-			return slices.Contains(b.Reads, i) && (b.Result != nil || slices.ContainsFunc(b.Writes, func(k int) bool { return k != i }))
+		reveals := func(b machine.Block) bool {
+			writesOther := slices.ContainsFunc(b.Writes, func(k int) bool { return k != i })
+			return slices.Contains(b.Reads, i) && (b.Result != nil || writesOther)
 		}
-		if !slices.Contains(d.visible, i) && !slices.ContainsFunc(d.Blocks, tells) {
-			gaps = append(gaps, report.Gap{Kind: GapUnseen, Name: field.Name, Message: field.Name + " is hidden, and no result or other field depends on it"})
+		if !slices.Contains(d.visible, i) && !slices.ContainsFunc(d.Blocks, reveals) {
+			message := field.Name + " is hidden, and no result or other field depends on it"
+			gaps = append(gaps, report.Gap{Kind: GapUnseen, Name: field.Name, Message: message})
 		}
 	}
 	return gaps

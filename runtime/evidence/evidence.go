@@ -4,7 +4,6 @@ package evidence
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -47,18 +46,25 @@ func (e Evidence) Leave(source string) error {
 	if !filepath.IsAbs(folder) {
 		return fmt.Errorf("%s must be an absolute path, and is %q", Variable, folder)
 	}
-	here, err := os.Getwd()
-	e.Format = Version
-	text, _ := json.MarshalIndent(e, "", "  ") // plain data always encodes
-	sum := sha256.Sum256([]byte(here + "\n" + source))
-	err = errors.Join(err, os.MkdirAll(folder, 0o777))
-	if err == nil {
-		err = os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s-%s-%x.json", e.Model, e.Kind, sum[:6])), append(text, '\n'), 0o666)
-	}
-	if err != nil {
+	if err := e.write(folder, source); err != nil {
 		return fmt.Errorf("leaving evidence: %w", err)
 	}
 	return nil
+}
+
+func (e Evidence) write(folder, source string) error {
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	origin := sha256.Sum256([]byte(here + "\n" + source))
+	name := fmt.Sprintf("%s-%s-%x.json", e.Model, e.Kind, origin[:6])
+	e.Format = Version
+	text, _ := json.MarshalIndent(e, "", "  ") // Plain data always encodes.
+	return os.WriteFile(filepath.Join(folder, name), append(text, '\n'), 0o666)
 }
 
 // Read returns the results about a model, of whatever version, among the .json files in a folder.
@@ -81,18 +87,23 @@ func Read(folder, model string) (all []Evidence, err error) {
 		}
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("%s has no evidence about %s; set %s to it, then run `go test -count=1` or `fgc inventory`", folder, model, Variable)
+		return nil, fmt.Errorf("%s has no evidence about %s; set %s to it, then run `go test -count=1` or `fgc inventory`",
+			folder, model, Variable)
 	}
 	return all, nil
 }
 
 func readFile(path string) (e Evidence, err error) {
 	text, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal([]byte(machine.PlainText(string(text))), &e)
+	if err != nil {
+		return e, err
 	}
-	if err == nil && e.Format != Version {
-		err = fmt.Errorf("its format is %d, not %d", e.Format, Version)
+	plain := machine.PlainText(string(text))
+	if err := json.Unmarshal([]byte(plain), &e); err != nil {
+		return e, err
 	}
-	return e, err
+	if e.Format != Version {
+		return e, fmt.Errorf("its format is %d, not %d", e.Format, Version)
+	}
+	return e, nil
 }

@@ -61,7 +61,9 @@ func Int[T ~int | ~int64]() Codec[T] {
 func ID[T ~string]() Codec[T] {
 	return Codec[T]{Get: func(v machine.Value) T { return T(v.String()) }, Put: func(v machine.Value, x T) error {
 		digits, named := strings.CutPrefix(string(x), v.Type.Name)
-		if n, err := strconv.Atoi(digits); !named || err != nil || digits[0] < '1' || !v.SetInt(int64(n-1)) {
+		n, err := strconv.Atoi(digits)
+		// Atoi also takes a sign and leading zeros, which all sort before '1'.
+		if !named || err != nil || digits[0] < '1' || !v.SetInt(int64(n-1)) {
 			return misfit(`%q is not one of "%s1" to "%[2]s%d"`, x, v.Type.Name, v.Type.Count)
 		}
 		return nil
@@ -90,6 +92,7 @@ func Optional[T any](elem Codec[T]) Codec[Option[T]] {
 			if !x.Valid {
 				return nil
 			}
+			// The element is built in the optional's own bits, which saves an allocation.
 			inPlace := machine.Value{Type: v.Type.Elem, Words: v.Words, Offset: v.Offset}
 			err := elem.Put(inPlace, x.Value)
 			v.SetSome(inPlace)
@@ -186,7 +189,7 @@ func Record[R any](members ...Member[R]) Codec[R] {
 	}
 }
 
-// MemberName spells a member of an enum.
+// MemberName is the name of an enum's member, or its number if it is out of range.
 func MemberName[T ~int](x T, names []string) string {
 	if x < 0 || int(x) >= len(names) {
 		return strconv.Itoa(int(x))

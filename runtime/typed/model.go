@@ -42,7 +42,8 @@ type Explorer struct {
 // Check explores every path. The report has the whole state after each step of a trace.
 func (e Explorer) Check(ctx context.Context, options Options) (*report.Report, error) {
 	options.States = true
-	return standalone.Search{Options: options, Machine: e.Machine(), Fallback: e.Fallback, Engine: "compiled"}.Run(ctx)
+	search := standalone.Search{Options: options, Machine: e.Machine(), Fallback: e.Fallback, Engine: "compiled"}
+	return search.Run(ctx)
 }
 
 // Test fails a test where `fgc run` would fail, or for a scenario's machine `fgc test`.
@@ -52,16 +53,19 @@ func (e Explorer) Test(t T) {
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	verdict, text := r.Verdict, r.Text
+	style := report.Style{Dir: filepath.FromSlash(e.Dir)}
+	verdict := r.Verdict
+	text := r.Text(style)
 	if schema := e.Machine().Schema; schema.Scenario != nil {
 		suite := report.NewSuite(schema, []report.Scenario{report.JudgeScenario(schema.Scenario, r)})
-		verdict, text = suite.Verdict, func(s report.Style) string { return suite.Text(s, false) }
+		verdict = suite.Verdict
+		text = suite.Text(style, false)
 	}
 	say := t.Logf
 	if verdict.ExitStatus(false) != report.ExitPass {
 		say = t.Fatalf
 	}
-	say("\n%s", text(report.Style{Dir: filepath.FromSlash(e.Dir)}))
+	say("\n%s", text)
 }
 
 // States decodes the states along a finding's trace: the initial one, then the one after each step.
