@@ -77,8 +77,8 @@ func (c codec) Identity(t *machine.Type, name string) (machine.Value, error) {
 	}
 	identity, free := machine.FreeIdentity(t, name, 0, func(code uint64) bool { return names[code] != "" })
 	if !free {
-		return machine.Value{}, fmt.Errorf("%q is one %s too many for this instance: the model was checked with `id %s = %d`",
-			name, t.Name, t.Name, t.Count)
+		return machine.Value{}, fmt.Errorf("%q is one %s too many for this instance: "+
+			"the model was checked with `id %[2]s = %d`", name, t.Name, t.Count)
 	}
 	c.name(identity, name)
 	return identity, nil

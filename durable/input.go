@@ -110,8 +110,9 @@ func (t *turn) admit(transition int) (args machine.Value, err error) {
 		return input.args, t.create(input.given)
 	}
 	for _, name := range slices.Sorted(maps.Keys(input.given)) {
-		if !bytes.Equal(t.brief(input.given[name]), t.in.Given[name]) {
-			return args, badInput("the instance began with %s = %s, and an input cannot change that", name, t.in.Given[name])
+		original := t.in.Given[name]
+		if !bytes.Equal(t.brief(input.given[name]), original) {
+			return args, badInput("the instance began with %s = %s, and an input cannot change that", name, original)
 		}
 	}
 	return input.args, nil

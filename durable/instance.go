@@ -70,7 +70,8 @@ type Run struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
 	Freeze Freeze `json:"freeze,omitempty"`
-	// Packed is the flow's arguments until the run has Begun, and then its program counter and locals as the state has them.
+	// Packed is the flow's arguments until the run has Begun, and then its program counter and locals, packed as in
+	// the state.
 	Packed []uint64 `json:"packed"`
 	Begun  bool     `json:"begun,omitempty"`
 	// Spent counts its steps against DefaultBudget, and Calls its calls of extern blocks.

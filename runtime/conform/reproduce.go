@@ -37,7 +37,8 @@ func Reproduce(system *System, f report.Finding, options Options) (*Reproduction
 	}
 	for _, field := range f.Observed {
 		if slices.Contains(options.Hidden, field.Name) {
-			return nil, fmt.Errorf("%s reads %s, which is hidden, so the code cannot be seen to break it", f.Name, field.Name)
+			return nil, fmt.Errorf("%s reads %s, which is hidden, so the code cannot be seen to break it",
+				f.Name, field.Name)
 		}
 	}
 	initial, path, err := d.retrace(f)

@@ -166,5 +166,6 @@ func (r *Result) String() string {
 	if r.Mismatch != nil {
 		return r.Mismatch.String()
 	}
-	return report.Paragraphs("The code conforms to "+r.Model+": "+r.summary()+".\n", report.GapsText(report.Style{}, r.Gaps))
+	head := "The code conforms to " + r.Model + ": " + r.summary() + ".\n"
+	return report.Paragraphs(head, report.GapsText(report.Style{}, r.Gaps))
 }
