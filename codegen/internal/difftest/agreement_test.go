@@ -2,6 +2,7 @@ package difftest
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func nameOf(f *explore.Finding) finding {
 func (o *oracle) moot(f finding) bool {
 	kind, name, _ := strings.Cut(string(f), ":")
 	if f == unmet {
-		name = o.story
+		name = o.scenario
 	}
 	_, faulty := o.findings[findingOf(machine.KindFault, name)]
 	return faulty && slices.Contains([]string{machine.KindGoal, machine.KindEventually, machine.KindExpect}, kind)
@@ -41,17 +42,18 @@ func (o *oracle) agrees(m *machine.Machine, result *explore.Result, seen tally) 
 		f := &result.Findings[i]
 		name := nameOf(f)
 		lengths, expected := o.findings[name]
-		if reported[name] = true; o.moot(name) {
+		reported[name] = true
+		if o.moot(name) {
 			continue
 		}
 		if !expected {
 			return mismatchf("extra "+f.Kind, "%s is not in %v", name, o.findings)
 		}
 		if lengths[0] != noTrace && (f.Trace == nil || len(f.Trace.Steps) < lengths[0] || len(f.Trace.Steps) > lengths[1]) {
-			return mismatchf("length "+f.Kind, "%s needs %v steps:\n%s", name, lengths, Digest(m, 1))
+			return mismatchf("length "+f.Kind, "%s needs %v steps:\n%s", name, lengths, summary(m, result))
 		}
 		if err := o.replay(m, f, seen); err != nil {
-			return mismatchf("trace "+f.Kind, "%s: %v\n%s", name, err, Digest(m, 1))
+			return mismatchf("trace "+f.Kind, "%s: %v\n%s", name, err, summary(m, result))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.findings)) {
@@ -82,7 +84,8 @@ func (o *oracle) enteredAt(gap machine.Gap) bool {
 		// An either starts where its first branch does, and only the message tells which is meant.
 		_, isEither := n.(*ast.Either)
 		line, column := n.Where().File.Position(n.Where().Start)
-		if line == gap.Pos.Line && column == gap.Pos.Column && (!isEither || strings.Contains(gap.Message, "every path leaves")) {
+		here := machine.Pos{File: filepath.ToSlash(n.Where().File.Name), Line: line, Column: column}
+		if here == gap.Pos && (!isEither || strings.Contains(gap.Message, "every path leaves")) {
 			return true
 		}
 	}

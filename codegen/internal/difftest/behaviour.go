@@ -31,6 +31,9 @@ func (g *generator) declareBehaviours() {
 	if g.theme == fairness {
 		actions = g.IntN(2)
 	}
+	if g.sparse {
+		actions = pick(g, 0, 0, 0, 1)
+	}
 	if g.flows {
 		actions = g.IntN(3)
 		for range g.between(1, 4) {
@@ -74,7 +77,7 @@ func (g *generator) body(header string, count int) {
 	})
 }
 
-// afterwards spells a condition that may look at a block's result and at the state before it.
+// afterwards writes a condition that may look at a block's result and at the state before it.
 func (g *generator) afterwards(result *machine.Type) string {
 	g.old = true
 	defer func() { g.old = false }()

@@ -16,6 +16,7 @@ import (
 	"github.com/fgc/fgc/codegen/internal/bytecode"
 	"github.com/fgc/fgc/codegen/internal/gogen"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower"
 )
 
 const thisPackage = "github.com/fgc/fgc/codegen/internal/difftest"
@@ -23,19 +24,20 @@ const thisPackage = "github.com/fgc/fgc/codegen/internal/difftest"
 // program lowers a seed's model, or for some seeds its first scenario. It is nil where the model is too large.
 func program(t *testing.T, seed uint64) *ir.Program {
 	t.Helper()
-	source, story := Generate(seed), ""
-	model, err := checked(source, story)
+	source := Generate(seed)
+	scenario := ""
+	model, err := checked(source, scenario)
 	if err == nil && len(model.Scenarios) > 0 && seed%2 == 0 {
-		story = model.Scenarios[0].Name
-		model, err = checked(source, story)
+		scenario = model.Scenarios[0].Name
+		model, err = checked(source, scenario)
 	}
 	if err != nil {
 		t.Fatalf("seed %d: %v", seed, err)
 	}
-	if consult(model, story, *mostStates) == nil {
+	if consult(model, scenario, *mostStates) == nil {
 		return nil
 	}
-	p, err := lowered(model, true)
+	p, err := lowered(model, lower.Options{})
 	if err != nil {
 		t.Fatalf("seed %d: %v", seed, err)
 	}
@@ -51,9 +53,9 @@ func TestGeneratedCodeAgreesWithTheInterpreter(t *testing.T) {
 		for _, seed := range batch {
 			if p := program(t, seed); p != nil {
 				heading := fmt.Sprintf("seed %d\n", seed)
-				want = append(want, heading+Digest(bytecode.New(p), 1))
+				want = append(want, heading+Digest(bytecode.New(p)))
 				constructor := file.Machine(fmt.Sprint("seed", seed), p)
-				digest := jen.Qual(thisPackage, "Digest").Call(jen.Id(constructor).Call(), jen.Lit(2))
+				digest := jen.Qual(thisPackage, "Digest").Call(jen.Id(constructor).Call())
 				prints = append(prints, jen.Qual("fmt", "Print").Call(jen.Lit(heading), digest, jen.Lit("\f")))
 			}
 		}

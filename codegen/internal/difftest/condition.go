@@ -61,6 +61,8 @@ func (g *generator) comparison(depth int) string {
 		} else {
 			options = append(options, func() string { return "unique(" + p.text + ")" })
 		}
+	case machine.Invalid, machine.Bool, machine.ID, machine.Data, machine.Optional, machine.Record, machine.Map, machine.Union:
+		// These have only equality.
 	}
 	text := g.attempt(options...)
 	if text == "" {

@@ -8,7 +8,7 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// expr spells a value of a makeable type. It can fault only where the style takes a risk, or past the ends of int64.
+// expr writes a value of a makeable type. It can fault only where the style takes a risk, or past the ends of int64.
 func (g *generator) expr(t *machine.Type, depth int) string {
 	read := func() string { return g.read(t, depth) }
 	options := []func() string{read, read, read}
@@ -40,7 +40,7 @@ func (g *generator) expr(t *machine.Type, depth int) string {
 	return g.literal(t, depth)
 }
 
-// surely spells a value where nothing converts it, so that its own type must fit.
+// surely writes a value where nothing converts it, so that its own type must fit.
 func (g *generator) surely(t *machine.Type, depth int) string {
 	risk := g.risk
 	g.risk = 0
@@ -115,7 +115,15 @@ func (g *generator) literal(t *machine.Type, depth int) string {
 		})
 		g.Shuffle(len(given), func(i, j int) { given[i], given[j] = given[j], given[i] })
 		return fmt.Sprintf("%s(%s)", t, commas(given, func(f machine.Field) string { return f.Name + ": " + part(f.Type) }))
+	case machine.Set, machine.List, machine.Bag:
+		return g.collectionLiteral(t, part)
+	case machine.Invalid, machine.Data, machine.Union:
+		// No generated type has these kinds.
 	}
+	panic(fmt.Sprintf("no literal has the type %s", t))
+}
+
+func (g *generator) collectionLiteral(t *machine.Type, element func(*machine.Type) string) string {
 	count := g.IntN(3)
 	if isSequence(t) {
 		count = min(count, t.Cap)
@@ -123,7 +131,7 @@ func (g *generator) literal(t *machine.Type, depth int) string {
 	if !g.makeable(t.Elem) {
 		count = 0
 	}
-	elements := commas(slices.Repeat([]*machine.Type{t.Elem}, count), part)
+	elements := commas(slices.Repeat([]*machine.Type{t.Elem}, count), element)
 	if t.Kind == machine.Set {
 		return "{" + elements + "}"
 	}
@@ -147,13 +155,16 @@ func (g *generator) operation(t *machine.Type, depth int) string {
 			return fmt.Sprintf("(%s %s %s)", p.text, pick(g, "|", "&", "-"), g.surely(p.t, depth-1))
 		}
 		return ""
+	case machine.Invalid, machine.Enum, machine.ID, machine.Data, machine.Optional, machine.Record, machine.Map,
+		machine.List, machine.Bag, machine.Union:
+		// No operator gives these.
 	}
 	return g.literal(t, depth)
 }
 
 func isInteger(t *machine.Type) bool { return t.Kind == machine.Range }
 
-// integer spells any integer, but a huge one only at a risk.
+// integer writes any integer, but a huge one only at a risk.
 func (g *generator) integer(depth int) string {
 	if depth > 0 && g.chance(50) {
 		return g.arithmetic(depth)

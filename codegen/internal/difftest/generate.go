@@ -1,8 +1,13 @@
 // Package difftest generates small, well-typed models that between them use all that a search gives meaning to. Its
 // tests hold every engine and reduction against a naive interpreter of the syntax tree, which shares no code with the
-// lowering. They try a few hundred seeds; for more, with the first failure cut down to a few lines:
+// lowering. They try a few hundred seeds, and .ci/random.sh tries thousands. For others, with the first failure cut
+// down to a few lines:
 //
-//	go test ./codegen/internal/difftest -run Oracle -first 1000 -seeds 5000 -timeout 1h
+//	go test ./codegen/internal/difftest -run GeneratedModels -first 100000 -seeds 5000
+//
+// A new construct needs three things. The generator writes it: see statements, operation and Generate, and add a
+// theme if an even mix would seldom make it matter. The oracle, in oracle_*_test.go, gives it meaning. A floor in
+// tally_test.go says that it really ran.
 package difftest
 
 import (
@@ -17,18 +22,19 @@ import (
 func Generate(seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0x666763))}
 	g.chooseStyle()
-	g.line("model Seed%d", seed)
 	g.declareTypes()
 	g.seedPool()
 	g.declareState()
-	if g.theme == fairness {
-		g.declareAutomaton()
-	}
+	g.declareTheme()
 	g.declareFuncs()
 	g.declareBehaviours()
 	g.declareBounds()
 	g.declareProperties()
 	g.declareScenarios()
+	g.line("model Seed%d", seed)
+	if g.chance(20) {
+		return g.inFiles()
+	}
 	return g.text.String()
 }
 
@@ -40,6 +46,8 @@ type style struct {
 	depth                                             int // of expressions
 	ids, wide, collections, flows, contracts, crashes bool
 	failures, progress                                bool
+	// sparse keeps the rest of a model small, where its theme brings state and steps of its own.
+	sparse bool
 }
 
 type generator struct {
@@ -48,6 +56,8 @@ type generator struct {
 	text   strings.Builder
 	indent int
 	names  int
+	// declarationStarts has the offsets in text at which top-level declarations begin.
+	declarationStarts []int
 
 	named       []*machine.Type // the enums, ids and records
 	pool        []*machine.Type // types are reused, so that values can flow from one place to another
@@ -115,6 +125,9 @@ func (g *generator) fresh(prefix string) string {
 }
 
 func (g *generator) line(format string, args ...any) {
+	if g.indent == 0 && format != "}" {
+		g.declarationStarts = append(g.declarationStarts, g.text.Len())
+	}
 	fmt.Fprintf(&g.text, "%s%s\n", strings.Repeat("  ", g.indent), fmt.Sprintf(format, args...))
 }
 
@@ -145,10 +158,10 @@ func (g *generator) pure(text func() string) string {
 	return text()
 }
 
-func commas[T any](items []T, spell func(T) string) string {
+func commas[T any](items []T, format func(T) string) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
-		texts[i] = spell(item)
+		texts[i] = format(item)
 	}
 	return strings.Join(texts, ", ")
 }

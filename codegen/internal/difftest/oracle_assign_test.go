@@ -1,6 +1,7 @@
 package difftest
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fgc/fgc/ast"
@@ -21,9 +22,15 @@ func (x *interpreter) locate(e ast.Expr) location {
 	case *ast.Ident:
 		return location{root: x.Uses[e]}
 	case *ast.Selector:
-		whole, step = x.locate(e.X), func(value) int { return x.Uses[e.Name].(*typecheck.RecordField).Index }
+		whole = x.locate(e.X)
+		step = func(value) int { return x.Uses[e.Name].(*typecheck.RecordField).Index }
 	case *ast.Index:
-		whole, step = x.locate(e.X), func(container value) int { return x.position(e, container) }
+		whole = x.locate(e.X)
+		step = func(container value) int { return x.index(e, container) }
+	case *ast.BadExpr, *ast.Binary, *ast.BoolLit, *ast.Call, *ast.CollectionType, *ast.IfExpr, *ast.IntLit,
+		*ast.ListLit, *ast.MapType, *ast.NoneLit, *ast.OptionalType, *ast.Paren, *ast.Quantifier, *ast.Range,
+		*ast.SetLit, *ast.StringLit, *ast.Unary:
+		panic(fmt.Sprintf("the oracle cannot assign to %T", e))
 	}
 	check(!x.load(whole).none)
 	return location{whole.root, append(whole.path, step(x.load(whole)))}

@@ -30,12 +30,12 @@ type binding struct {
 	value value
 }
 
-// raised is the panic of a finding. Whoever catches it knows what to name it after.
-type raised string
+// violated is the panic of a finding. Whoever catches it knows what to name it after.
+type violated string
 
 func check(ok bool) {
 	if !ok {
-		panic(raised(machine.KindFault))
+		panic(violated(machine.KindFault))
 	}
 }
 
@@ -146,7 +146,7 @@ func (x *interpreter) evalNode(e ast.Expr) value {
 		return x.name(e.Name)
 	case *ast.Index:
 		container := x.some(e.X)
-		return container.items[x.position(e, container)]
+		return container.items[x.index(e, container)]
 	case *ast.IfExpr:
 		if x.holds(e.Cond) {
 			return x.eval(e.Then)
@@ -156,6 +156,8 @@ func (x *interpreter) evalNode(e ast.Expr) value {
 		return x.quantify(e)
 	case *ast.Call:
 		return x.call(e)
+	case *ast.BadExpr, *ast.StringLit, *ast.Range, *ast.OptionalType, *ast.MapType, *ast.CollectionType:
+		// These are no values.
 	}
 	panic(fmt.Sprintf("the oracle cannot evaluate %T", e))
 }
@@ -187,7 +189,7 @@ func (x *interpreter) collection(e ast.Expr, elements []ast.Expr) value {
 	return collect(x.typeOf(e).Kind, items)
 }
 
-func (x *interpreter) position(e *ast.Index, container value) int {
+func (x *interpreter) index(e *ast.Index, container value) int {
 	if t := x.typeOf(e.X); t.Kind == machine.Map {
 		return value{items: valuesOf(t.Key)}.find(x.as(e.Index, t.Key))
 	}

@@ -62,7 +62,7 @@ func (x *interpreter) proceed(flow *typecheck.Behaviour, args []value, history [
 	x.process = &process{run: run{flow: flow, args: args, history: history}}
 	waiting, _ := catching[*run](func() {
 		if _, failed := catching[failure](func() { x.activate(flow, args) }); failed {
-			panic(raised(machine.KindUnhandled))
+			panic(violated(machine.KindUnhandled))
 		}
 		x.reach("never_finishes", flow.Name)
 	})
@@ -104,10 +104,11 @@ func (x *interpreter) invoke(site *ast.Call, callee *typecheck.Behaviour, args [
 		return x.activate(callee, args)
 	}
 	if budget := p.flow.Budget; budget != nil {
-		if p.calls++; int64(p.calls) > budget.N && budget.Aborts {
+		p.calls++
+		if int64(p.calls) > budget.N && budget.Aborts {
 			panic(aborted{})
 		} else if int64(p.calls) > budget.N {
-			panic(raised(machine.KindBudget))
+			panic(violated(machine.KindBudget))
 		}
 	}
 	if p.live() {
@@ -124,15 +125,15 @@ func (x *interpreter) suspend(block *typecheck.Behaviour, args []value) *run {
 	p := x.process
 	r := p.run
 	r.block, r.callArgs = block, args
-	r.where = fmt.Sprint(p.flow.Name, spell(p.args), p.sites)
-	key := fmt.Appendf(nil, "%s %s %d %s", r.where, spell(args), p.calls, spell(x.held))
+	r.where = fmt.Sprint(p.flow.Name, formatValues(p.args), p.sites)
+	key := fmt.Appendf(nil, "%s %s %d %s", r.where, formatValues(args), p.calls, formatValues(x.held))
 	for _, b := range x.locals {
 		key = b.value.appendTo(append(key, ' '))
 	}
 	for _, f := range p.frames {
 		key = f.returned.appendTo(append(key, '/'))
 		for _, d := range f.deferred {
-			key = fmt.Appendf(key, " %d:%s", d.site.End, spell(d.args))
+			key = fmt.Appendf(key, " %d:%s", d.site.End, formatValues(d.args))
 		}
 	}
 	r.key = string(key)

@@ -64,15 +64,15 @@ func every[T any](items []T, test func(T) bool) bool {
 
 func (o *oracle) judgeRest() {
 	resting := map[finding][]*node{}
-	for _, set := range components(o.nodes, (*step).owed) {
+	for _, set := range components(o.nodes, (*step).fair) {
 		if every(set, func(n *node) bool {
-			return !n.cut && every(n.steps, func(s *step) bool { return !s.owed() || slices.Contains(set, s.to) })
+			return !n.cut && every(n.steps, func(s *step) bool { return !s.fair() || slices.Contains(set, s.to) })
 		}) {
 			o.judgeRestingSet(set, func(f finding, nodes ...*node) { resting[f] = append(resting[f], nodes...) })
 		}
 	}
 	shape := func(n *node) string {
-		return n.describe(func(r *run) string { return r.where + spell(r.callArgs) })
+		return n.describe(func(r *run) string { return r.where + formatValues(r.callArgs) })
 	}
 	for f, nodes := range resting {
 		shapes := map[string]bool{}
@@ -174,16 +174,18 @@ func (o *oracle) judgeStable(p *typecheck.Property, args []value, holding []*nod
 func (o *oracle) canAvoidAllBut(nodes []*node) map[*node]int {
 	allowed, ends := nodeSet{}, o.onFairCycles(nodes)
 	for _, n := range nodes {
-		if allowed[n] = true; !slices.ContainsFunc(n.steps, (*step).owed) {
+		allowed[n] = true
+		if !slices.ContainsFunc(n.steps, (*step).fair) {
 			ends = append(ends, n)
 		}
 	}
 	return distances(ends, true, func(from *node, _ *step) bool { return allowed[from] })
 }
 
-// duties names what a step discharges: its debtor's weak duty, and a strong one for each fair mark.
-func (o *oracle) duties(s *step) (names []string) {
-	if !s.owed() {
+// constraints names the fairness constraints that a step meets: its actor's weak one, and a strong one for each
+// fair mark.
+func (o *oracle) constraints(s *step) (names []string) {
+	if !s.fair() {
 		return nil
 	}
 	source := s.call
@@ -195,30 +197,32 @@ func (o *oracle) duties(s *step) (names []string) {
 			names = append(names, "mark "+mark.Name+" by "+source)
 		}
 	}
-	return append(names, "step "+s.debtor)
+	return append(names, "step "+s.actor)
 }
 
-// onFairCycles keeps the nodes of each component that neglects no duty, and otherwise drops those that owe one.
+// onFairCycles keeps the nodes of each component that meets every fairness constraint. From any other it drops the
+// nodes that enable an unmet one, and tries again.
 func (o *oracle) onFairCycles(nodes []*node) (fair []*node) {
 	for _, set := range components(nodes, func(*step) bool { return true }) {
-		owing, paid, inside := map[string]nodeSet{}, map[string]bool{}, nodeSet{}
+		enabled, met, inside := map[string]nodeSet{}, map[string]bool{}, nodeSet{}
 		for _, n := range set {
 			inside[n] = true
 		}
 		for _, n := range set {
 			for _, s := range n.steps {
-				for _, duty := range o.duties(s) {
-					if owing[duty] == nil {
-						owing[duty] = nodeSet{}
+				for _, constraint := range o.constraints(s) {
+					if enabled[constraint] == nil {
+						enabled[constraint] = nodeSet{}
 					}
-					owing[duty][n], paid[duty] = true, paid[duty] || inside[s.to]
+					enabled[constraint][n] = true
+					met[constraint] = met[constraint] || inside[s.to]
 				}
 			}
 		}
 		rest := slices.Clone(set)
-		for duty, debtors := range owing {
-			if !paid[duty] && (strings.HasPrefix(duty, "mark ") || len(debtors) == len(set)) {
-				rest = slices.DeleteFunc(rest, func(n *node) bool { return debtors[n] })
+		for constraint, enabledIn := range enabled {
+			if !met[constraint] && (strings.HasPrefix(constraint, "mark ") || len(enabledIn) == len(set)) {
+				rest = slices.DeleteFunc(rest, func(n *node) bool { return enabledIn[n] })
 			}
 		}
 		if len(rest) < len(set) {

@@ -1,6 +1,7 @@
 package difftest
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fgc/fgc/ast"
@@ -14,10 +15,10 @@ type oracle struct {
 
 	fuel int // what the oracle may still spend
 
-	story   string
-	givens  []*ast.Given
-	inputs  []*ast.Call
-	expects map[int][]*ast.Expect // by the number of inputs before them
+	scenario string
+	givens   []*ast.Given
+	inputs   []*ast.Call
+	expects  map[int][]*ast.Expect // by the number of inputs before them
 
 	reached map[string]bool   // by the kind and name of the gap that it would otherwise be
 	entered map[ast.Node]bool // the branches and statements that were run
@@ -49,9 +50,9 @@ type arrival struct {
 }
 
 // consult explores a model, or plays one of its scenarios. It returns nil if there are more states than most.
-func consult(model *typecheck.Model, story string, most int) *oracle {
+func consult(model *typecheck.Model, scenario string, most int) *oracle {
 	o := &oracle{
-		Model: model, fuel: 500 * most, story: story, seen: map[string]bool{}, expects: map[int][]*ast.Expect{},
+		Model: model, fuel: 500 * most, scenario: scenario, seen: map[string]bool{}, expects: map[int][]*ast.Expect{},
 		reached: map[string]bool{}, entered: map[ast.Node]bool{}, byKey: map[string]*node{}, findings: map[finding][2]int{},
 	}
 	for _, mark := range model.Marks {
@@ -94,7 +95,7 @@ func (o *oracle) explore(most int) {
 }
 
 func (o *oracle) readScenario() {
-	i := slices.IndexFunc(o.Scenarios, func(s *typecheck.Scenario) bool { return s.Name == o.story })
+	i := slices.IndexFunc(o.Scenarios, func(s *typecheck.Scenario) bool { return s.Name == o.scenario })
 	if i < 0 {
 		return
 	}
@@ -111,6 +112,9 @@ func (o *oracle) readScenario() {
 			if s.Cond != nil {
 				o.expects[len(o.inputs)] = append(o.expects[len(o.inputs)], s)
 			}
+		case *ast.Assert, *ast.Assign, *ast.BadStmt, *ast.Body, *ast.Break, *ast.Choose, *ast.Continue, *ast.Defer,
+			*ast.Either, *ast.Fail, *ast.For, *ast.If, *ast.Let, *ast.Mark, *ast.Match, *ast.Return, *ast.Try, *ast.While:
+			panic(fmt.Sprintf("a scenario holds %T", s))
 		}
 	}
 }
@@ -136,14 +140,14 @@ func (o *oracle) addInitialStates() {
 			}
 			x.fields = append(x.fields, v)
 		}
-		kind, cut := catching[raised](func() {
+		kind, cut := catching[violated](func() {
 			for _, given := range o.givens {
 				x.body(&frame{}, given.Body)
 			}
 		})
 		if cut {
 			o.cut = true
-			o.report(findingOf(string(kind), o.story), noTrace)
+			o.report(findingOf(string(kind), o.scenario), noTrace)
 		} else {
 			o.add(&state{fields: x.fields}, 0)
 		}
@@ -191,7 +195,7 @@ const (
 func (o *oracle) evaluate(n *node, e ast.Expr, params []*typecheck.Local, args []value) (t truth) {
 	x := o.interpreter(n.state)
 	x.bindAll(params, args)
-	catching[raised](func() { t = isFalse + truth(x.some(e).n) })
+	catching[violated](func() { t = isFalse + truth(x.some(e).n) })
 	return t
 }
 
@@ -211,19 +215,21 @@ func (o *oracle) expand(n *node) {
 		}
 		for _, args := range instances(p) {
 			t := o.ask(n, p, p.Decl.Cond, args)
-			if n.cut = n.cut || t != isTrue; t == isFalse {
+			n.cut = n.cut || t != isTrue
+			if t == isFalse {
 				o.show(n, findingOf(machine.KindInvariant, p.Name))
 			}
 		}
 	}
-	if o.cut = o.cut || n.cut; n.cut {
+	if n.cut {
+		o.cut = true
 		return
 	}
 	n.steps = o.stepsFrom(n.state)
 	for _, s := range n.steps {
 		if s.next == nil {
 			o.cut = true
-			o.report(s.raises, n.depth+1)
+			o.report(s.violation, n.depth+1)
 			continue
 		}
 		s.to = o.add(s.next, n.depth+1)
@@ -250,7 +256,7 @@ func (o *oracle) judgeExpectations() {
 		for _, e := range o.expects[n.inputs] {
 			switch o.evaluate(n, e.Cond, nil, nil) {
 			case faults:
-				o.show(n, findingOf(machine.KindFault, o.story))
+				o.show(n, findingOf(machine.KindFault, o.scenario))
 			case isTrue:
 				met[e] = true
 			case isFalse:

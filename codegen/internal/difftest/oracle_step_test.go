@@ -26,7 +26,7 @@ func (s *state) describe(describeRun func(*run) string) string {
 		runs[i] = describeRun(r)
 	}
 	slices.Sort(runs)
-	return fmt.Sprint(spell(s.fields), s.saw, s.starts, s.crashes, s.inputs, runs)
+	return fmt.Sprint(formatValues(s.fields), s.saw, s.starts, s.crashes, s.inputs, runs)
 }
 
 // finding is "kind:name".
@@ -38,15 +38,15 @@ func findingOf(kind, name string) finding { return finding(kind + ":" + name) }
 type step struct {
 	transition string // with its arguments
 	call       string // the block and its arguments, if a run makes one
-	debtor     string // who owes it, if anyone
+	actor      string // the run or the transition that must take it under weak fairness, if any
 	crash      machine.CrashPolicy
 	marks      []string
 	next       *state
-	raises     finding
+	violation  finding
 	to         *node
 }
 
-func (s *step) owed() bool { return s.debtor != "" && s.crash == machine.NoCrash }
+func (s *step) fair() bool { return s.actor != "" && s.crash == machine.NoCrash }
 
 // stepper lists the steps from one state.
 type stepper struct {
@@ -74,9 +74,10 @@ func (st *stepper) outcomes(label step, work func(*attempt) bool) {
 		a := &attempt{interpreter: st.interpreter(st.from), step: label, state: *st.from}
 		a.choices = c
 		possible := true
-		kind, cut := catching[raised](func() { catching[aborted](func() { possible = work(a) }) })
-		if a.step.marks = a.interpreter.marks; cut {
-			a.raises = findingOf(string(kind), a.blame)
+		kind, cut := catching[violated](func() { catching[aborted](func() { possible = work(a) }) })
+		a.step.marks = a.interpreter.marks
+		if cut {
+			a.violation = findingOf(string(kind), a.blame)
 		} else {
 			next := a.state
 			next.fields = a.interpreter.fields
@@ -116,9 +117,9 @@ func (st *stepper) starts(b *typecheck.Behaviour, args []value, allow func(i int
 }
 
 func labelOf(b *typecheck.Behaviour, args []value) step {
-	label := step{transition: b.Name + " " + spell(args)}
+	label := step{transition: b.Name + " " + formatValues(args)}
 	if b.Decl.Fair {
-		label.debtor = label.transition
+		label.actor = label.transition
 	}
 	return label
 }
@@ -129,7 +130,7 @@ func (st *stepper) hasRoom(flow *typecheck.Behaviour, args []value) bool {
 		room = *flow.Concurrency
 	}
 	for _, r := range st.from.runs {
-		if r.flow == flow && (!room.Each || spell(r.args) == spell(args)) {
+		if r.flow == flow && (!room.Each || formatValues(r.args) == formatValues(args)) {
 			room.N--
 		}
 	}
@@ -139,14 +140,15 @@ func (st *stepper) hasRoom(flow *typecheck.Behaviour, args []value) bool {
 func (st *stepper) start(b *typecheck.Behaviour, args []value) {
 	counter := b.Name
 	if b.Limit != nil && b.Limit.Each {
-		counter += spell(args)
+		counter += formatValues(args)
 	}
 	if b.Limit != nil && st.from.starts[counter] >= b.Limit.N || b.Decl.Kind == ast.Flow && !st.hasRoom(b, args) {
 		return
 	}
 	st.outcomes(labelOf(b, args), func(a *attempt) bool {
 		a.blame = b.Name
-		if a.bindAll(b.Params, args); !a.all(b.When) {
+		a.bindAll(b.Params, args)
+		if !a.all(b.When) {
 			return false
 		}
 		a.reach("unreached_"+string(b.Decl.Kind), b.Name)
@@ -181,7 +183,8 @@ func (a *attempt) mayCrash(policy string) machine.CrashPolicy {
 			options = append(options, p)
 		}
 	}
-	if a.crash = options[a.choices.among(len(options))]; a.crash != machine.NoCrash {
+	a.crash = options[a.choices.among(len(options))]
+	if a.crash != machine.NoCrash {
 		a.crashes++
 	}
 	return a.crash
@@ -189,11 +192,13 @@ func (a *attempt) mayCrash(policy string) machine.CrashPolicy {
 
 func (st *stepper) advance(index int) {
 	r := st.from.runs[index]
-	label := step{transition: r.flow.Name + " " + spell(r.args), call: r.block.Name + " " + spell(r.callArgs), debtor: r.key}
+	label := step{transition: r.flow.Name + " " + formatValues(r.args), call: r.block.Name + " " + formatValues(r.callArgs), actor: r.key}
 	st.outcomes(label, func(a *attempt) bool {
 		block := r.block
-		a.blame, a.idle = block.Name, false
-		if a.bindAll(block.Params, r.callArgs); !a.all(block.When) {
+		a.blame = block.Name
+		a.idle = false
+		a.bindAll(block.Params, r.callArgs)
+		if !a.all(block.When) {
 			return false
 		}
 		a.reach("unreached_block", block.Name)
@@ -201,7 +206,8 @@ func (st *stepper) advance(index int) {
 		a.obey(block, true, false)
 		a.contract(machine.KindRequires, a.all(block.Requires))
 		outcome := a.perform(block)
-		if a.result = outcome.value; outcome.failed == "" {
+		a.result = outcome.value
+		if outcome.failed == "" {
 			if !block.Decl.Extern {
 				a.obey(block, false, true)
 			}
@@ -228,7 +234,7 @@ func (st *stepper) advance(index int) {
 
 func (a *attempt) contract(kind string, kept bool) {
 	if !kept {
-		panic(raised(kind))
+		panic(violated(kind))
 	}
 }
 
@@ -254,13 +260,16 @@ func (x *interpreter) repeatable(block *typecheck.Behaviour) bool {
 	everyWay(func(c *choices) {
 		again := *x
 		again.repeating = true
-		again.choices, again.fields, again.locals, again.marks = c, slices.Clone(x.fields), slices.Clone(x.locals), nil
-		_, cut := catching[raised](func() {
+		again.choices = c
+		again.fields = slices.Clone(x.fields)
+		again.locals = slices.Clone(x.locals)
+		again.marks = nil
+		_, cut := catching[violated](func() {
 			if again.all(block.When) && again.all(block.Requires) {
 				again.perform(block)
 			}
 		})
-		same = same && !cut && spell(again.fields) == spell(x.fields)
+		same = same && !cut && formatValues(again.fields) == formatValues(x.fields)
 	})
 	return same
 }

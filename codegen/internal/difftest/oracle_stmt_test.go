@@ -109,7 +109,7 @@ func (x *interpreter) exec(f *frame, s ast.Stmt) jump {
 		return continues
 	case *ast.Assert:
 		if !x.holds(s.Cond) {
-			panic(raised(machine.KindAssert))
+			panic(violated(machine.KindAssert))
 		}
 	case *ast.Match:
 		arm := x.arm(s)
@@ -140,7 +140,7 @@ func (x *interpreter) exec(f *frame, s ast.Stmt) jump {
 	case *ast.Defer:
 		callee := x.Uses[s.Call.Fun.(*ast.Ident)].(*typecheck.Behaviour)
 		f.deferred = append(f.deferred, deferredCall{s.Call, callee, x.arguments(s.Call, callee.Params)})
-	default:
+	case *ast.BadStmt, *ast.Given, *ast.Expect:
 		panic(fmt.Sprintf("the oracle cannot execute %T", s))
 	}
 	return goOn
@@ -204,12 +204,13 @@ func (x *interpreter) choose(count int, test func(int) bool) int {
 	var candidates []int
 	for i := range count {
 		possible := true
-		if catching[raised](func() { possible = allowed(i) }); possible {
+		catching[violated](func() { possible = allowed(i) })
+		if possible {
 			candidates = append(candidates, i)
 		}
 	}
 	if len(candidates) == 0 {
-		panic(raised(machine.KindDeadBranch))
+		panic(violated(machine.KindDeadBranch))
 	}
 	chosen := candidates[x.choices.among(len(candidates))]
 	allowed(chosen)

@@ -51,7 +51,7 @@ func (v value) appendTo(text []byte) []byte {
 	return append(text[:len(text)-1], ')')
 }
 
-func spell(values []value) string { return value{items: values}.String() }
+func formatValues(values []value) string { return value{items: values}.String() }
 
 func required(t *machine.Type) *machine.Type {
 	if t.Kind == machine.Optional {
@@ -76,13 +76,15 @@ func zero(t *machine.Type) (v value) {
 	for _, part := range partTypes(t) {
 		v.items = append(v.items, zero(part))
 	}
-	v.n, v.none = t.Lo, t.Kind == machine.Optional
+	v.n = t.Lo
+	v.none = t.Kind == machine.Optional
 	return v
 }
 
 // collect puts items into the form of a set, list or bag.
 func collect(kind machine.Kind, items []value) value {
-	if items = slices.Clone(items); kind != machine.List {
+	items = slices.Clone(items)
+	if kind != machine.List {
 		slices.SortFunc(items, compareValues)
 	}
 	if kind == machine.Set {
@@ -95,7 +97,8 @@ func belongs(v value, t *machine.Type) bool {
 	if v.none {
 		return t.Kind == machine.Optional
 	}
-	if t = required(t); t.Kind == machine.Range {
+	t = required(t)
+	if t.Kind == machine.Range {
 		return t.Lo <= v.n && v.n <= t.Hi
 	}
 	return t.Elem == nil || (!isSequence(t) || len(v.items) <= t.Cap) &&
@@ -140,7 +143,9 @@ func valuesOf(t *machine.Type) (all []value) {
 				all = append(all, collect(t.Kind, row))
 			}
 		}
-	default:
+	case machine.Invalid, machine.Data, machine.Union:
+		panic("the oracle cannot list the values of " + t.String())
+	case machine.Bool, machine.Range, machine.Enum, machine.ID:
 		for i := range int64(t.Count) {
 			all = append(all, integer(t.Lo+i))
 		}
@@ -170,8 +175,13 @@ func unpack(packed machine.Value) (v value) {
 			v.items = append(v.items, unpack(x))
 		}
 		return collect(t.Kind, v.items)
-	default:
+	case machine.Union:
+		variant, payload := packed.Variant()
+		v.items = []value{integer(int64(variant)), unpack(payload)}
+	case machine.Bool, machine.Range, machine.Enum, machine.ID:
 		v.n = packed.Int()
+	case machine.Invalid, machine.Data:
+		panic("the oracle has no value of " + t.String())
 	}
 	return v
 }

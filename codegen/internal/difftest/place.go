@@ -25,17 +25,15 @@ func (g *generator) variables() []variable {
 	return all
 }
 
-// makeable reports whether the scope can spell a value of a type. Identities have no literals.
+// makeable reports whether the scope can write a value of a type. Identities have no literals.
 func (g *generator) makeable(t *machine.Type) bool {
-	switch t.Kind {
-	case machine.ID:
-		return g.scenario || g.variableOf(t) != ""
-	case machine.Map:
-		return hasZero(t) || g.variableOf(t) != ""
-	case machine.Record:
-		return !slices.ContainsFunc(t.Fields, func(f machine.Field) bool { return !hasZero(f.Type) && !g.makeable(f.Type) })
+	switch {
+	case hasZero(t), t.Kind == machine.ID && g.scenario:
+		return true
+	case t.Kind == machine.Record:
+		return !slices.ContainsFunc(t.Fields, func(f machine.Field) bool { return !g.makeable(f.Type) })
 	}
-	return true
+	return g.variableOf(t) != ""
 }
 
 func (g *generator) variableOf(t *machine.Type) string {
@@ -98,6 +96,9 @@ func (g *generator) partOf(p place, depth int) (place, bool) {
 		if t.Elem.Kind >= machine.Record {
 			return g.partOf(place{p.text, t.Elem, guarded(p.text + " != none")}, depth)
 		}
+	case machine.Invalid, machine.Bool, machine.Range, machine.Enum, machine.ID, machine.Data, machine.Set, machine.Bag,
+		machine.Union:
+		// These have no part that can be named.
 	}
 	return place{}, false
 }
@@ -108,7 +109,7 @@ func (g *generator) unguardedPlace(depth int, wanted func(*machine.Type) bool) (
 	return p, ok && len(p.guards) == 0
 }
 
-// domain spells something to iterate over, and gives the type of its members. It is total if it cannot be empty.
+// domain writes something to iterate over, and gives the type of its members. It is total if it cannot be empty.
 func (g *generator) domain(depth int, orderMatters bool) (text string, member *machine.Type, total bool) {
 	iterable := func(t *machine.Type) bool {
 		// The language does not say in which order collections ascend.

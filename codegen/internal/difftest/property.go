@@ -10,10 +10,14 @@ func (g *generator) declareProperties() {
 	if g.progress {
 		keywords = []string{"settled", "stable", "reachable", "goal", "goal", "eventually", "eventually", "eventually"}
 	}
-	if g.progress && g.ids && (g.chance(50) || g.theme == identities) {
+	if g.progress && (g.ids && g.chance(50) || g.theme == identities || g.theme == ordering || g.theme == relations) {
 		keywords = keywords[:5] // an eventually would turn symmetry off
 	}
-	for range g.between(1, 5) {
+	count := g.between(1, 5)
+	if g.sparse {
+		count = g.IntN(3)
+	}
+	for range count {
 		g.scope = scope{state: true, history: true}
 		keyword := pick(g, keywords...)
 		params := g.parameters(pick(g, 0, 0, 1, 2), g.smallType)
@@ -50,7 +54,7 @@ func (g *generator) stateCondition() string {
 func (g *generator) declareScenarios() {
 	for g.chance(25) {
 		g.scope = scope{scenario: true}
-		header := "scenario " + g.fresh("Story")
+		header := "scenario " + g.fresh("Scenario")
 		if len(g.constants) > 0 && g.chance(30) {
 			c := pick(g, g.constants...)
 			header += fmt.Sprintf(" with %s = %s", c.name, g.literal(c.t, 0))

@@ -18,7 +18,7 @@ func fieldsOf(m *machine.Machine, state []uint64) string {
 	for _, field := range m.Fields {
 		fields = append(fields, unpack(field.In(state)))
 	}
-	return spell(fields)
+	return formatValues(fields)
 }
 
 func argumentsOf(packed machine.Value) []value {
@@ -28,15 +28,15 @@ func argumentsOf(packed machine.Value) []value {
 	return unpack(packed).items
 }
 
-// label spells an engine's outcome as the oracle does its steps.
+// label describes an engine's outcome as the oracle does its steps.
 func label(m *machine.Machine, outcome *machine.Outcome) *step {
 	transition := &m.Transitions[outcome.Transition]
-	s := &step{transition: transition.Name + " " + spell(argumentsOf(outcome.Args)), crash: outcome.Crash}
+	s := &step{transition: transition.Name + " " + formatValues(argumentsOf(outcome.Args)), crash: outcome.Crash}
 	if outcome.PC >= 0 {
-		s.call = m.Blocks[m.ProgramCounters[outcome.PC].Block].Name + " " + spell(argumentsOf(outcome.CallArgs))
-		s.debtor = fmt.Sprint(transition.Name, outcome.Run.Clone().Words)
+		s.call = m.Blocks[m.ProgramCounters[outcome.PC].Block].Name + " " + formatValues(argumentsOf(outcome.CallArgs))
+		s.actor = fmt.Sprint(transition.Name, outcome.Run.Clone().Words)
 	} else if transition.Fair {
-		s.debtor = s.transition
+		s.actor = s.transition
 	}
 	for _, mark := range outcome.Marks {
 		s.marks = append(s.marks, m.Marks[mark].Name)
@@ -47,16 +47,17 @@ func label(m *machine.Machine, outcome *machine.Outcome) *step {
 	return s
 }
 
-func follow(m *machine.Machine, nodes []*node, outcome *machine.Outcome, raises finding) (next []*node, possible bool) {
+func follow(m *machine.Machine, nodes []*node, outcome *machine.Outcome, violation finding) (next []*node, possible bool) {
 	want, fields := label(m, outcome), fieldsOf(m, outcome.Next)
 	for _, n := range nodes {
 		for _, s := range n.steps {
 			switch {
 			case s.call != want.call || s.crash != want.crash:
 			case outcome.Cut:
-				possible = possible || s.raises == raises
-			case s.to != nil && s.transition == want.transition && spell(s.to.fields) == fields && slices.Equal(s.marks, want.marks):
-				if possible = true; !slices.Contains(next, s.to) {
+				possible = possible || s.violation == violation
+			case s.to != nil && s.transition == want.transition && formatValues(s.to.fields) == fields && slices.Equal(s.marks, want.marks):
+				possible = true
+				if !slices.Contains(next, s.to) {
 					next = append(next, s.to)
 				}
 			}
@@ -71,10 +72,11 @@ func (o *oracle) replay(m *machine.Machine, f *explore.Finding, seen tally) erro
 		return nil
 	}
 	initial := fieldsOf(m, f.Trace.Initial)
-	nodes := slices.DeleteFunc(slices.Clone(o.nodes), func(n *node) bool { return n.depth > 0 || spell(n.fields) != initial })
+	nodes := slices.DeleteFunc(slices.Clone(o.nodes), func(n *node) bool { return n.depth > 0 || formatValues(n.fields) != initial })
 	for i := range f.Trace.Steps {
 		outcome, possible := &f.Trace.Steps[i], false
-		if nodes, possible = follow(m, nodes, outcome, name); !possible {
+		nodes, possible = follow(m, nodes, outcome, name)
+		if !possible {
 			return fmt.Errorf("step %d cannot be taken", i+1)
 		}
 		if outcome.Cut && i == len(f.Trace.Steps)-1 {
@@ -116,7 +118,8 @@ func (o *oracle) replayLasso(m *machine.Machine, nodes []*node, at []uint64, las
 			cycle = append(cycle, n)
 		}
 		nodes, _ = follow(m, nodes, &outcomes[move.Outcome], "")
-		if at = slices.Clone(outcomes[move.Outcome].Next); !slices.ContainsFunc(nodes, avoids) {
+		at = slices.Clone(outcomes[move.Outcome].Next)
+		if !slices.ContainsFunc(nodes, avoids) {
 			return fmt.Errorf("step %d of the lasso cannot be taken, or reaches the target", i+1)
 		}
 	}
@@ -131,8 +134,8 @@ func (o *oracle) replayLasso(m *machine.Machine, nodes []*node, at []uint64, las
 	if len(o.onFairCycles(cycle)) < len(cycle) {
 		return errors.New("the cycle is not fair")
 	}
-	if len(cycle) == 0 && every(nodes, func(n *node) bool { return slices.ContainsFunc(n.steps, (*step).owed) }) {
-		return errors.New("the path stops where a step is owed")
+	if len(cycle) == 0 && every(nodes, func(n *node) bool { return slices.ContainsFunc(n.steps, (*step).fair) }) {
+		return errors.New("the path stops where a fair step is enabled")
 	}
 	return nil
 }

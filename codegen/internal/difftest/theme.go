@@ -1,8 +1,6 @@
 package difftest
 
 import (
-	"fmt"
-
 	"github.com/fgc/fgc/runtime/machine"
 )
 
@@ -16,28 +14,71 @@ const (
 	extremes         // the ends of int64
 	control          // calls inside expressions, loops and handlers
 	fairness         // small automata with many cycles
-	themeCount
+	ordering         // one loop or quantifier over identities, whose order may matter
+	relations        // identities that are tied to each other
+	drifting         // a counter by which states are evicted
 )
+
+// themes has each theme as often as it should be picked.
+var themes = []theme{
+	anything, identities, bulk, extremes, control, control, fairness, fairness, ordering, ordering, ordering, relations,
+	drifting,
+}
 
 func (g *generator) chooseStyle() {
 	g.style = style{
 		risk: pick(g, 0, 0, 0, 0, 3, 10, 30), depth: pick(g, 1, 1, 2, 2, 3),
 		ids: g.chance(35), wide: g.chance(25), collections: g.chance(60), flows: g.chance(65),
 		contracts: g.chance(35), crashes: g.chance(40), failures: g.chance(50), progress: g.chance(55),
-		theme: theme(g.IntN(int(themeCount))),
+		theme: pick(g, themes...),
 	}
 	switch g.theme {
+	case anything:
 	case identities:
-		g.ids, g.collections, g.wide, g.flows, g.depth = true, true, g.chance(10), g.chance(40), pick(g, 1, 1, 2)
+		g.ids, g.collections = true, true
+		g.wide = g.chance(10)
+		g.flows = g.chance(40)
+		g.depth = pick(g, 1, 1, 2)
 		g.contracts = g.chance(50)
 	case bulk:
-		g.wide, g.collections, g.flows, g.depth = true, true, g.chance(30), pick(g, 1, 2)
+		g.wide, g.collections = true, true
+		g.flows = g.chance(30)
+		g.depth = pick(g, 1, 2)
 	case extremes:
-		g.wide, g.ids, g.collections, g.flows, g.risk = true, false, g.chance(20), g.chance(15), pick(g, 10, 40, 80)
+		g.wide = true
+		g.ids = false
+		g.collections = g.chance(20)
+		g.flows = g.chance(15)
+		g.risk = pick(g, 10, 40, 80)
 	case control:
-		g.flows, g.failures, g.wide, g.risk, g.depth = true, true, false, pick(g, 0, 0, 5), 2
+		g.flows, g.failures = true, true
+		g.wide = false
+		g.risk = pick(g, 0, 0, 5)
+		g.depth = 2
 	case fairness:
-		g.progress, g.risk, g.depth, g.wide, g.collections, g.contracts, g.ids = true, 0, 1, false, false, false, g.chance(15)
+		g.wide, g.collections, g.contracts = false, false, false
+		g.progress = true
+		g.risk = 0
+		g.depth = 1
+		g.ids = g.chance(15)
+	case ordering, relations, drifting:
+		g.style = style{theme: g.theme, sparse: true, depth: 1, progress: g.chance(40)}
+	}
+}
+
+// declareTheme adds the state and the steps that are the theme's own.
+func (g *generator) declareTheme() {
+	switch g.theme {
+	case fairness:
+		g.declareAutomaton()
+	case ordering:
+		g.declareOrderedLoop()
+	case relations:
+		g.declareRelation()
+	case drifting:
+		g.declareClock()
+	case anything, identities, bulk, extremes, control:
+		// These only shift the odds.
 	}
 }
 
@@ -90,40 +131,11 @@ func (g *generator) relative(t *machine.Type) *machine.Type {
 		return machine.ListOf(g.relative(t.Elem), t.Cap+g.IntN(2))
 	case machine.Bag:
 		return machine.BagOf(g.relative(t.Elem), t.Cap+g.IntN(2))
+	case machine.Invalid, machine.Bool, machine.Enum, machine.ID, machine.Data, machine.Record, machine.Union:
+		// These have only one packing.
 	}
 	if g.chance(30) {
 		return machine.OptionalOf(t)
 	}
 	return t
-}
-
-// declareAutomaton adds fair and unfair moves between a few places, with marks on some.
-func (g *generator) declareAutomaton() {
-	places := g.between(2, 6)
-	at := variable{name: g.fresh("at"), t: machine.RangeOf(1, int64(places))}
-	g.line("state { %s: %s }", at.name, at.t)
-	g.fields, g.automaton = append(g.fields, at), at
-	for range g.between(2, 5) {
-		g.scope = scope{state: true}
-		name := g.fresh("Move")
-		params := g.parameters(pick(g, 0, 0, 1), g.smallType)
-		g.transitions = append(g.transitions, callable{name: name, params: g.locals})
-		header := fmt.Sprintf("%saction %s(%s) when %s", pick(g, "", "fair ", "fair ", "fair "), name, params, g.somewhere())
-		g.braces(header, func() {
-			for i := range g.between(2, 3) {
-				g.braces(map[bool]string{true: "either", false: "or when " + g.condition(0)}[i == 0], func() {
-					g.line("%s = %d", at.name, g.between(1, places))
-					if g.chance(50) {
-						g.mark()
-					}
-				})
-			}
-		})
-	}
-}
-
-// somewhere says that the automaton is at one of some places.
-func (g *generator) somewhere() string {
-	places := g.Perm(g.automaton.t.Count)[:g.between(1, g.automaton.t.Count)]
-	return fmt.Sprintf("(%s in {%s})", g.automaton.name, commas(places, func(i int) string { return fmt.Sprint(i + 1) }))
 }

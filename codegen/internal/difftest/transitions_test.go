@@ -11,64 +11,70 @@ import (
 
 // A wrong step may change no finding of a random model, so the steps themselves are compared too.
 
-func spellStep(from string, s *step, to string) string {
-	if s.raises != "" {
-		return fmt.Sprint(from, " -> ", s.call, " ", s.crash, " raises ", s.raises)
+func formatStep(from string, s *step, to string) string {
+	if s.violation != "" {
+		return fmt.Sprint(from, " -> ", s.call, " ", s.crash, " violates ", s.violation)
 	}
 	return fmt.Sprint(from, " -> ", s.transition, " ", s.call, " ", s.crash, s.marks, " -> ", to)
 }
 
 func (o *oracle) transitions() map[string]bool {
-	spellState := func(s *state) string {
+	formatState := func(s *state) string {
 		var runs []string
 		for _, r := range s.runs {
 			runs = append(runs, r.flow.Name+" at "+r.block.Name)
 		}
 		slices.Sort(runs)
-		return fmt.Sprint(spell(s.fields), runs)
+		return fmt.Sprint(formatValues(s.fields), runs)
 	}
 	all := map[string]bool{}
 	for _, n := range o.nodes {
-		from := spellState(n.state)
+		from := formatState(n.state)
 		for _, s := range n.steps {
 			to := ""
 			if s.next != nil {
-				to = spellState(s.next)
+				to = formatState(s.next)
 			}
-			all[spellStep(from, s, to)] = true
+			all[formatStep(from, s, to)] = true
 		}
 	}
 	return all
 }
 
-func spellPacked(m *machine.Machine, state []uint64) string {
+func formatPacked(m *machine.Machine, state []uint64) string {
 	var runs []string
 	for transition := range m.Transitions {
 		for i := range m.Runs(state, transition).Len() {
-			position := m.ProgramCounterOf(transition, m.Runs(state, transition).At(i))
-			runs = append(runs, m.Transitions[transition].Name+" at "+m.Blocks[m.ProgramCounters[position].Block].Name)
+			pc := m.ProgramCounterOf(transition, m.Runs(state, transition).At(i))
+			runs = append(runs, m.Transitions[transition].Name+" at "+m.Blocks[m.ProgramCounters[pc].Block].Name)
 		}
 	}
 	slices.Sort(runs)
 	return fmt.Sprint(fieldsOf(m, state), runs)
 }
 
+// violationOf is the finding that cuts an outcome off, if there is one.
+func violationOf(m *machine.Machine, outcome *machine.Outcome) (found finding) {
+	for _, violation := range outcome.Raises {
+		if site := m.CheckSites[violation.Site]; site.Cuts {
+			found = findingOf(site.Kind, site.Name)
+		}
+	}
+	return found
+}
+
 func (o *oracle) stepsAgree(m *machine.Machine, result *explore.Result) (err error) {
 	got := map[string]bool{}
 	var states, transitions int64
-	Walk(m, func(stepper *machine.Stepper, state []uint64, outcomes []machine.Outcome) {
+	walk(m, func(stepper *machine.Stepper, state []uint64, outcomes []machine.Outcome) {
 		states++
-		from := spellPacked(m, state)
+		from := formatPacked(m, state)
 		for i := range outcomes {
 			s := label(m, &outcomes[i])
-			for _, raise := range outcomes[i].Raises {
-				if site := m.CheckSites[raise.Site]; site.Cuts {
-					s.raises = findingOf(site.Kind, site.Name)
-				}
-			}
-			transitions += int64(machine.Bit(s.raises == ""))
-			if s.raises.kind() != machine.KindExpect {
-				got[spellStep(from, s, spellPacked(m, outcomes[i].Next))] = true
+			s.violation = violationOf(m, &outcomes[i])
+			transitions += int64(machine.Bit(s.violation == ""))
+			if s.violation.kind() != machine.KindExpect {
+				got[formatStep(from, s, formatPacked(m, outcomes[i].Next))] = true
 			}
 		}
 		if err == nil && len(o.inputs) == 0 && (states < 10 || states%16 == 0) {

@@ -1,7 +1,6 @@
 package difftest
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -19,8 +18,7 @@ func (g *generator) declareTypes() {
 		g.named = append(g.named, t)
 	}
 	for i := 0; g.ids && i < pick(g, 1, 1, 1, 2); i++ {
-		t := machine.IDOf(g.fresh("Id"), pick[int64](g, 1, 2, 2, 2, 3, 3, 3, 4))
-		g.line("id %s = %d", t, t.Count)
+		t := g.declareID(pick[int64](g, 1, 2, 2, 2, 3, 3, 3, 4))
 		g.named = append(g.named, t, t)
 	}
 	for range pick(g, 0, 0, 1, 1, 2) {
@@ -39,6 +37,12 @@ func (g *generator) declareTypes() {
 	if g.theme == identities || g.theme == bulk {
 		g.pool = nil
 	}
+}
+
+func (g *generator) declareID(count int64) *machine.Type {
+	t := machine.IDOf(g.fresh("Id"), count)
+	g.line("id %s = %d", t, count)
+	return t
 }
 
 func (g *generator) record(fields ...machine.Field) *machine.Type {
@@ -121,10 +125,10 @@ func (g *generator) smallType() *machine.Type {
 }
 
 func hasZero(t *machine.Type) bool {
-	switch t.Kind {
-	case machine.ID:
+	if t.Kind == machine.ID {
 		return false
-	case machine.Map:
+	}
+	if t.Kind == machine.Map {
 		return hasZero(t.Elem)
 	}
 	return !slices.ContainsFunc(t.Fields, func(f machine.Field) bool { return !hasZero(f.Type) })
@@ -155,13 +159,33 @@ func fits(from, to *machine.Type, loosely bool) bool {
 	return machine.Identical(from, to)
 }
 
+// declareField adds a field that a theme needs. The rest of the model may use it too.
+func (g *generator) declareField(name string, t *machine.Type, initial string) {
+	g.line("state { %s: %s%s }", name, t, initial)
+	g.fields = append(g.fields, variable{name: name, t: t, mutable: true})
+}
+
+// typeName writes a type, now and then by way of an alias.
+func (g *generator) typeName(t *machine.Type) string {
+	if !g.chance(10) {
+		return t.String()
+	}
+	alias := g.fresh("Alias")
+	g.line("type %s = %s", alias, t)
+	return alias
+}
+
 func (g *generator) declareState() {
+	if g.sparse {
+		return
+	}
 	var lines []string
 	for i := range g.between(1, 3) + int(machine.Bit(g.theme != fairness && g.chance(60))) {
 		t := g.typeThat(pick(g, 0, 0, 1, 1, 2), func(t *machine.Type) bool { return hasZero(t) || t.Count <= 4 })
 		field := variable{name: g.fresh("f"), t: t, sealed: i > 0 && g.chance(8)}
 		field.mutable = !field.sealed
-		text, filled := fmt.Sprintf("%s: %s", field.name, t), t
+		text := field.name + ": " + g.typeName(t)
+		filled := t
 		for filled.Kind == machine.Map {
 			filled = filled.Elem
 		}

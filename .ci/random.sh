@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Holds ten thousand random models against the naive checker, and builds some hundreds; `go test` alone tries a few.
+set -euo pipefail
+cd "$(dirname "$0")/../codegen/internal/difftest"
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+go test -c -o "$work/difftest" .
+
+half=5000
+"$work/difftest" -test.run GeneratedModels -first 0 -seeds $half &
+first=$!
+status=0
+"$work/difftest" -test.run GeneratedModels -first $half -seeds $half || status=1
+wait $first || status=1
+"$work/difftest" -test.run GeneratedCode -seeds 300 || status=1
+exit $status
