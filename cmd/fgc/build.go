@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fgc/fgc/codegen"
 	"github.com/fgc/fgc/internal/gopackage"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
@@ -19,7 +21,7 @@ func init() { register(newBuild) }
 func newBuild() *cobra.Command {
 	var flags modelFlags
 	var options gopackage.Options
-	var output string
+	var output, stage string
 	var check bool
 	cmd := &cobra.Command{
 		Use:   "build FILE...",
@@ -28,15 +30,23 @@ func newBuild() *cobra.Command {
 and a test that explores it and plays its scenarios. A FILE may be a glob.
 
 With -o it compiles the model, with its constants and bounds, to a program that explores it and needs neither fgc
-nor Go. That takes the caps and output flags of 'fgc run', and has the same exit statuses.`,
-		Example: "  //go:generate go tool fgc build pay.flow\n  fgc build --check '*.flow'\n  fgc build pay.flow -D Orders=5 -o pay-explorer",
+nor Go. That takes the caps and output flags of 'fgc run', and has the same exit statuses.
+
+With --print-ir it writes no file, and prints the intermediate code that the model compiles to.`,
+		Example: `  //go:generate go tool fgc build pay.flow
+  fgc build --check '*.flow'
+  fgc build pay.flow -D Orders=5 -o pay-explorer
+  fgc build pay.flow --print-ir=flatten`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if output != "" || len(args) == 0 {
+			if output != "" || cmd.Flags().Changed("print-ir") || len(args) == 0 {
 				return oneFile(cmd, args)
 			}
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("print-ir") {
+				return printIR(cmd, &flags, args[0], stage)
+			}
 			if output != "" {
 				model, err := flags.load(args[0])
 				if err != nil {
@@ -67,10 +77,28 @@ nor Go. That takes the caps and output flags of 'fgc run', and has the same exit
 	})
 	set.BoolVar(&options.Handlers, "handlers", false, "add a typed interface for the handlers of extern blocks")
 	set.BoolVar(&check, "check", false, "write nothing, and exit with status 1 if the package is out of date")
+	set.StringVar(&stage, "print-ir", "", "print the intermediate code at a `STAGE`: "+strings.Join(codegen.Stages(), ", "))
+	set.Lookup("print-ir").NoOptDefVal = codegen.Lowered
+	completeFlag(cmd, "print-ir", codegen.Stages()...)
+	cmd.MarkFlagsMutuallyExclusive("output", "print-ir")
 	for _, name := range []string{"package", "dir", "prefix", "handlers", "check"} {
 		cmd.MarkFlagsMutuallyExclusive("output", name)
+		cmd.MarkFlagsMutuallyExclusive("print-ir", name)
 	}
 	return cmd
+}
+
+func printIR(cmd *cobra.Command, flags *modelFlags, path, stage string) error {
+	model, err := flags.load(path)
+	if err != nil {
+		return err
+	}
+	text, err := model.PrintIR(stage)
+	if err != nil {
+		return usageError(cmd, err)
+	}
+	_, err = fmt.Print(text)
+	return err
 }
 
 func buildPackage(flags *modelFlags, patterns []string, options gopackage.Options, check bool) error {
@@ -87,7 +115,8 @@ func buildPackage(flags *modelFlags, patterns []string, options gopackage.Option
 		more, err := gopackage.Generate(model, options)
 		if bad, ok := errors.AsType[*verify.BadModel](err); ok {
 			return exitWith(report.ExitBadInput, flags.printDiagnostics(bad.Diagnostics))
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		files = append(files, more...)

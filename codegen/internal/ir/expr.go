@@ -37,6 +37,8 @@ const (
 )
 
 // Expr is a pure expression. Read as an int64, its value lies in the interval wherever the checks before it passed.
+// It may also be evaluated where they did not, as the unused operand of a Select is. Its value is then arbitrary, but
+// evaluating it is harmless.
 type Expr struct {
 	arith.Interval
 	Op      Op
@@ -59,9 +61,16 @@ func (e *Expr) Is(n int64) bool { return e.Op == Const && e.Lo == n }
 // IsBool reports whether e is always 0 or 1.
 func (e *Expr) IsBool() bool { return e.Lo >= 0 && e.Hi <= 1 }
 
+// HasConstant reports whether e applies op to something and a constant. Folding puts a constant operand in Y.
+func (e *Expr) HasConstant(op Op) bool { return e.Op == op && e.Y.Op == Const }
+
+// IsWord reports whether e loads 64 bits from a constant offset.
+func (e *Expr) IsWord() bool { return e.Op == Load && e.Width == 64 && e.X.Op == Const }
+
 // Within narrows e to an interval that its maker knows it to lie in.
 func (e *Expr) Within(known arith.Interval) *Expr {
-	lo, hi := max(e.Lo, known.Lo), min(e.Hi, known.Hi)
+	lo := max(e.Lo, known.Lo)
+	hi := min(e.Hi, known.Hi)
 	switch {
 	case e.Lo == lo && e.Hi == hi:
 		return e
@@ -76,27 +85,6 @@ func (e *Expr) Within(known arith.Interval) *Expr {
 	return &narrowed
 }
 
-// Reads visits the variable of each Load in e, which may be nil.
-func (e *Expr) Reads(visit func(*Var)) {
-	if e == nil {
-		return
-	}
-	if e.Op == Load {
-		visit(e.Var)
-	}
-	e.X.Reads(visit)
-	e.Y.Reads(visit)
-	e.Z.Reads(visit)
-}
-
-// Size counts the nodes of e, which may be nil.
-func (e *Expr) Size() int {
-	if e == nil {
-		return 0
-	}
-	return 1 + e.X.Size() + e.Y.Size() + e.Z.Size()
-}
-
 // Apply computes an operation of one or two operands.
 func Apply(op Op, x, y uint64) uint64 {
 	switch op {
@@ -107,7 +95,8 @@ func Apply(op Op, x, y uint64) uint64 {
 	case Mul:
 		return x * y
 	case Div, Rem:
-		n, _ := arith.Apply(op.arithmetic(), int64(x), int64(y))
+		// The lowering's checks come first, so a result that has an error is never used.
+		n, _ := arith.Apply(op.String(), int64(x), int64(y))
 		return uint64(n)
 	case And:
 		return x & y
@@ -133,11 +122,10 @@ func Apply(op Op, x, y uint64) uint64 {
 		return uint64(bits.OnesCount64(x))
 	case BitLen:
 		return uint64(bits.Len64(x))
-	default:
+	case TrailingZeros:
 		return uint64(bits.TrailingZeros64(x))
+	case Const, Load, Select:
+		// These are not functions of one or two words.
 	}
-}
-
-func (op Op) arithmetic() string {
-	return [...]string{Add: "+", Sub: "-", Mul: "*", Div: "/", Rem: "%"}[op]
+	panic("ir: cannot apply " + op.String())
 }

@@ -65,7 +65,7 @@ func (g *generator) function() *ir.Func {
 	f.Body = append(f.Body, &ir.Stmt{Kind: ir.Copy, Var: g.locals[0], Src: g.state})
 	f.Body = append(append(f.Body, g.body(3)...), g.body(2)...)
 	for _, v := range g.locals[g.IntN(len(g.locals)):] {
-		f.Body = append(f.Body, &ir.Stmt{Kind: ir.Event, Var: v})
+		f.Body = append(f.Body, &ir.Stmt{Kind: ir.Event, Event: machine.EventEnd, Var: v})
 	}
 	return f
 }

@@ -7,40 +7,53 @@ import (
 	"github.com/fgc/fgc/typecheck/arith"
 )
 
-// arm is one side of an If, and what is known at its end.
+// arm is the result of evaluating code that may not run: its output, and what is known at its end.
 type arm struct {
-	body   []*ir.Stmt
-	closed bool
-	memory []change[*ir.Expr]
-	facts  []change[arith.Interval]
+	body        []*ir.Stmt
+	unreachable bool
+	memory      []change[*ir.Expr]
+	facts       []change[arith.Interval]
 }
 
-// aside evaluates something that may not happen, and takes back what it learns.
-func (e *evaluator) aside(evaluate func()) (a arm) {
-	memory, facts := len(e.memory), len(e.facts)
-	a.body, a.closed = e.capture(evaluate)
-	a.memory, a.facts = e.memory.rewind(memory), e.facts.rewind(facts)
-	return a
+// speculate evaluates code that may not run. It returns the effects, and leaves the evaluator as it was.
+func (e *evaluator) speculate(evaluate func()) arm {
+	outer := e.out
+	memoryMark := len(e.memory)
+	factsMark := len(e.facts)
+
+	e.out = nil
+	evaluate()
+	result := arm{
+		body:        e.out,
+		unreachable: e.unreachable,
+		memory:      e.memory.rewind(memoryMark),
+		facts:       e.facts.rewind(factsMark),
+	}
+	e.out = outer
+	e.unreachable = false
+	return result
 }
 
-// resume goes on from the end of an arm.
-func (e *evaluator) resume(a arm) {
-	e.out, e.closed = append(e.out, a.body...), a.closed
+// adopt writes out an arm that turns out to be the only way on, and continues from its end.
+func (e *evaluator) adopt(a arm) {
+	e.out = append(e.out, a.body...)
+	e.unreachable = a.unreachable
 	e.memory.replay(a.memory)
 	e.facts.replay(a.facts)
 }
 
+// arm evaluates the side of an If on which cond has the given truth.
 func (e *evaluator) arm(cond *ir.Expr, holds bool, body []*ir.Stmt) arm {
-	return e.aside(func() {
+	return e.speculate(func() {
 		e.assume(cond, holds)
 		e.body(body)
 	})
 }
 
-// join visits each word that either arm changed, with its value at the end of each.
+// join visits each word that either arm changed, with its value at the end of each. A value is nil if it is unknown.
 func (e *evaluator) join(yes, no arm, visit func(w *word, yes, no *ir.Expr)) {
 	ends := map[**ir.Expr][2]*ir.Expr{}
-	var order []**ir.Expr
+	var order []**ir.Expr // keeps the output the same from run to run
 	for side, changes := range [][]change[*ir.Expr]{yes.memory, no.memory} {
 		for _, c := range changes {
 			end, ok := ends[c.cell]
@@ -57,105 +70,127 @@ func (e *evaluator) join(yes, no arm, visit func(w *word, yes, no *ir.Expr)) {
 	}
 }
 
+// conditional evaluates an If.
 func (e *evaluator) conditional(s *ir.Stmt) {
 	cond := e.expr(s.X)
 	switch {
 	case cond.Is(0):
 		e.body(s.Else)
-		return
 	case cond.Op == ir.Const:
 		e.body(s.Body)
-		return
-	case e.when != nil || e.branchFree && worthFlattening(s):
+	case e.predicate != nil, e.branchFree && worthFlattening(s):
 		e.flatten(cond, s)
-		return
+	default:
+		e.fork(cond, s)
 	}
+}
+
+// fork evaluates an If that stays a branch. If one arm leaves, the other follows the If and keeps all that it learnt.
+// Otherwise a word is known afterwards only if both arms agree on it.
+func (e *evaluator) fork(cond *ir.Expr, s *ir.Stmt) {
 	yes := e.arm(cond, true, s.Body)
 	no := e.arm(cond, false, s.Else)
 	switch {
-	case yes.closed:
+	case yes.unreachable:
 		e.write(&ir.Stmt{Kind: ir.If, X: cond, Body: yes.body})
-		e.resume(no)
-	case no.closed:
+		e.adopt(no)
+	case no.unreachable:
 		e.write(&ir.Stmt{Kind: ir.If, X: e.not(cond), Body: no.body})
-		e.resume(yes)
+		e.adopt(yes)
 	default:
 		e.write(&ir.Stmt{Kind: ir.If, X: cond, Body: yes.body, Else: no.body})
-		e.join(yes, no, func(w *word, a, b *ir.Expr) {
-			if a != b {
-				a = nil
+		e.join(yes, no, func(w *word, ifYes, ifNo *ir.Expr) {
+			if ifYes == ifNo {
+				e.know(w, ifYes)
+			} else {
+				e.know(w, nil)
 			}
-			e.know(w, a)
 		})
 	}
 }
 
-// exit is a label of the output.
+// exit is a label of the output, with the number of Breaks to it.
 type exit struct {
 	*ir.Label
 	breaks int
 }
 
+// leave evaluates a Break.
 func (e *evaluator) leave(label *ir.Label) {
-	to := e.labels[label]
-	to.breaks++
-	e.write(&ir.Stmt{Kind: ir.Break, Label: to.Label})
-	e.closed = true
+	target := e.labels[label]
+	if target == nil {
+		panic("optimise: a break is outside its label")
+	}
+	target.breaks++
+	e.write(&ir.Stmt{Kind: ir.Break, Label: target.Label})
+	e.unreachable = true
 }
 
-// labelled evaluates what a Break to label leaves.
+// labelled speculatively evaluates the code that a Break to label leaves. The label may be nil.
 func (e *evaluator) labelled(label *ir.Label, evaluate func()) (*exit, arm) {
-	outer := e.labels[label]
 	end := &exit{Label: &ir.Label{}}
 	if label != nil {
 		end.Name = label.Name
 	}
+	outer := e.labels[label]
 	e.labels[label] = end
-	inner := e.aside(evaluate)
+	inner := e.speculate(evaluate)
 	e.labels[label] = outer
 	return end, inner
 }
 
+// block evaluates a Block, and writes one out only if a Break is still needed.
 func (e *evaluator) block(label *ir.Label, evaluate func()) {
-	written := len(e.written)
+	writtenBefore := len(e.written)
 	end, inner := e.labelled(label, evaluate)
-	if end.endsIn(inner.body) {
+	if end.isLastIn(inner.body) {
 		inner.body = inner.body[:len(inner.body)-1]
-		inner.closed = false
+		inner.unreachable = false
 		end.breaks--
 	}
 	if end.breaks == 0 {
-		e.resume(inner)
+		e.adopt(inner)
 		return
 	}
-	if body := end.nest(inner.body, deepestNest); end.breaks == 0 {
+
+	body := end.removeBreaks(inner.body, deepestNest)
+	if end.breaks == 0 {
 		e.out = append(e.out, body...)
 	} else {
 		e.write(&ir.Stmt{Kind: ir.Block, Label: end.Label, Body: body})
 	}
-	for _, w := range e.written[written:] {
+	// Several paths meet here, so nothing is known of a word that any of them wrote.
+	for _, w := range e.written[writtenBefore:] {
 		e.know(w, nil)
 	}
 }
 
-func (x *exit) endsIn(body []*ir.Stmt) bool {
-	return len(body) > 0 && body[len(body)-1].Kind == ir.Break && body[len(body)-1].Label == x.Label
+// isLastIn reports whether body ends in a Break to x.
+func (x *exit) isLastIn(body []*ir.Stmt) bool {
+	if len(body) == 0 {
+		return false
+	}
+	last := body[len(body)-1]
+	return last.Kind == ir.Break && last.Label == x.Label
 }
 
+// deepestNest limits the indentation that removing Breaks may add.
 const deepestNest = 24
 
-// nest rewrites the end of a Block without Breaks: what follows an If that leaves becomes its Else.
-func (x *exit) nest(body []*ir.Stmt, depth int) []*ir.Stmt {
+// removeBreaks rewrites a body whose end is the end of x's Block, with fewer Breaks to x. What follows an If that
+// leaves becomes its Else, so that the Break comes last and can go.
+func (x *exit) removeBreaks(body []*ir.Stmt, depth int) []*ir.Stmt {
 	for i, s := range body {
-		leaves := s.Kind == ir.If && len(s.Else) == 0 && x.endsIn(s.Body)
-		switch last := i == len(body)-1; {
-		case x.endsIn(body[:i+1]):
+		if x.isLastIn(body[:i+1]) {
 			x.breaks--
 			return body[:i]
-		case depth > 0 && (leaves || last && (s.Kind == ir.If || s.Kind == ir.Block)):
+		}
+		leaves := s.Kind == ir.If && len(s.Else) == 0 && x.isLastIn(s.Body)
+		endsBlock := i == len(body)-1 && (s.Kind == ir.If || s.Kind == ir.Block)
+		if depth > 0 && (leaves || endsBlock) {
 			nested := *s
-			nested.Body = x.nest(s.Body, depth-1)
-			nested.Else = x.nest(slices.Concat(s.Else, body[i+1:]), depth-1)
+			nested.Body = x.removeBreaks(s.Body, depth-1)
+			nested.Else = x.removeBreaks(slices.Concat(s.Else, body[i+1:]), depth-1)
 			return append(body[:i:i], &nested)
 		}
 	}

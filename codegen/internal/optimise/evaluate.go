@@ -4,72 +4,90 @@ import (
 	"github.com/fgc/fgc/codegen/internal/ir"
 )
 
-// evaluator runs one Func symbolically, and writes out what is left to do at run time.
+// evaluator runs one Func symbolically, and writes out what is left to do at run time. This is online partial
+// evaluation, with value numbering (values.go) and with facts learnt from the branches taken (facts.go).
+//
+// It walks the code once. What it knows of the variables and values is kept on undo logs, so that it can evaluate one
+// arm of a branch, take back what it learnt, and evaluate the other, at a cost in proportion to what the arms changed.
 type evaluator struct {
-	*pass
+	*rewriter
 	values
-	out     []*ir.Stmt
-	closed  bool // the next statement cannot be reached
-	inlined int  // nodes
 
-	shared  *variable
-	locals  map[*ir.Var]*variable
-	labels  map[*ir.Label]*exit
-	memory  trail[*ir.Expr]
-	owners  map[**ir.Expr]*word
-	written []*word // on any path so far
-	// tracked gives each variable that is read while it may still change its first bit in a liveSet.
+	// out is the body being written.
+	out []*ir.Stmt
+	// unreachable says that no path leads to the end of out.
+	unreachable bool
+	// inlined counts the nodes that inlining has added to this Func.
+	inlined int
+
+	// shared, locals and labels map the source's variables and labels to those of the output.
+	shared *variable
+	locals map[*ir.Var]*variable
+	labels map[*ir.Label]*exit
+
+	// memory logs the changes to the known values of words, and owners gives the word of each cell in that log.
+	memory undoLog[*ir.Expr]
+	owners map[**ir.Expr]*word
+	// written lists the words that have been written on any path so far, in order.
+	written []*word
+
+	// tracked has the variables that the output reads while they may still change, and so need a liveness analysis.
+	// It gives each one its first bit in a liveSet. trackedWords counts the bits that have been given out.
 	tracked      map[*ir.Var]int
 	trackedWords int
 
-	// when is the condition of the branch being turned into arithmetic, or nil. Stores are held back meanwhile, and
-	// atEntry has what was read of the variables as they were before it.
-	when    *ir.Expr
-	atEntry map[*word]*ir.Expr
+	// predicate is the condition of the branch that is being turned into arithmetic, or nil. Meanwhile stores are held
+	// back, and atEntry has the temporaries that hold what the words were before the branch.
+	predicate *ir.Expr
+	atEntry   map[*word]*ir.Expr
 }
 
-func newEvaluator(p *pass) *evaluator {
+func newEvaluator(r *rewriter) *evaluator {
 	return &evaluator{
-		pass:   p,
-		values: values{constants: p.constants, classes: map[shape]*class{}, classOf: map[*ir.Expr]*class{}, fused: map[*ir.Expr]*ir.Expr{}},
-		locals: map[*ir.Var]*variable{}, labels: map[*ir.Label]*exit{}, owners: map[**ir.Expr]*word{},
-		tracked: map[*ir.Var]int{}, atEntry: map[*word]*ir.Expr{},
+		rewriter: r,
+		values:   newValues(r.constants),
+		locals:   map[*ir.Var]*variable{},
+		labels:   map[*ir.Label]*exit{},
+		owners:   map[**ir.Expr]*word{},
+		tracked:  map[*ir.Var]int{},
+		atEntry:  map[*word]*ir.Expr{},
 	}
+}
+
+// evaluate returns the code that is left of a Func's body.
+func (e *evaluator) evaluate(body []*ir.Stmt) []*ir.Stmt {
+	e.body(body)
+	return e.out
 }
 
 func (e *evaluator) write(s *ir.Stmt) { e.out = append(e.out, s) }
 
-// capture returns what evaluate writes, instead of writing it, and whether its end cannot be reached.
-func (e *evaluator) capture(evaluate func()) (body []*ir.Stmt, closed bool) {
-	outer := e.out
-	e.out = nil
-	evaluate()
-	body, closed = e.out, e.closed
-	e.out, e.closed = outer, false
-	return body, closed
-}
-
+// expr returns the interned value of an expression of the source, which may be nil.
 func (e *evaluator) expr(source *ir.Expr) *ir.Expr {
 	if source == nil || source.Op == ir.Const {
 		return e.intern(source)
 	}
+	x := e.expr(source.X)
 	var result *ir.Expr
-	switch x := e.expr(source.X); source.Op {
+	switch source.Op {
 	case ir.Load:
 		result = e.load(source.Var, x, source.Width)
 	case ir.Select:
 		result = e.choose(x, e.expr(source.Y), e.expr(source.Z))
 	case ir.OnesCount, ir.BitLen, ir.TrailingZeros:
 		result = ir.Unary(source.Op, x)
-	default:
+	case ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Rem, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr,
+		ir.Eq, ir.Ne, ir.Lt, ir.Le, ir.Below:
 		result = e.binary(source.Op, x, e.expr(source.Y))
+	case ir.Const:
+		panic("optimise: a constant has no operands")
 	}
-	return e.decided(e.intern(result.Within(source.Interval)))
+	return e.decided(e.narrow(result, source.Interval))
 }
 
 func (e *evaluator) body(body []*ir.Stmt) {
 	for _, s := range body {
-		if e.closed {
+		if e.unreachable {
 			return
 		}
 		e.statement(s)
@@ -97,42 +115,55 @@ func (e *evaluator) statement(s *ir.Stmt) {
 		e.write(&ir.Stmt{Kind: ir.Resume, ID: s.ID, Var: candidate})
 		e.set(e.variable(s.Var).word(0), e.wordAt(candidate, 0))
 	case ir.Emit, ir.Cover:
-		if cond := e.provided(e.expr(s.X)); !cond.Is(0) {
+		cond := e.predicated(e.expr(s.X))
+		if !cond.Is(0) {
 			e.write(&ir.Stmt{Kind: s.Kind, ID: s.ID, X: cond, Y: e.expr(s.Y), Var: e.whole(s.Var)})
 		}
 	case ir.Violate:
-		if e.when == nil {
+		if e.predicate == nil {
 			e.write(s)
 		} else {
-			e.write(&ir.Stmt{Kind: ir.If, X: e.when, Body: []*ir.Stmt{s}})
+			e.write(&ir.Stmt{Kind: ir.If, X: e.predicate, Body: []*ir.Stmt{s}})
 		}
-	default:
+	case ir.Keep, ir.Tag, ir.Event, ir.Poll:
+		e.assertNotFlattening(s)
 		e.write(&ir.Stmt{Kind: s.Kind, ID: s.ID, Event: s.Event, X: e.expr(s.X), Y: e.expr(s.Y), Var: e.whole(s.Var)})
+	case ir.Pause:
+		panic("optimise: the lowering left a pause in the program")
 	}
 }
 
-// Inlining saves a call and lets counters stay in registers, but a compiler is slow on a very long function.
+// assertNotFlattening guards a statement that has no condition of its own, and so would run on both sides of a branch.
+func (e *evaluator) assertNotFlattening(s *ir.Stmt) {
+	if e.predicate != nil {
+		panic("optimise: cannot flatten a branch that holds a " + s.Kind.String())
+	}
+}
+
+// inlineTotal is the most nodes that are inlined into one Func. Inlining saves a call and lets counters stay in
+// registers, but Go's compiler is slow on a very long function.
 const inlineTotal = 3000
 
 func (e *evaluator) call(f *ir.Func) {
-	cost := inlineTotal + 1
 	if e.branchFree {
-		cost = size(f.Body, inlineTotal-e.inlined, false)
+		room := inlineTotal - e.inlined
+		if cost := size(f.Body, room, false); cost <= room {
+			e.inlined += cost
+			e.inline(f)
+			return
+		}
 	}
-	if e.inlined+cost <= inlineTotal {
-		outer := e.locals
-		e.locals = map[*ir.Var]*variable{}
-		e.inlined = e.inlined + cost
-		e.body(f.Body)
-		e.locals = outer
-	} else if f = e.function(f); len(f.Body) > 0 {
-		e.write(&ir.Stmt{Kind: ir.Call, Func: f})
+	callee := e.function(f)
+	if len(callee.Body) > 0 {
+		e.write(&ir.Stmt{Kind: ir.Call, Func: callee})
 		e.forgetShared()
 	}
 }
 
-func (e *evaluator) forgetShared() {
-	if e.shared != nil {
-		e.forget(e.shared.all...)
-	}
+// inline evaluates the body of f in place, with locals of its own.
+func (e *evaluator) inline(f *ir.Func) {
+	callers := e.locals
+	e.locals = map[*ir.Var]*variable{}
+	e.body(f.Body)
+	e.locals = callers
 }

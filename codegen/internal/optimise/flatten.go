@@ -78,21 +78,21 @@ func (v *values) mergeCovers(body []*ir.Stmt) []*ir.Stmt {
 	return slices.DeleteFunc(body, func(s *ir.Stmt) bool { return s == nil })
 }
 
-// provided is cond, where the branch being flattened is taken.
-func (e *evaluator) provided(cond *ir.Expr) *ir.Expr {
-	if e.when == nil {
+// predicated is cond, where the branch being flattened is taken.
+func (e *evaluator) predicated(cond *ir.Expr) *ir.Expr {
+	if e.predicate == nil {
 		return cond
 	}
-	return e.choose(e.when, cond, e.constant(0))
+	return e.choose(e.predicate, cond, e.constant(0))
 }
 
 func (e *evaluator) flatten(cond *ir.Expr, s *ir.Stmt) {
-	outer := e.when
-	ifSo := e.provided(cond)
-	ifNot := e.provided(e.not(cond))
-	e.when = ifSo
+	outer := e.predicate
+	ifSo := e.predicated(cond)
+	ifNot := e.predicated(e.not(cond))
+	e.predicate = ifSo
 	yes := e.arm(cond, true, s.Body)
-	e.when = ifNot
+	e.predicate = ifNot
 	no := e.arm(cond, false, s.Else)
 	e.out = append(append(e.out, yes.body...), no.body...)
 
@@ -108,7 +108,7 @@ func (e *evaluator) flatten(cond *ir.Expr, s *ir.Stmt) {
 		}
 		words, merged = append(words, w), append(merged, e.choose(cond, a, b))
 	})
-	e.when = outer
+	e.predicate = outer
 	for i, w := range words {
 		e.set(w, merged[i])
 	}

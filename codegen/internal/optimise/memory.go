@@ -83,7 +83,7 @@ func (e *evaluator) get(w *word) *ir.Expr {
 	}
 	e.track(w.of)
 	value := e.pin(w.of.Name, e.wordAt(w.of, w.index))
-	if e.when != nil {
+	if e.predicate != nil {
 		e.atEntry[w] = value
 	} else {
 		e.know(w, value)
@@ -103,7 +103,7 @@ func (e *evaluator) set(w *word, x *ir.Expr) {
 	if c := e.classOf[x]; c != nil && len(c.name) < 2 && w.of.Words == 1 {
 		c.name = w.of.Name
 	}
-	if x != w.value && e.when == nil {
+	if x != w.value && e.predicate == nil {
 		e.storeWord(w.of, w.index, x)
 	}
 	e.know(w, x)
@@ -223,4 +223,10 @@ func (e *evaluator) whole(source *ir.Var) *ir.Var {
 		e.storeWord(temp, i, e.get(v.word(i)))
 	}
 	return temp
+}
+
+func (e *evaluator) forgetShared() {
+	if e.shared != nil {
+		e.forget(e.shared.all...)
+	}
 }

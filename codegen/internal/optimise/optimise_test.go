@@ -10,10 +10,17 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-func TestProgramKeepsBehaviour(t *testing.T) {
-	irtest.Agree(t, func(p *ir.Program) *machine.Machine { return bytecode.New(optimise.Program(p)) })
-}
+func TestInterpreterPipelineKeepsBehaviour(t *testing.T) { keepsBehaviour(t, optimise.Interpreter) }
 
-func TestForCompilerKeepsBehaviour(t *testing.T) {
-	irtest.Agree(t, func(p *ir.Program) *machine.Machine { return bytecode.New(optimise.ForCompiler(p)) })
+func TestCompilerPipelineKeepsBehaviour(t *testing.T) { keepsBehaviour(t, optimise.Compiler) }
+
+func keepsBehaviour(t *testing.T, pipeline optimise.Pipeline) {
+	t.Parallel()
+	irtest.Agree(t, func(p *ir.Program) *machine.Machine {
+		optimised, err := pipeline.RunVerified(p)
+		if err != nil {
+			t.Fatalf("%v\n%s", err, ir.Print(p))
+		}
+		return bytecode.New(optimised)
+	})
 }

@@ -9,7 +9,7 @@ import (
 type scheduler struct {
 	*values
 	out   []*ir.Stmt
-	temps trail[*ir.Var]
+	temps undoLog[*ir.Var]
 }
 
 func (v *values) schedule(body []*ir.Stmt) []*ir.Stmt {

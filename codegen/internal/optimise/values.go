@@ -8,19 +8,33 @@ import (
 	"github.com/fgc/fgc/typecheck/arith"
 )
 
-// values interns expressions, so that equal ones are the same pointer.
+// values interns expressions, so that equal ones are the same pointer. This is value numbering by hash-consing.
 //
-// An interval is true only where the checks before it passed, so one computation can appear with several. They share
-// a class. The operands' intervals are part of a class's shape, because a back end may rely on them.
+// An interval is true only where the checks before it passed, so one computation can appear with several intervals.
+// Those expressions share a class. Operands with different intervals make different classes, because a back end may
+// choose its instructions by them.
 type values struct {
-	constants map[uint64]*ir.Expr // which have no class
+	constants map[uint64]*ir.Expr // A constant has no class.
 	classes   map[shape]*class
 	classOf   map[*ir.Expr]*class
-	facts     trail[arith.Interval]
-	tested    []*ir.Expr // the fields that facts have been about, latest last
-	fused     map[*ir.Expr]*ir.Expr
+	// facts logs the changes to what is known of each class.
+	facts undoLog[arith.Interval]
+	// tested lists the loads at constant offsets that a branch has tested, the latest last.
+	tested []*ir.Expr
+	// fused remembers the results of fuse.
+	fused map[*ir.Expr]*ir.Expr
 }
 
+func newValues(constants map[uint64]*ir.Expr) values {
+	return values{
+		constants: constants,
+		classes:   map[shape]*class{},
+		classOf:   map[*ir.Expr]*class{},
+		fused:     map[*ir.Expr]*ir.Expr{},
+	}
+}
+
+// shape is an expression without its interval. Its operands are interned.
 type shape struct {
 	op      ir.Op
 	width   int
@@ -28,19 +42,22 @@ type shape struct {
 	x, y, z *ir.Expr
 }
 
+// class is the expressions that have one shape, and so one value.
 type class struct {
 	members []*ir.Expr
-	weight  int            // its nodes, as a tree
+	weight  int            // the number of its nodes, as a tree
 	ones    uint64         // the bits that can be set
 	known   arith.Interval // what the branches taken so far say about it
-	name    string
+	name    string         // a hint for the name of its temporary
 
+	// These belong to the scheduler.
 	uses int
-	temp *ir.Var // that holds it, in the scope being scheduled
+	temp *ir.Var // the temporary that holds the value in the body being scheduled, or nil
 }
 
 const allBits = ^uint64(0)
 
+// intern returns the one expression that stands for e, which may be nil.
 func (v *values) intern(e *ir.Expr) *ir.Expr {
 	if e != nil && e.Op == ir.Const {
 		return v.constant(uint64(e.Lo))
@@ -49,14 +66,7 @@ func (v *values) intern(e *ir.Expr) *ir.Expr {
 		return e
 	}
 	key := shape{op: e.Op, width: e.Width, v: e.Var, x: v.intern(e.X), y: v.intern(e.Y), z: v.intern(e.Z)}
-	c := v.classes[key]
-	if c == nil {
-		c = &class{weight: 1, ones: v.onesOf(key), known: arith.Everything}
-		if e.Op != ir.Load || key.x.Op != ir.Const {
-			c.weight += v.weight(key.x) + v.weight(key.y) + v.weight(key.z)
-		}
-		v.classes[key] = c
-	}
+	c := v.classFor(key)
 	e = e.Within(ir.UpTo(c.ones))
 	if e.Op == ir.Const {
 		return v.intern(e)
@@ -67,9 +77,26 @@ func (v *values) intern(e *ir.Expr) *ir.Expr {
 		}
 	}
 	member := &ir.Expr{Interval: e.Interval, Op: e.Op, Width: e.Width, Var: e.Var, X: key.x, Y: key.y, Z: key.z}
-	c.members, v.classOf[member] = append(c.members, member), c
+	c.members = append(c.members, member)
+	v.classOf[member] = c
 	return member
 }
+
+func (v *values) classFor(key shape) *class {
+	c := v.classes[key]
+	if c != nil {
+		return c
+	}
+	c = &class{weight: 1, ones: v.onesOf(key), known: arith.Everything}
+	if key.op != ir.Load || key.x.Op != ir.Const {
+		c.weight += v.weight(key.x) + v.weight(key.y) + v.weight(key.z)
+	}
+	v.classes[key] = c
+	return c
+}
+
+// narrow interns e with an interval that it is known to lie in.
+func (v *values) narrow(e *ir.Expr, known arith.Interval) *ir.Expr { return v.intern(e.Within(known)) }
 
 func (v *values) constant(n uint64) *ir.Expr {
 	e := v.constants[n]
@@ -80,6 +107,7 @@ func (v *values) constant(n uint64) *ir.Expr {
 	return e
 }
 
+// weight is the size as a tree of an interned expression, which may be nil.
 func (v *values) weight(e *ir.Expr) int {
 	switch {
 	case e == nil:
@@ -90,7 +118,7 @@ func (v *values) weight(e *ir.Expr) int {
 	return v.classOf[e].weight
 }
 
-// ones has every bit that e can have.
+// ones has every bit that can be set in an interned expression.
 func (v *values) ones(e *ir.Expr) uint64 {
 	switch {
 	case e.Op == ir.Const:
@@ -101,6 +129,7 @@ func (v *values) ones(e *ir.Expr) uint64 {
 	return v.classOf[e].ones & machine.Ones(bits.Len64(uint64(e.Hi)))
 }
 
+// onesOf works out those bits from the operands. It is half of a known-bits analysis: it finds only the known zeros.
 func (v *values) onesOf(s shape) uint64 {
 	switch {
 	case s.op == ir.Load:
@@ -119,40 +148,4 @@ func (v *values) onesOf(s shape) uint64 {
 		return ones
 	}
 	return allBits
-}
-
-// trail records changes to cells so that they can be taken back.
-type trail[T comparable] []change[T]
-
-type change[T comparable] struct {
-	cell  *T
-	value T
-}
-
-func (t *trail[T]) set(cell *T, value T) {
-	if *cell != value {
-		*t = append(*t, change[T]{cell, *cell})
-		*cell = value
-	}
-}
-
-// rewind takes back all but the first mark changes. It returns each cell that they touched, once, with its last value.
-func (t *trail[T]) rewind(mark int) (last []change[T]) {
-	undone := (*t)[mark:]
-	seen := map[*T]bool{}
-	for _, c := range undone {
-		if !seen[c.cell] {
-			seen[c.cell] = true
-			last = append(last, change[T]{c.cell, *c.cell})
-			*c.cell = c.value
-		}
-	}
-	*t = (*t)[:mark]
-	return last
-}
-
-func (t *trail[T]) replay(changes []change[T]) {
-	for _, c := range changes {
-		t.set(c.cell, c.value)
-	}
 }
