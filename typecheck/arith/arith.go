@@ -1,4 +1,5 @@
-// Package arith is the language's integer arithmetic: Go's, but without wrap-around.
+// Package arith is the language's integer arithmetic, on numbers and on intervals. It is Go's arithmetic on int64,
+// except that a result which does not fit is an error, and does not wrap around.
 package arith
 
 import (
@@ -14,76 +15,48 @@ var (
 
 // Apply computes a op b, with op one of + - * / % min max. On overflow the result is the nearest int64.
 func Apply(op string, a, b int64) (int64, error) {
+	if b == 0 && (op == "/" || op == "%") {
+		return 0, ErrDivideByZero
+	}
 	switch op {
 	case "+":
-		return saturate(a+b, (a+b > a) != (b > 0), b > 0)
+		sum := a + b
+		if (sum > a) != (b > 0) {
+			return saturate(b > 0)
+		}
+		return sum, nil
 	case "-":
-		return saturate(a-b, (a-b < a) != (b > 0), b < 0)
+		difference := a - b
+		if (difference < a) != (b > 0) {
+			return saturate(b < 0)
+		}
+		return difference, nil
 	case "*":
-		return saturate(a*b, a != 0 && (a*b/a != b || a == -1 && b == math.MinInt64), (a < 0) == (b < 0))
+		// Dividing back finds every overflow but the one in which the division overflows too.
+		product := a * b
+		if a != 0 && product/a != b || a == -1 && b == math.MinInt64 {
+			return saturate((a < 0) == (b < 0))
+		}
+		return product, nil
+	case "/":
+		if a == math.MinInt64 && b == -1 {
+			return saturate(true)
+		}
+		return a / b, nil
+	case "%":
+		return a % b, nil
 	case "min":
 		return min(a, b), nil
 	case "max":
 		return max(a, b), nil
 	}
-	if b == 0 {
-		return 0, ErrDivideByZero
-	}
-	if op == "%" {
-		return a % b, nil
-	}
-	return saturate(a/b, a == math.MinInt64 && b == -1, true)
+	panic("arith: unknown operation " + op)
 }
 
-func saturate(result int64, overflows, positive bool) (int64, error) {
-	switch {
-	case !overflows:
-		return result, nil
-	case positive:
+// saturate is the result of an operation whose true result is too large, with the given sign.
+func saturate(positive bool) (int64, error) {
+	if positive {
 		return math.MaxInt64, ErrOverflow
-	default:
-		return math.MinInt64, ErrOverflow
 	}
-}
-
-// Interval is the integers from Lo to Hi, both included.
-type Interval struct{ Lo, Hi int64 }
-
-// Everything holds every int64.
-var Everything = Interval{math.MinInt64, math.MaxInt64}
-
-// Hull is the least interval that holds both.
-func (i Interval) Hull(other Interval) Interval {
-	return Interval{min(i.Lo, other.Lo), max(i.Hi, other.Hi)}
-}
-
-// Has reports whether n lies in the interval.
-func (i Interval) Has(n int64) bool { return i.Lo <= n && n <= i.Hi }
-
-// Bound returns an interval that holds every result of a op b, and whether some operands overflow.
-func Bound(op string, a, b Interval) (result Interval, overflows bool) {
-	if op == "%" {
-		largest := max(b.Hi, 1) - 1
-		if b.Lo < 0 {
-			largest = max(largest, -(b.Lo + 1))
-		}
-		if a.Lo == a.Hi && b.Lo == b.Hi && b.Lo != 0 {
-			return Interval{a.Lo % b.Lo, a.Lo % b.Lo}, false
-		}
-		return Interval{max(min(a.Lo, 0), -largest), min(max(a.Hi, 0), largest)}, false
-	}
-	// The other operations are monotonic in each operand on either side of zero, so the extremes are at the ends.
-	result = Interval{math.MaxInt64, math.MinInt64}
-	for _, x := range [...]int64{a.Lo, a.Hi} {
-		for _, y := range [...]int64{b.Lo, b.Hi, -1, 1} {
-			n, err := Apply(op, x, y)
-			if b.Has(y) && !errors.Is(err, ErrDivideByZero) {
-				result, overflows = result.Hull(Interval{n, n}), overflows || err != nil
-			}
-		}
-	}
-	if result.Lo > result.Hi {
-		return Interval{}, false
-	}
-	return result, overflows
+	return math.MinInt64, ErrOverflow
 }

@@ -21,7 +21,7 @@ func UpTo(most uint64) arith.Interval {
 // bound returns an interval that holds every value of x op y.
 func bound(op Op, x, y *Expr) arith.Interval {
 	unsigned := x.Lo >= 0 && y.Lo >= 0
-	disjoint := x.Hi < y.Lo || y.Hi < x.Lo
+	disjoint := !x.Overlaps(y.Interval)
 	switch op {
 	case Add, Sub, Mul, Div, Rem:
 		interval, overflows := arith.Bound(op.String(), x.Interval, y.Interval)

@@ -102,7 +102,7 @@ func (v *verifier) statement(s *Stmt) {
 	switch s.Kind {
 	case Store:
 		v.bits(s.Var, s.X, s.Width)
-		v.require(overlap(s.Y.Interval, UpTo(machine.Ones(s.Width))), "the value cannot fit in %d bits", s.Width)
+		v.require(s.Y.Overlaps(UpTo(machine.Ones(s.Width))), "the value cannot fit in %d bits", s.Width)
 		if v.forCompiler && s.X.Op == Const {
 			v.require(s.Width == 64 && s.X.Lo%64 == 0, "only part of a word is stored")
 		}
@@ -127,7 +127,7 @@ func (v *verifier) statement(s *Stmt) {
 		v.index(s.ID, len(v.schema.CoveragePoints), "coverage point")
 		if s.Y != nil {
 			rest := UpTo(uint64(len(v.schema.CoveragePoints) - 1 - s.ID))
-			v.require(overlap(s.Y.Interval, rest), "the index is past the last coverage point")
+			v.require(s.Y.Overlaps(rest), "the index is past the last coverage point")
 		}
 	case Violate:
 		v.index(s.ID, len(v.schema.CheckSites), "check site")
@@ -193,10 +193,8 @@ func (v *verifier) truth(e *Expr) {
 func (v *verifier) bits(x *Var, offset *Expr, width int) {
 	v.require(1 <= width && width <= 64, "the width is %d", width)
 	room := UpTo(uint64(64*x.Words - width))
-	v.require(overlap(offset.Interval, room), "%d bits at %d..%d lie outside %q", width, offset.Lo, offset.Hi, x.Name)
+	v.require(offset.Overlaps(room), "%d bits at %d..%d lie outside %q", width, offset.Lo, offset.Hi, x.Name)
 }
-
-func overlap(a, b arith.Interval) bool { return a.Lo <= b.Hi && b.Lo <= a.Hi }
 
 func (v *verifier) expr(e *Expr) {
 	if e == nil || v.wellFormed[e] {

@@ -7,12 +7,14 @@ import (
 	"github.com/fgc/fgc/typecheck/arith"
 )
 
-// assume records what follows from a truth value on the branch being evaluated. It is how a guard comes to remove
-// the range checks behind it.
+// A fact is an interval that a value lies in on the branch being evaluated. Facts are how a guard comes to remove the
+// range checks behind it, as in cmd/compile's prove pass.
+
+// assume records what follows from the truth or falsehood of cond.
 func (v *values) assume(cond *ir.Expr, holds bool) {
 	v.learn(cond, ir.Bool(holds).Interval)
-	x, y := cond.X, cond.Y
-	switch op := cond.Op; {
+	op, x, y := cond.Op, cond.X, cond.Y
+	switch {
 	case op == ir.And && holds && x.IsBool() && y.IsBool(), op == ir.Or && !holds:
 		v.assume(x, holds)
 		v.assume(y, holds)
@@ -21,80 +23,96 @@ func (v *values) assume(cond *ir.Expr, holds bool) {
 	case op == ir.Eq && holds, op == ir.Ne && !holds:
 		v.learn(x, y.Interval)
 	case (op == ir.Eq || op == ir.Ne) && y.Op == ir.Const:
-		if now := v.span(x); now.Lo == y.Lo {
-			v.order(y, x, 1)
-		} else if now.Hi == y.Lo {
-			v.order(x, y, 1)
-		}
+		v.learnUnequal(x, y)
 	case op == ir.Lt && holds:
-		v.order(x, y, 1)
+		v.learnOrder(x, y, 1)
 	case op == ir.Lt:
-		v.order(y, x, 0)
+		v.learnOrder(y, x, 0)
 	case op == ir.Le && holds:
-		v.order(x, y, 0)
+		v.learnOrder(x, y, 0)
 	case op == ir.Le:
-		v.order(y, x, 1)
+		v.learnOrder(y, x, 1)
 	}
-	if cond.Op >= ir.Eq && cond.Op <= ir.Le {
-		v.learn(v.intern(ir.Not(cond)), ir.Bool(!holds).Interval)
+	if op.HasOpposite() {
+		opposite := v.intern(ir.Not(cond))
+		v.learn(opposite, ir.Bool(!holds).Interval)
 	}
 }
 
-// order records that x + gap <= y.
-func (v *values) order(x, y *ir.Expr, gap int64) {
+// learnUnequal records that x differs from a constant. An interval can say so only if the constant is one of its ends.
+func (v *values) learnUnequal(x, constant *ir.Expr) {
+	current := v.currentInterval(x)
+	switch constant.Lo {
+	case current.Lo:
+		v.learnOrder(constant, x, 1)
+	case current.Hi:
+		v.learnOrder(x, constant, 1)
+	}
+}
+
+// learnOrder records that x + gap <= y.
+func (v *values) learnOrder(x, y *ir.Expr, gap int64) {
+	// On overflow these give the nearest int64, which is still a true bound.
 	most, _ := arith.Apply("-", y.Hi, gap)
 	least, _ := arith.Apply("+", x.Lo, gap)
 	v.learn(x, arith.Interval{Lo: math.MinInt64, Hi: most})
 	v.learn(y, arith.Interval{Lo: least, Hi: math.MaxInt64})
 }
 
+// learn records that e lies in an interval.
 func (v *values) learn(e *ir.Expr, within arith.Interval) {
-	if e.Op != ir.Const {
-		known := &v.classOf[e].known
-		v.facts.set(known, meet(*known, within))
+	if e.Op == ir.Const {
+		return
 	}
+	c := v.classOf[e]
+	v.facts.set(&c.known, intersect(c.known, within))
 	if e.Op == ir.Load && e.X.Op == ir.Const {
 		v.tested = append(v.tested, e)
 	}
 }
 
-// meet intersects two intervals. Where nothing is left the code cannot be reached, and the first will do.
-func meet(a, b arith.Interval) arith.Interval {
-	if a.Lo > b.Hi || b.Lo > a.Hi {
+// intersect returns what two intervals have in common. If that is nothing the code cannot be reached, and a will do.
+func intersect(a, b arith.Interval) arith.Interval {
+	if !a.Overlaps(b) {
 		return a
 	}
 	return arith.Interval{Lo: max(a.Lo, b.Lo), Hi: min(a.Hi, b.Hi)}
 }
 
-// span is the interval of e on the branch being evaluated.
-func (v *values) span(e *ir.Expr) arith.Interval {
+// currentInterval is the interval of e on the branch being evaluated.
+func (v *values) currentInterval(e *ir.Expr) arith.Interval {
 	if e.Op == ir.Const {
 		return e.Interval
 	}
-	span := meet(e.Interval, v.classOf[e].known)
-	if e.Op == ir.Add && e.Y.Op == ir.Const {
-		if sum, overflows := arith.Bound("+", v.span(e.X), e.Y.Interval); !overflows {
-			return meet(span, sum)
+	current := intersect(e.Interval, v.classOf[e].known)
+	if e.HasConstant(ir.Add) {
+		sum, overflows := arith.Bound("+", v.currentInterval(e.X), e.Y.Interval)
+		if !overflows {
+			return intersect(current, sum)
 		}
 	}
-	return span
+	return current
 }
 
-// decided is e, or its value if the branches taken fix it. Nothing else is narrowed, since a narrowed operand would
+// decided returns e, or its value if the branches taken fix it. It narrows nothing else, since a narrowed operand would
 // make a new class and hide that a value has been computed before.
 func (v *values) decided(e *ir.Expr) *ir.Expr {
 	if e.Op == ir.Const {
 		return e
 	}
-	if span := v.span(e); span.Lo == span.Hi {
-		return v.constant(uint64(span.Lo))
+	if current := v.currentInterval(e); current.Lo == current.Hi {
+		return v.constant(uint64(current.Lo))
 	}
-	if e.Op >= ir.Eq && e.Op <= ir.Below {
-		if x, y := v.span(e.X), v.span(e.Y); x != e.X.Interval || y != e.Y.Interval {
-			if folded := ir.Binary(e.Op, e.X.Within(x), e.Y.Within(y)); folded.Op == ir.Const {
-				return v.intern(folded)
-			}
-		}
+	if !e.Op.IsComparison() {
+		return e
+	}
+	x := v.currentInterval(e.X)
+	y := v.currentInterval(e.Y)
+	if x == e.X.Interval && y == e.Y.Interval {
+		return e
+	}
+	if folded := ir.Binary(e.Op, e.X.Within(x), e.Y.Within(y)); folded.Op == ir.Const {
+		return v.intern(folded)
 	}
 	return e
 }

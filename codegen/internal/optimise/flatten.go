@@ -6,51 +6,60 @@ import (
 	"github.com/fgc/fgc/codegen/internal/ir"
 )
 
-// Which steps a state allows is close to random, so the branch on a guard is often mispredicted. A short step is
-// cheaper run every time, with its guard as the condition of its Emit and Cover.
+// Flattening is if-conversion. Which steps a state allows is close to random, so the branch on a guard is often
+// mispredicted. It is cheaper to run a short step every time, with its guard as the condition of its Emit and Cover.
 
 // flattenCost is the most operations that are worth doing needlessly.
 const flattenCost = 24
 
+// worthFlattening reports whether an If can be flattened, and is likely to be faster for it.
 func worthFlattening(s *ir.Stmt) bool {
-	raises := func(s *ir.Stmt) bool { return s.Kind == ir.Violate }
-	if slices.ContainsFunc(s.Body, raises) || slices.ContainsFunc(s.Else, raises) {
-		return false // such a branch is easy to predict
+	isViolation := func(s *ir.Stmt) bool { return s.Kind == ir.Violate }
+	if slices.ContainsFunc(s.Body, isViolation) || slices.ContainsFunc(s.Else, isViolation) {
+		return false // Such a branch is hardly ever taken, so it is easy to predict.
 	}
-	left := flattenCost
-	return affordable(s.Body, &left) && affordable(s.Else, &left)
+	budget := flattenCost
+	return affordable(s.Body, &budget) && affordable(s.Else, &budget)
 }
 
-// affordable takes the cost of body from what is left, and reports whether it can run with its stores held back.
-func affordable(body []*ir.Stmt, left *int) bool {
+// affordable takes the cost of body from the budget, and reports whether it fits and can run under a predicate.
+func affordable(body []*ir.Stmt, budget *int) bool {
 	for _, s := range body {
-		switch s.Kind {
-		case ir.Store:
-			if s.X.Op != ir.Const {
-				return false
-			}
-		case ir.Emit:
-			// A wide state has many parts, of which few can move at once, so its guards are easier to predict.
-			*left -= s.Var.Words * s.Var.Words * s.Var.Words
-			if s.Var.Words > registerWords {
-				return false
-			}
-		case ir.If, ir.Cover, ir.Violate:
-			*left--
-		default:
+		cost, ok := predicatedCost(s)
+		if !ok {
 			return false
 		}
-		*left -= operations(s.X) + operations(s.Y)
-		if *left < 0 || !affordable(s.Body, left) || !affordable(s.Else, left) {
+		*budget -= cost + operations(s.X) + operations(s.Y)
+		if *budget < 0 || !affordable(s.Body, budget) || !affordable(s.Else, budget) {
 			return false
 		}
 	}
 	return true
 }
 
+// predicatedCost lists the statements that can run under a predicate, with the cost of each apart from its operands.
+func predicatedCost(s *ir.Stmt) (cost int, ok bool) {
+	switch s.Kind {
+	case ir.Store:
+		// The evaluator can hold back a store only if it knows which word changes.
+		return 0, s.X.Op == ir.Const
+	case ir.Emit:
+		// A wide state has many parts, of which few can move at once, so its guards are easier to predict.
+		words := s.Var.Words
+		return words * words * words, words <= registerWords
+	case ir.If, ir.Cover, ir.Violate:
+		return 1, true
+	case ir.Clear, ir.Copy, ir.Block, ir.Loop, ir.For, ir.Break, ir.Call, ir.Explore, ir.Resume, ir.Keep,
+		ir.Tag, ir.Event, ir.Poll, ir.Pause:
+		// These have no form that takes a condition.
+	}
+	return 0, false
+}
+
+// operations estimates the machine instructions of e, which may be nil. A slow one is priced out of the budget.
 func operations(e *ir.Expr) int {
 	switch {
-	case e == nil, e.Op == ir.Const, e.Op == ir.Load && e.Width == 64 && e.X.Op == ir.Const:
+	case e == nil, e.Op == ir.Const, e.IsWord():
 		return 0
 	case e.Op == ir.Div, e.Op == ir.Rem, e.Op == ir.Load && e.X.Op != ir.Const:
 		return flattenCost + 1
@@ -58,27 +67,7 @@ func operations(e *ir.Expr) int {
 	return 1 + operations(e.X) + operations(e.Y) + operations(e.Z)
 }
 
-// mergeCovers folds each Cover into the next of the same point, where nothing between them can leave the body.
-func (v *values) mergeCovers(body []*ir.Stmt) []*ir.Stmt {
-	pending := map[int]int{}
-	for i, s := range body {
-		if s.Kind == ir.Cover && (s.Y == nil || s.Y.Is(0)) {
-			if earlier, ok := pending[s.ID]; ok && v.weight(body[earlier].X) < heaviest {
-				body[i], body[earlier] = &ir.Stmt{Kind: ir.Cover, ID: s.ID, X: v.binary(ir.Or, body[earlier].X, s.X)}, nil
-			}
-			pending[s.ID] = i
-		} else if len(pending) > 0 {
-			ir.Walk(body[i:i+1], func(inner *ir.Stmt) {
-				if inner.Kind == ir.Break {
-					clear(pending)
-				}
-			})
-		}
-	}
-	return slices.DeleteFunc(body, func(s *ir.Stmt) bool { return s == nil })
-}
-
-// predicated is cond, where the branch being flattened is taken.
+// predicated is true where cond is and the branch being flattened is taken.
 func (e *evaluator) predicated(cond *ir.Expr) *ir.Expr {
 	if e.predicate == nil {
 		return cond
@@ -86,6 +75,8 @@ func (e *evaluator) predicated(cond *ir.Expr) *ir.Expr {
 	return e.choose(e.predicate, cond, e.constant(0))
 }
 
+// flatten writes out both arms of an If one after the other, and then gives each word that they change the value from
+// the arm that cond chooses.
 func (e *evaluator) flatten(cond *ir.Expr, s *ir.Stmt) {
 	outer := e.predicate
 	ifSo := e.predicated(cond)
@@ -94,19 +85,24 @@ func (e *evaluator) flatten(cond *ir.Expr, s *ir.Stmt) {
 	yes := e.arm(cond, true, s.Body)
 	e.predicate = ifNot
 	no := e.arm(cond, false, s.Else)
-	e.out = append(append(e.out, yes.body...), no.body...)
+	if yes.unreachable || no.unreachable {
+		panic("optimise: a flattened branch does not reach its end")
+	}
+	e.out = append(e.out, yes.body...)
+	e.out = append(e.out, no.body...)
 
-	// All are read before any is stored, since the stores take effect.
+	// Every old value is read before any new one is stored.
 	var words []*word
 	var merged []*ir.Expr
-	e.join(yes, no, func(w *word, a, b *ir.Expr) {
-		if a == nil {
-			a = e.get(w)
+	e.join(yes, no, func(w *word, ifYes, ifNo *ir.Expr) {
+		if ifYes == nil {
+			ifYes = e.get(w)
 		}
-		if b == nil {
-			b = e.get(w)
+		if ifNo == nil {
+			ifNo = e.get(w)
 		}
-		words, merged = append(words, w), append(merged, e.choose(cond, a, b))
+		words = append(words, w)
+		merged = append(merged, e.choose(cond, ifYes, ifNo))
 	})
 	e.predicate = outer
 	for i, w := range words {
@@ -115,4 +111,26 @@ func (e *evaluator) flatten(cond *ir.Expr, s *ir.Stmt) {
 	if outer == nil {
 		clear(e.atEntry)
 	}
+}
+
+// mergeCovers folds each Cover into the next one of the same coverage point, if nothing between them can leave the
+// body. Flattening an unrolled loop leaves one for each turn. It changes body in place.
+func (v *values) mergeCovers(body []*ir.Stmt) []*ir.Stmt {
+	isBreak := func(s *ir.Stmt) bool { return s.Kind == ir.Break }
+	latest := map[int]int{} // the index in body of the last Cover of each coverage point
+	for i, s := range body {
+		if s.Kind != ir.Cover || s.Y != nil && !s.Y.Is(0) {
+			if len(latest) > 0 && ir.Contains(body[i:i+1], isBreak) {
+				clear(latest)
+			}
+			continue
+		}
+		if earlier, ok := latest[s.ID]; ok && v.weight(body[earlier].X) < heaviest {
+			either := v.binary(ir.Or, body[earlier].X, s.X)
+			body[i] = &ir.Stmt{Kind: ir.Cover, ID: s.ID, X: either}
+			body[earlier] = nil
+		}
+		latest[s.ID] = i
+	}
+	return slices.DeleteFunc(body, func(s *ir.Stmt) bool { return s == nil })
 }

@@ -8,139 +8,178 @@ import (
 )
 
 // An unrolled forall, exists or count compares many fields of one word with constants. All those comparisons can be
-// made at once. XOR with the constants leaves zero in each field that matches; then adding all ones to the low bits of
-// each field carries into its top bit just where one of them is set, and never into the next field.
+// made at once, by the technique known as SIMD within a register (Warren, Hacker's Delight, section 6-1).
+//
+// XOR with the constants leaves zero in each field that matches. Adding all ones to the low bits of each field then
+// carries into its top bit exactly if one of them is set, and never carries into the next field.
 
-// fieldTests is comparisons, all for equality or all against it, of fields of one word that do not overlap.
+// fieldTests is a group of comparisons with constants, of fields of one word that do not overlap.
 type fieldTests struct {
-	of                    *ir.Var
-	word                  int64
-	equal                 bool
-	fields, tops, matches uint64
-	tests                 []*ir.Expr
+	of   *ir.Var
+	word int64
+	// equal says that the comparisons are all ==. Otherwise they are all !=.
+	equal bool
+	// These masks have all the bits of the fields, the top bit of each, and the constants in the fields' places.
+	fields, tops, constants uint64
+	tests                   []*ir.Expr
 }
 
-// fieldTest reads e as such a comparison. One of a single bit can be put either way, and is put as equal says.
-func fieldTest(e *ir.Expr, equal bool) (t fieldTests, ok bool) {
+// fieldTest reads e as a group of one comparison. A test of a single bit can be put as == or as !=, and preferEqual
+// says which.
+func fieldTest(e *ir.Expr, preferEqual bool) (fieldTests, bool) {
+	// A bare bit is a test that the bit equals 1.
 	field := e
-	want := uint64(1)
-	same := true
-	if hasConstant(e, ir.Eq) || hasConstant(e, ir.Ne) {
+	constant := uint64(1)
+	equal := true
+	if e.HasConstant(ir.Eq) || e.HasConstant(ir.Ne) {
 		field = e.X
-		want = uint64(e.Y.Lo)
-		same = e.Op == ir.Eq
+		constant = uint64(e.Y.Lo)
+		equal = e.Op == ir.Eq
 	} else if e.Width != 1 {
-		return t, false
+		return fieldTests{}, false
 	}
-	if field.Op != ir.Load || field.X.Op != ir.Const || want > machine.Ones(field.Width) {
-		return t, false
+	if field.Op != ir.Load || field.X.Op != ir.Const || constant > machine.Ones(field.Width) {
+		return fieldTests{}, false
 	}
-	if field.Width == 1 && same != equal {
-		want, same = want^1, equal
+	if field.Width == 1 && equal != preferEqual {
+		constant ^= 1
+		equal = preferEqual
 	}
 	shift := field.X.Lo % 64
 	return fieldTests{
-		of: field.Var, word: field.X.Lo / 64, equal: same, tests: []*ir.Expr{e},
-		fields: machine.Ones(field.Width) << shift, tops: 1 << (field.Width - 1) << shift, matches: want << shift,
+		of:        field.Var,
+		word:      field.X.Lo / 64,
+		equal:     equal,
+		fields:    machine.Ones(field.Width) << shift,
+		tops:      1 << (field.Width - 1) << shift,
+		constants: constant << shift,
+		tests:     []*ir.Expr{e},
 	}, true
 }
 
+// absorb adds the tests of another group to t if they fit in it, and reports whether they did.
 func (t *fieldTests) absorb(other fieldTests) bool {
 	if t.of != other.of || t.word != other.word || t.equal != other.equal || t.fields&other.fields != 0 {
 		return false
 	}
-	t.fields = t.fields | other.fields
-	t.tops = t.tops | other.tops
-	t.matches = t.matches | other.matches
+	t.fields |= other.fields
+	t.tops |= other.tops
+	t.constants |= other.constants
 	t.tests = append(t.tests, other.tests...)
 	return true
 }
 
-// combined is the tests joined by And, Or or Add, or nil if it is no shorter than they are.
-func (v *values) combined(op ir.Op, t *fieldTests) *ir.Expr {
-	word := v.intern(ir.LoadBits(t.of, ir.Int(64*t.word), 64))
-	compare := map[ir.Op]ir.Op{ir.And: ir.Eq, ir.Or: ir.Ne}[op]
-	switch {
-	case len(t.tests) >= 2 && op != ir.Add && t.equal == (op == ir.And):
-		return v.with(compare, v.mask(word, t.fields), t.matches)
-	case len(t.tests) < 3:
+// combine returns a group's tests joined by And, Or or Add, or nil if that would be no shorter than they are.
+func (v *values) combine(op ir.Op, t *fieldTests) *ir.Expr {
+	word := v.intern(ir.LoadWord(t.of, int(t.word)))
+	compare := ir.Eq
+	if op == ir.Or {
+		compare = ir.Ne
+	}
+	// "All are equal" and "some is unequal" are one comparison under a mask.
+	if len(t.tests) >= 2 && (op == ir.And && t.equal || op == ir.Or && !t.equal) {
+		return v.with(compare, v.mask(word, t.fields), t.constants)
+	}
+	if len(t.tests) < 3 {
 		return nil
 	}
-	unequal := v.with(ir.Xor, word, t.matches)
+
+	// Compute a word in which the top bit of a field is set exactly if the field differs from its constant.
+	differs := v.with(ir.Xor, word, t.constants)
 	if low := t.fields &^ t.tops; low != 0 {
-		unequal = v.plain(ir.Or, v.with(ir.Add, v.mask(unequal, low), low), unequal)
+		carries := v.with(ir.Add, v.mask(differs, low), low)
+		differs = v.plain(ir.Or, carries, differs)
 	}
-	unequal = v.plain(ir.And, unequal, v.constant(t.tops))
+	tops := v.constant(t.tops)
+	differs = v.plain(ir.And, differs, tops)
 	if op != ir.Add {
-		return v.plain(compare, unequal, v.constant(t.tops))
+		return v.plain(compare, differs, tops)
 	}
+
+	passes := differs
 	if t.equal {
-		unequal = v.plain(ir.Xor, unequal, v.constant(t.tops))
+		passes = v.plain(ir.Xor, differs, tops)
 	}
-	return v.intern(ir.Unary(ir.OnesCount, unequal).Within(ir.UpTo(uint64(bits.OnesCount64(t.tops)))))
+	most := uint64(bits.OnesCount64(t.tops))
+	return v.narrow(ir.Unary(ir.OnesCount, passes), ir.UpTo(most))
 }
 
-// operands lists the ends of a chain of one operation.
-func operands(list []*ir.Expr, op ir.Op, e *ir.Expr) []*ir.Expr {
+// appendOperands appends the leaves of a tree of one operation to a list.
+func appendOperands(list []*ir.Expr, op ir.Op, e *ir.Expr) []*ir.Expr {
 	if e.Op != op {
 		return append(list, e)
 	}
-	return operands(operands(list, op, e.X), op, e.Y)
+	list = appendOperands(list, op, e.X)
+	return appendOperands(list, op, e.Y)
 }
 
-// fuse is e, which may be nil, with such comparisons combined.
+// fuse returns e, which may be nil, with its groups of field tests combined.
 func (v *values) fuse(e *ir.Expr) *ir.Expr {
-	if e == nil || e.X == nil || e.Op == ir.Load && e.X.Op == ir.Const {
+	if e == nil || e.Op == ir.Const || e.Op == ir.Load && e.X.Op == ir.Const {
 		return e
 	}
-	if v.fused[e] == nil {
-		fused := v.fuseChain(e)
-		if fused == nil {
-			rebuilt := *e
-			rebuilt.X, rebuilt.Y, rebuilt.Z = v.fuse(e.X), v.fuse(e.Y), v.fuse(e.Z)
-			fused = &rebuilt
-		}
-		v.fused[e] = v.intern(fused.Within(e.Interval))
+	if fused := v.fused[e]; fused != nil {
+		return fused
 	}
-	return v.fused[e]
+	fused := v.fuseChain(e)
+	if fused == nil {
+		rebuilt := *e
+		rebuilt.X = v.fuse(e.X)
+		rebuilt.Y = v.fuse(e.Y)
+		rebuilt.Z = v.fuse(e.Z)
+		fused = &rebuilt
+	}
+	fused = v.narrow(fused, e.Interval)
+	v.fused[e] = fused
+	return fused
 }
 
-func (v *values) fuseChain(e *ir.Expr) (chain *ir.Expr) {
+// fuseChain fuses a chain of And, Or or Add. It returns nil if none of the chain's own operands can be combined.
+func (v *values) fuseChain(e *ir.Expr) *ir.Expr {
 	if e.Op != ir.And && e.Op != ir.Or && e.Op != ir.Add {
 		return nil
 	}
 	var groups []*fieldTests
 	var others []*ir.Expr
-next:
-	for _, operand := range operands(nil, e.Op, e) {
-		test, ok := fieldTest(operand, e.Op != ir.Or)
-		if !ok {
+	for _, operand := range appendOperands(nil, e.Op, e) {
+		if test, ok := fieldTest(operand, e.Op != ir.Or); ok {
+			groups = addToGroup(groups, test)
+		} else {
 			others = append(others, operand)
-			continue
 		}
-		for _, group := range groups {
-			if group.absorb(test) {
-				continue next
-			}
-		}
-		groups = append(groups, &test)
 	}
-	// No operand is folded away by its interval, which may hold only where another of them is true.
-	join := func(operand *ir.Expr) {
-		if chain != nil {
-			operand = v.intern(&ir.Expr{Op: e.Op, X: chain, Y: operand, Interval: ir.UpTo(allBits)})
+
+	var chain *ir.Expr
+	extend := func(operand *ir.Expr) {
+		if chain == nil {
+			chain = operand
+			return
 		}
-		chain = operand
+		// This must not fold, since an operand's interval may hold only where another operand is true.
+		chain = v.intern(&ir.Expr{Op: e.Op, X: chain, Y: operand, Interval: ir.UpTo(allBits)})
 	}
 	for _, group := range groups {
-		if combined := v.combined(e.Op, group); combined != nil {
-			join(combined)
+		if combined := v.combine(e.Op, group); combined != nil {
+			extend(combined)
 		} else {
 			others = append(others, group.tests...)
 		}
 	}
-	for i := 0; chain != nil && i < len(others); i++ {
-		join(v.fuse(others[i]))
+	if chain == nil {
+		return nil
+	}
+	for _, operand := range others {
+		extend(v.fuse(operand))
 	}
 	return chain
+}
+
+// addToGroup puts a test in the first group that it fits, or in a new one.
+func addToGroup(groups []*fieldTests, test fieldTests) []*fieldTests {
+	for _, group := range groups {
+		if group.absorb(test) {
+			return groups
+		}
+	}
+	return append(groups, &test)
 }

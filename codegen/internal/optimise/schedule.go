@@ -4,57 +4,66 @@ import (
 	"github.com/fgc/fgc/codegen/internal/ir"
 )
 
-// scheduler turns shared values back into trees. A value with several uses gets a temporary at the first, which
-// serves the rest of that body; a use outside it computes the value again, so that no path pays for another's.
+// scheduler turns shared values back into trees. A value with several uses gets a temporary at the first, which serves
+// the rest of that body. A use outside the body computes the value again: hoisting it to a common ancestor would make
+// every path pay for what only some need.
 type scheduler struct {
 	*values
-	out   []*ir.Stmt
+	out []*ir.Stmt
+	// temps logs the changes to each class's temporary, which are taken back at the end of a body.
 	temps undoLog[*ir.Var]
 }
 
+// schedule returns a copy of body in which no statement, and no expression but a constant, is shared.
 func (v *values) schedule(body []*ir.Stmt) []*ir.Stmt {
 	ir.Walk(body, func(s *ir.Stmt) {
-		v.count(v.fuse(s.X))
-		v.count(v.fuse(s.Y))
+		v.countUses(v.fuse(s.X))
+		v.countUses(v.fuse(s.Y))
 	})
-	return (&scheduler{values: v}).body(body)
+	s := &scheduler{values: v}
+	return s.body(body)
 }
 
-func (v *values) count(e *ir.Expr) {
+func (v *values) countUses(e *ir.Expr) {
 	if e == nil || e.Op == ir.Const {
 		return
 	}
 	c := v.classOf[e]
 	c.uses++
 	if c.uses == 1 {
-		v.count(e.X)
-		v.count(e.Y)
-		v.count(e.Z)
+		v.countUses(e.X)
+		v.countUses(e.Y)
+		v.countUses(e.Z)
 	}
 }
 
 func (s *scheduler) body(body []*ir.Stmt) []*ir.Stmt {
-	outer, mark := s.out, len(s.temps)
+	outer := s.out
+	mark := len(s.temps)
 	s.out = nil
 	for _, source := range body {
 		placed := *source
-		placed.X, placed.Y = s.tree(s.fuse(source.X)), s.tree(s.fuse(source.Y))
-		placed.Body, placed.Else = s.body(source.Body), s.body(source.Else)
+		placed.X = s.tree(s.fuse(source.X))
+		placed.Y = s.tree(s.fuse(source.Y))
+		placed.Body = s.body(source.Body)
+		placed.Else = s.body(source.Else)
 		s.out = append(s.out, &placed)
 	}
+	scheduled := s.out
+	s.out = outer
 	s.temps.rewind(mark)
-	body, s.out = s.out, outer
-	return body
+	return scheduled
 }
 
-// cheap reports whether e costs about as little as a temporary would.
-func cheap(e *ir.Expr) bool {
-	if (e.Op == ir.Eq || e.Op == ir.Ne) && e.Y.Op == ir.Const {
+// isCheap reports whether computing e again costs about as little as a temporary would.
+func isCheap(e *ir.Expr) bool {
+	if e.HasConstant(ir.Eq) || e.HasConstant(ir.Ne) {
 		e = e.X
 	}
 	return e.Op == ir.Const || e.Op == ir.Load && (e.X.Op == ir.Const || e.Var.Class != ir.State)
 }
 
+// tree returns a tree for e, which may be nil, after writing out the temporaries that it needs.
 func (s *scheduler) tree(e *ir.Expr) *ir.Expr {
 	if e == nil || e.Op == ir.Const {
 		return e
@@ -62,8 +71,10 @@ func (s *scheduler) tree(e *ir.Expr) *ir.Expr {
 	c := s.classOf[e]
 	if c.temp == nil {
 		tree := *e
-		tree.X, tree.Y, tree.Z = s.tree(e.X), s.tree(e.Y), s.tree(e.Z)
-		if c.uses == 1 || cheap(e) {
+		tree.X = s.tree(e.X)
+		tree.Y = s.tree(e.Y)
+		tree.Z = s.tree(e.Z)
+		if c.uses == 1 || isCheap(e) {
 			return &tree
 		}
 		// The temporary may serve a use that knows less about the value than this one does.
@@ -71,7 +82,7 @@ func (s *scheduler) tree(e *ir.Expr) *ir.Expr {
 			tree.Interval = tree.Hull(member.Interval)
 		}
 		s.temps.set(&c.temp, &ir.Var{Name: c.name, Words: 1})
-		s.out = append(s.out, &ir.Stmt{Kind: ir.Store, Var: c.temp, X: ir.Int(0), Width: 64, Y: &tree})
+		s.out = append(s.out, ir.SetWord(c.temp, &tree))
 	}
-	return ir.LoadBits(c.temp, ir.Int(0), 64).Within(e.Interval)
+	return ir.LoadWord(c.temp, 0).Within(e.Interval)
 }
