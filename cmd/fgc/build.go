@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/codegen"
+	"github.com/fgc/fgc/internal/cli"
 	"github.com/fgc/fgc/internal/gopackage"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
@@ -60,7 +61,7 @@ With --print-ir it writes no file, and prints the intermediate code that the mod
 			}
 			options.Package = cmp.Or(options.Package, gopackage.PackageIn(options.Dir))
 			if options.Package == "" {
-				return usageError(cmd, errors.New("name the Go package with --package, or a standalone explorer with -o"))
+				return cli.UsageError(cmd, errors.New("name the Go package with --package, or a standalone explorer with -o"))
 			}
 			return buildPackage(&flags, args, options, check)
 		},
@@ -79,7 +80,7 @@ With --print-ir it writes no file, and prints the intermediate code that the mod
 	set.BoolVar(&check, "check", false, "write nothing, and exit with status 1 if the package is out of date")
 	set.StringVar(&stage, "print-ir", "", "print the intermediate code at a `STAGE`: "+strings.Join(codegen.Stages(), ", "))
 	set.Lookup("print-ir").NoOptDefVal = codegen.Lowered
-	completeFlag(cmd, "print-ir", codegen.Stages()...)
+	cli.CompleteFlag(cmd, "print-ir", codegen.Stages()...)
 	cmd.MarkFlagsMutuallyExclusive("output", "print-ir")
 	for _, name := range []string{"package", "dir", "prefix", "handlers", "check"} {
 		cmd.MarkFlagsMutuallyExclusive("output", name)
@@ -95,7 +96,7 @@ func printIR(cmd *cobra.Command, flags *modelFlags, path, stage string) error {
 	}
 	text, err := model.PrintIR(stage)
 	if err != nil {
-		return usageError(cmd, err)
+		return cli.UsageError(cmd, err)
 	}
 	_, err = fmt.Print(text)
 	return err
