@@ -33,7 +33,7 @@ func byHand(ctx workflow.Context, input countdown) error {
 
 func stepByHand(_ context.Context, c countdown) (turn, error) { return c.next(), nil }
 
-// BenchmarkOverhead times batches of runs from their start to their result, on each which in turn, so that both meet
+// BenchmarkOverhead times batches of runs from their start to their result, on each host in turn, so that both meet
 // the same server. The activities do nothing, which is the worst case. Overhead compares the total times, and has
 // the margin of its 95% confidence interval.
 func BenchmarkOverhead(b *testing.B) {
@@ -63,11 +63,11 @@ func BenchmarkOverhead(b *testing.B) {
 					return err
 				},
 			}
-			batch := func(which int) float64 {
+			batch := func(side int) float64 {
 				var group errgroup.Group
 				start := time.Now()
 				for range shape.atOnce {
-					group.Go(hosts[which])
+					group.Go(hosts[side])
 				}
 				must(group.Wait())
 				return time.Since(start).Seconds() * 1000
@@ -76,10 +76,10 @@ func BenchmarkOverhead(b *testing.B) {
 			batch(1) // which checks the model
 			var times [2][]float64
 			for b.Loop() {
-				// In this order each which follows each once, and so meets as much of what the server has left to do.
+				// In this order each host follows each once, and so meets as much of what the server has left to do.
 				var took [2]float64
-				for _, which := range []int{0, 1, 1, 0} {
-					took[which] += batch(which) / 2
+				for _, side := range []int{0, 1, 1, 0} {
+					took[side] += batch(side) / 2
 				}
 				times[0], times[1] = append(times[0], took[0]), append(times[1], took[1])
 			}
@@ -100,12 +100,12 @@ func BenchmarkOverhead(b *testing.B) {
 	}
 }
 
-// withoutStalls leaves out each round in which either which took five times its median. Now and then the server sits
+// withoutStalls leaves out each round in which either host took five times its median. Now and then the server sits
 // on a task for seconds, which would outweigh all other rounds.
 func withoutStalls(times [2][]float64) (kept [2][]float64, stalled int) {
 	var limits [2]float64
-	for which, all := range times {
-		limits[which] = 5 * slices.Sorted(slices.Values(all))[len(all)/2]
+	for side, all := range times {
+		limits[side] = 5 * slices.Sorted(slices.Values(all))[len(all)/2]
 	}
 	for i := range times[0] {
 		if times[0][i] <= limits[0] && times[1][i] <= limits[1] {

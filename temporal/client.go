@@ -73,7 +73,8 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request host.Reque
 		name = ""
 	}
 	if request.Key != "" {
-		s.Event.Run, s.Digest = fmt.Sprintf("%.12x", sha256.Sum256(pack([][]byte{[]byte(m.Model), []byte(name), []byte(request.Key)}))), request.Digest(m)
+		s.Event.Run = keyedRunID(m.Model, name, request.Key)
+		s.Digest = request.Digest(m)
 	}
 	s.instance = m.Model + "/" + cmp.Or(name, s.Event.Run)
 	if request.Accepted != nil {
@@ -86,11 +87,21 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request host.Reque
 	outcome, err := answer.outcome(s.instance, s.Event.Run)
 	if err != nil {
 		return nil, err
-	} else if answer.Digest != s.Digest {
-		return nil, failure(durable.ErrBadInput, "the request key %q belongs to run %s, which was asked for with another flow or input", request.Key, outcome.ID)
+	}
+	if answer.Digest != s.Digest {
+		return nil, failure(durable.ErrBadInput,
+			"the request key %q belongs to run %s, which was asked for with another flow or input",
+			request.Key, outcome.ID)
 	}
 	outcome.Request = request.Key
 	return outcome, nil
+}
+
+// keyedRunID derives a run's id from its request key, so that a repeated request names the same run, and for a run
+// with an instance of its own the same workflow. Stored histories depend on its form.
+func keyedRunID(model, instance, key string) string {
+	parts := pack([][]byte{[]byte(model), []byte(instance), []byte(key)})
+	return fmt.Sprintf("%.12x", sha256.Sum256(parts))
 }
 
 // Signal fires an action, and waits for the runs that it frees. The error wraps durable.ErrRefused if the action is
@@ -108,12 +119,17 @@ func (c *Client) Signal(ctx context.Context, signal host.Signal) (*host.Signalle
 	answer, err := c.send(ctx, s)
 	if err != nil {
 		return nil, err
-	} else if answer.Receipt.Refusal != "" {
-		return nil, failure(durable.ErrRefused, "%s", answer.Receipt.Refusal)
-	} else if answer.Receipt.ID == "" {
-		return nil, fmt.Errorf("the signal was accepted, and instance %s has had too many since to say what came of it: see its log", s.instance)
 	}
-	return &host.Signalled{Action: answer.Receipt.Name, Queued: answer.Receipt.Queued > 0, Standing: answer.Standing, Runs: answer.Runs}, nil
+	if answer.Receipt.Refusal != "" {
+		return nil, failure(durable.ErrRefused, "%s", answer.Receipt.Refusal)
+	}
+	if answer.Receipt.ID == "" {
+		return nil, fmt.Errorf("the signal was accepted, "+
+			"and instance %s has had too many since to say what came of it: see its log", s.instance)
+	}
+	return &host.Signalled{
+		Action: answer.Receipt.Name, Queued: answer.Receipt.Queued > 0, Standing: answer.Standing, Runs: answer.Runs,
+	}, nil
 }
 
 // Resume goes on with a frozen run, and waits as Start does. A call whose outcome is unknown needs an answer.

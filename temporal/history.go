@@ -38,7 +38,8 @@ type execution struct {
 
 // open reads the first event of an execution, or with no id of the latest.
 func (h history) open(ctx context.Context, id string) (*execution, error) {
-	e := &execution{events: h.temporal.GetWorkflowHistory(ctx, workflowID(h.instance), id, false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)}
+	const allEvents = enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT
+	e := &execution{events: h.temporal.GetWorkflowHistory(ctx, workflowID(h.instance), id, false, allEvents)}
 	if !e.events.HasNext() {
 		return nil, notFound(h.instance)
 	}
@@ -52,7 +53,8 @@ func (h history) open(ctx context.Context, id string) (*execution, error) {
 	if kind := started.GetWorkflowType().GetName(); kind != WorkflowType {
 		return nil, fmt.Errorf("workflow %s is a %s, and no instance of a flow", h.instance, kind)
 	}
-	e.id, e.previous = id, started.ContinuedExecutionRunId
+	e.id = id
+	e.previous = started.ContinuedExecutionRunId
 	return e, h.converter.FromPayloads(started.Input, &e.beginning)
 }
 

@@ -17,7 +17,7 @@ import (
 // taskBytes is what one workflow task sends, unless a single page or call is larger.
 const taskBytes = 1 << 20
 
-// spend ends the workflow task first, if it has no room for so many bytes.
+// spend counts bytes against the current workflow task. If that has no room for them, it ends the task first.
 func (in *instance) spend(ctx workflow.Context, bytes int) {
 	if in.task == in.info.GetCurrentHistoryLength() && in.spent+bytes > taskBytes {
 		// The shortest timer would take Temporal about a second.
@@ -25,7 +25,8 @@ func (in *instance) spend(ctx workflow.Context, bytes int) {
 		must(workflow.ExecuteActivity(pause, pauseActivity).Get(ctx, nil))
 	}
 	if task := in.info.GetCurrentHistoryLength(); task != in.task {
-		in.task, in.spent = task, 0
+		in.task = task
+		in.spent = 0
 	}
 	in.spent += bytes
 }
@@ -60,11 +61,13 @@ func (in *instance) record(ctx workflow.Context) {
 func weight(entry durable.Entry) int {
 	size := 100
 	if entry.Message != "" {
-		entry.Message, size = "", size+maxMessage
+		entry.Message = ""
+		size += maxMessage
 	}
 	return size + len(pack(entry))
 }
 
+// seal hashes entries onto the chain. It runs only in a side effect, never in a replay.
 func (in *instance) seal(entries []durable.Entry) page {
 	chain := in.Chain
 	if chain.Head == "" {
@@ -82,29 +85,32 @@ func (in *instance) seal(entries []durable.Entry) page {
 // agree holds a replay to the log. The SDK compares only the kinds and names of commands.
 func agree(entries []durable.Entry, records []record) error {
 	if len(records) != len(entries) {
-		return fmt.Errorf("the history has %d entries from entry %d on, where the model gives %d", len(records), entries[0].Seq, len(entries))
+		return fmt.Errorf("the history has %d entries from entry %d on, where the model gives %d",
+			len(records), entries[0].Seq, len(entries))
 	}
 	for i, entry := range entries {
-		if stored, err := records[i].stored().Entry(); err != nil || !entry.Same(stored) {
+		stored, err := records[i].stored().Entry()
+		if err != nil || !entry.Same(stored) {
 			return fmt.Errorf("entry %d of the history is not what the model gives, which is %.300s", entry.Seq, pack(entry))
 		}
 	}
 	return nil
 }
 
+// schedule starts the activity for the first call of the outbox, and a coroutine that applies its report.
 func (in *instance) schedule(ctx workflow.Context) {
-	call := in.unmade[0]
+	call := in.unscheduled[0]
 	input := pack(order{in.model.digest, call})
 	lost := in.Instance.Run(call.Run).Lost()
 	if err := input.within("the call", MaxPayload); err != nil {
-		in.unmade = in.unmade[1:]
-		in.calling = in.calling - 1
+		in.unscheduled = in.unscheduled[1:]
+		in.calling--
 		lost.Kind = durable.Report
 		in.applyOwn(ctx, withoutReply(lost, durable.NotSent, err))
 		return
 	}
 	in.spend(ctx, len(input))
-	in.unmade = in.unmade[1:]
+	in.unscheduled = in.unscheduled[1:]
 	result := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		ActivityID:          fmt.Sprintf("%.200s/%s/%d", workflowID(call.Block), call.Key, call.Attempt),
 		StartToCloseTimeout: in.host.CallTimeout,

@@ -51,32 +51,39 @@ func (c *Client) ask(ctx context.Context, instance string, q question) (*status,
 	return answer, value.Get(answer)
 }
 
-// follow asks until there is an answer, and if it is to wait until that is final. It waits for workers to come back too.
-func (c *Client) follow(ctx context.Context, instance string, q question, answer *status, wait bool) (_ *status, err error) {
-	for pause := time.Duration(0); !answer.Final && (wait || answer.Runs == nil); pause = min(max(2*pause, shortestPause), longestPause) {
+// follow polls an instance until it has answered, and with wait set until the answer is final. It outlasts a time with
+// no worker.
+func (c *Client) follow(ctx context.Context, instance string, q question, answer *status, wait bool) (*status, error) {
+	var pause time.Duration
+	for !answer.Final && (wait || answer.Runs == nil) {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-time.After(pause):
 		}
+		var err error
 		answer, err = c.ask(ctx, instance, q)
 		if unanswered(err) {
 			answer = &status{}
 		} else if err != nil {
 			return nil, err
 		}
+		pause = min(max(2*pause, shortestPause), longestPause)
 	}
 	return answer, nil
 }
 
+// unanswered reports whether a query failed only for now, and is worth asking again.
 func unanswered(err error) bool {
 	return isA[*serviceerror.DeadlineExceeded](err) || isA[*serviceerror.FailedPrecondition](err) ||
-		isA[*serviceerror.WorkflowNotReady](err) || isA[*serviceerror.ResourceExhausted](err) || errors.Is(err, context.DeadlineExceeded)
+		isA[*serviceerror.WorkflowNotReady](err) || isA[*serviceerror.ResourceExhausted](err) ||
+		errors.Is(err, context.DeadlineExceeded)
 }
 
 func (s *status) outcome(instance, run string) (*host.Outcome, error) {
 	if len(s.Runs) == 0 || s.Runs[0].ID != run {
-		return nil, fmt.Errorf("run %q was %w among the open and the last %d ended runs of instance %s", run, host.ErrNotFound, rememberedRuns, instance)
+		return nil, fmt.Errorf("run %q was %w among the open and the last %d ended runs of instance %s",
+			run, host.ErrNotFound, rememberedRuns, instance)
 	}
 	return &host.Outcome{Run: s.Runs[0], Standing: s.Standing, Others: s.Runs[1:], Replies: s.Replies}, nil
 }
@@ -176,7 +183,8 @@ func (c *Client) runsIn(ctx context.Context, execution *workflowpb.WorkflowExecu
 	}
 	for i := range runs {
 		if execution.Status != enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING && !runs[i].Status.Ended() {
-			runs[i].Status, runs[i].Reason = host.Interrupted, "its workflow is "+strings.ToLower(execution.Status.String())
+			runs[i].Status = host.Interrupted
+			runs[i].Reason = "its workflow is " + strings.ToLower(execution.Status.String())
 		}
 	}
 	return runs, err
@@ -196,9 +204,10 @@ func (c *Client) executions(ctx context.Context, filter host.Filter) iter.Seq2[[
 			// Names are compared here, so that none is ever read as part of a query.
 			picked := slices.DeleteFunc(listed.GetExecutions(), func(e *workflowpb.WorkflowExecutionInfo) bool {
 				id := e.Execution.WorkflowId
-				repeated := seen[e.Execution.WorkflowId]
+				repeated := seen[id]
 				seen[id] = true
-				return repeated || e.TaskQueue != c.options.TaskQueue || filter.Model != "" && !strings.HasPrefix(id, workflowID(filter.Model)+"/")
+				otherModel := filter.Model != "" && !strings.HasPrefix(id, workflowID(filter.Model)+"/")
+				return repeated || otherModel || e.TaskQueue != c.options.TaskQueue
 			})
 			request.NextPageToken = listed.GetNextPageToken()
 			if !yield(picked, err) || len(request.NextPageToken) == 0 {

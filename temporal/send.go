@@ -1,7 +1,6 @@
 package temporal
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -26,24 +25,37 @@ const (
 // sending is a command on its way.
 type sending struct {
 	command
-	instance                 string
-	model                    *compile.Model
-	create, single, detached bool
-	accepted                 func()
+	// instance is the full name of the instance that gets the command.
+	instance string
+	// model is the sender's model, if it has one.
+	model *compile.Model
+	// create starts the instance's workflow if there is none.
+	create bool
+	// single says that the instance is made for this one run.
+	single bool
+	// detached says not to wait for what comes of the command.
+	detached bool
+	// accepted, if set, is called once the command is stored.
+	accepted func()
 }
 
+// send delivers a command as an update, and returns the status that follows from it.
 func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 	s.ID = rand.Text()
 	if s.model != nil {
-		s.Hash, s.File = s.model.Hash, filepath.Base(s.model.Source.Path)
+		s.Hash = s.model.Hash
+		s.File = filepath.Base(s.model.Source.Path)
 	}
 	text, err := durable.Marshal(s.command)
 	if err != nil {
 		return nil, failure(durable.ErrBadInput, "the input is not JSON: %v", errors.Unwrap(err))
-	} else if err := packed(text).within("the input", MaxInput); err != nil {
+	}
+	if err := packed(text).within("the input", MaxInput); err != nil {
 		return nil, err
-	} else if s.instance == "" || len(workflowID(s.instance)) > maxWorkflowID {
-		return nil, failure(durable.ErrBadInput, "on Temporal an instance needs a name, which with its model's is at most %d bytes when percent-encoded", maxWorkflowID)
+	}
+	if s.instance == "" || len(workflowID(s.instance)) > maxWorkflowID {
+		return nil, failure(durable.ErrBadInput, "on Temporal an instance needs a name, "+
+			"which with its model's is at most %d bytes when percent-encoded", maxWorkflowID)
 	}
 	update := client.UpdateWorkflowOptions{
 		WorkflowID: workflowID(s.instance), UpdateID: s.ID, UpdateName: eventUpdate, Args: []any{packed(text).raw()},
@@ -54,11 +66,13 @@ func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 	}
 	handle, err := c.deliver(ctx, s, update)
 	answer := &status{}
-	if notOpen := isA[*serviceerror.WorkflowExecutionAlreadyStarted](err) || isA[*serviceerror.NotFound](err); notOpen && s.single {
-		err = nil // a repeat of a request whose run has ended
-	} else if notOpen {
+	notOpen := isA[*serviceerror.WorkflowExecutionAlreadyStarted](err) || isA[*serviceerror.NotFound](err)
+	switch {
+	case notOpen && s.single:
+		err = nil // This repeats a request whose run has ended, and a query says how.
+	case notOpen:
 		err = c.whyNotOpen(ctx, s.instance)
-	} else if err == nil {
+	case err == nil:
 		answer, err = receive(ctx, s, handle)
 	}
 	if err != nil {
@@ -82,7 +96,8 @@ func receive(ctx context.Context, s sending, handle client.WorkflowUpdateHandle)
 		err := handle.Get(ended, answer)
 		if isA[*sdk.ApplicationError](err) {
 			return nil, imported(err)
-		} else if s.accepted != nil {
+		}
+		if s.accepted != nil {
 			s.accepted()
 		}
 		if err == nil || s.detached {
@@ -105,7 +120,10 @@ func (c *Client) deliver(ctx context.Context, s sending, update client.UpdateWor
 	b := beginning{Format: format, Hash: s.Hash, Source: s.model.Source, Single: s.single, ContinueAfter: c.options.ContinueAfter}
 	b.Source.Path = filepath.ToSlash(b.Source.Path)
 	input := pack(b)
-	if err := cmp.Or(input.within("the model's source, encoded,", MaxInput), host.Try(s.model, s.Event)); err != nil {
+	if err := input.within("the model's source, encoded,", MaxInput); err != nil {
+		return nil, err
+	}
+	if err := host.Try(s.model, s.Event); err != nil {
 		return nil, err
 	}
 	if err := c.check(ctx, s.model); err != nil {
@@ -132,16 +150,19 @@ func persist(ctx context.Context, send func(context.Context) (client.WorkflowUpd
 		handle, err := send(attempt)
 		// The server may give up a moment before the deadline, and a closed connection fails at once.
 		deadline, _ := attempt.Deadline()
-		late := time.Until(deadline) < resendAfter/2 && (attempt.Err() != nil || isA[*client.WorkflowUpdateServiceTimeoutOrCanceledError](err))
+		timedOut := attempt.Err() != nil || isA[*client.WorkflowUpdateServiceTimeoutOrCanceledError](err)
+		late := timedOut && time.Until(deadline) < resendAfter/2
 		cancel()
 		if err != nil && ctx.Err() != nil {
 			return nil, ctx.Err()
-		} else if err == nil || !late {
+		}
+		if err == nil || !late {
 			return handle, err
 		}
 	}
 }
 
+// check explores a model unless it has passed for this client. One search runs at a time.
 func (c *Client) check(ctx context.Context, m *compile.Model) error {
 	if _, passed := c.passed.Load(m.Hash); passed {
 		return nil

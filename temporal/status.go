@@ -37,6 +37,7 @@ func (in *instance) receipt(id string) *receipt {
 	return nil
 }
 
+// moved lists the first runs that a change concerns.
 func moved(change *durable.Change) (ids []string) {
 	add := func(id string) {
 		if id != "" && len(ids) < maxMoved && !slices.Contains(ids, id) {
@@ -52,20 +53,22 @@ func moved(change *durable.Change) (ids []string) {
 	return ids
 }
 
+// acknowledge keeps the receipt of a command, by which its sender learns what came of it and a repeat is recognised.
 func (in *instance) acknowledge(c command, change *durable.Change) {
-	own := change.Entries[slices.IndexFunc(change.Entries, func(e durable.Entry) bool { return e.Kind != durable.EntryCreated })]
+	own := host.CommandEntry(change)
 	r := &receipt{ID: c.ID, Name: own.Name, Moved: moved(change)}
-	switch own.Kind {
-	case durable.EntryQueued:
+	if own.Kind == durable.EntryQueued {
 		r.Queued = own.Seq
-	case durable.EntryStarted:
+	}
+	if own.Kind == durable.EntryStarted {
 		in.row(own.Run).Digest = c.Digest
 	}
-	in.Receipts = append(forget(in.Receipts, rememberedReceipts, func(r *receipt) bool { return r.Queued == 0 }), r)
+	in.Receipts = evict(in.Receipts, rememberedReceipts, func(r *receipt) bool { return r.Queued == 0 })
+	in.Receipts = append(in.Receipts, r)
 }
 
-// forget deletes the first of the items that are done, so that at most some of those are left.
-func forget[T any](items []T, keep int, done func(T) bool) []T {
+// evict deletes the oldest of the items that are done, until at most keep of those are left.
+func evict[T any](items []T, keep int, done func(T) bool) []T {
 	excess := -keep
 	for _, item := range items {
 		if done(item) {
@@ -81,27 +84,32 @@ func forget[T any](items []T, keep int, done func(T) bool) []T {
 	})
 }
 
-// note keeps the rows of runs and the receipts of queued signals up to date.
-func (in *instance) note(change *durable.Change) {
+// track keeps the rows of runs and the receipts of queued signals up to date.
+func (in *instance) track(change *durable.Change) {
 	at := change.Entries[0].Cause.At
 	for _, run := range change.Runs {
 		row := runRow{ID: run.ID, Flow: run.Flow, Started: at}
 		if old := in.row(run.ID); old != nil {
 			row = *old
 		}
-		row.Status, row.Updated = run.Status, at
+		row.Status = run.Status
+		row.Updated = at
 		if run.Status.Ended() {
 			row.Reason = clip(run.Reason, maxReason)
 		}
 		in.Runs = append(slices.DeleteFunc(in.Runs, func(r runRow) bool { return r.ID == run.ID }), row)
 	}
-	in.Runs = forget(in.Runs, max(rememberedRuns, len(change.Runs)), func(r runRow) bool { return r.Status.Ended() })
+	in.Runs = evict(in.Runs, max(rememberedRuns, len(change.Runs)), func(r runRow) bool { return r.Status.Ended() })
 	for _, entry := range change.Entries {
-		for i := 0; entry.Queued > 0 && i < len(in.Receipts); i++ {
-			if r := in.Receipts[i]; r.Queued == entry.Queued && entry.Kind == durable.EntryRefused {
-				r.Queued, r.Refusal = 0, clip(entry.Message, maxReason)
-			} else if r.Queued == entry.Queued {
-				r.Queued, r.Moved = 0, moved(change)
+		for _, r := range in.Receipts {
+			if entry.Queued == 0 || r.Queued != entry.Queued {
+				continue
+			}
+			r.Queued = 0
+			if entry.Kind == durable.EntryRefused {
+				r.Refusal = clip(entry.Message, maxReason)
+			} else {
+				r.Moved = moved(change)
 			}
 		}
 	}
@@ -109,17 +117,15 @@ func (in *instance) note(change *durable.Change) {
 
 // final reports whether the answer to a question will stay as it is until another command comes.
 func (in *instance) final(q question) bool {
-	underWay := func(id string) bool {
-		run := in.Instance.Run(id)
-		return run != nil && (run.Status == durable.Running || run.Status == durable.Waiting)
-	}
+	underWay := func(id string) bool { return host.UnderWay(in.Instance, id) }
 	if r := in.receipt(q.Command); q.Run == "" && r != nil {
 		return in.sent() && (r.Queued == 0 || !in.Instance.Busy()) && !slices.ContainsFunc(r.Moved, underWay)
 	}
 	return in.sent() && !underWay(q.Run)
 }
 
-// query leaves out large fields if it must, as a state keeps once a payload that many of them may hold.
+// query answers a question. Many fields may share a payload that the state stores once, so the answer can outgrow a
+// message. Large fields are then left out.
 func (in *instance) query(q question) (converter.RawValue, error) {
 	s := in.answer(q)
 	result := pack(s)
@@ -134,6 +140,7 @@ func (in *instance) query(q question) (converter.RawValue, error) {
 	return result.raw(), nil
 }
 
+// answer describes the run that a question names and then those that its command moved, or else every run.
 func (in *instance) answer(q question) status {
 	s := status{Runs: []host.Run{}, Final: in.final(q)}
 	if q == (question{}) {
@@ -144,7 +151,8 @@ func (in *instance) answer(q question) status {
 		return s
 	}
 	if row := in.row(q.Run); row != nil {
-		s.Runs, s.Digest = append(s.Runs, in.describe(row)), row.Digest
+		s.Runs = append(s.Runs, in.describe(row))
+		s.Digest = row.Digest
 	}
 	s.Receipt = *cmp.Or(in.receipt(q.Command), &receipt{})
 	for _, id := range s.Receipt.Moved {
@@ -162,10 +170,14 @@ func (in *instance) answer(q question) status {
 }
 
 func (in *instance) describe(row *runRow) host.Run {
-	run := host.Run{ID: row.ID, Hash: in.began.Hash, Flow: row.Flow, Status: row.Status, Reason: row.Reason, Started: row.Started, Updated: row.Updated}
+	run := host.Run{
+		ID: row.ID, Hash: in.began.Hash, Flow: row.Flow, Status: row.Status, Reason: row.Reason,
+		Started: row.Started, Updated: row.Updated,
+	}
 	run.Model, run.Instance, _ = strings.Cut(in.name, "/")
 	if open := in.Instance.Run(row.ID); open != nil {
-		run.Reason, run.Freeze = open.Reason, open.Freeze
+		run.Reason = open.Reason
+		run.Freeze = open.Freeze
 		if open.Intent.Attempt > 0 {
 			run.Key = open.Key()
 		}

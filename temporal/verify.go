@@ -39,7 +39,8 @@ func (c *Client) Verify(ctx context.Context, instance, head string) (Verified, e
 		err = a.finish()
 	}
 	if errors.Is(err, durable.ErrBadLog) {
-		a.Problem, err = err.Error(), nil
+		a.Problem = err.Error()
+		return a.Verified, nil
 	}
 	return a.Verified, err
 }
@@ -68,35 +69,41 @@ type audit struct {
 	head   string
 	hash   string
 	replay *durable.Replay
-	// amid says that the last page stopped among the entries of an event, as that of a busy instance may.
-	amid bool
+	// midEvent says that the last page stopped among the entries of an event, as that of a busy instance may.
+	midEvent bool
 }
 
+// begin starts on an execution. The first sets up the replay, and each later one must carry what the replay has reached.
 func (a *audit) begin(b *beginning) error {
 	m, err := b.compile()
 	if err != nil {
 		return failure(durable.ErrBadLog, "%v", err)
 	}
 	if a.replay == nil {
-		a.replay, a.hash = m.NewReplay(a.Instance, a.key), b.Hash
+		a.replay = m.NewReplay(a.Instance, a.key)
+		a.hash = b.Hash
 		if b.Carried != nil {
 			a.replay.From(b.Carried.Instance, b.Carried.Chain)
 			a.Missing = b.Carried.Instance.Seq
 			a.Entries = b.Carried.Instance.Seq
-			a.passing(b.Carried.Chain.Head)
+			a.matchHead(b.Carried.Chain.Head)
 		}
 		return nil
 	}
 	if err := a.replay.Finish(); err != nil {
 		return err
 	}
-	if c := b.Carried; c == nil || b.Hash != a.hash || c.Chain != a.replay.Chain || m.Reads(c.Instance) && !c.Instance.Same(a.replay.Instance) {
-		return failure(durable.ErrBadLog, "after entry %d the workflow continued with another model, state or head than the log leads to", a.Entries)
+	carried := b.Carried
+	sameLog := carried != nil && b.Hash == a.hash && carried.Chain == a.replay.Chain
+	if !sameLog || m.Reads(carried.Instance) && !carried.Instance.Same(a.replay.Instance) {
+		return failure(durable.ErrBadLog,
+			"after entry %d the workflow continued with another model, state or head than the log leads to", a.Entries)
 	}
 	return nil
 }
 
-func (a *audit) passing(hash string) {
+// matchHead notes where the log has the head that was asked about.
+func (a *audit) matchHead(hash string) {
 	if hash == a.head {
 		a.HeadAt = a.Entries
 	}
@@ -111,14 +118,14 @@ func (a *audit) add(p page) error {
 			return err
 		}
 		a.Entries++
-		a.passing(r.Hash)
+		a.matchHead(r.Hash)
 	}
-	a.amid = p.More
+	a.midEvent = p.More
 	return nil
 }
 
 func (a *audit) finish() error {
-	if a.Entries > 0 && !a.amid {
+	if a.Entries > 0 && !a.midEvent {
 		if err := a.replay.Finish(); err != nil {
 			return err
 		}
@@ -126,8 +133,10 @@ func (a *audit) finish() error {
 	a.Head = a.replay.Chain.Head
 	a.OffModel = a.replay.Instance.OffModel
 	if a.head != "" && a.HeadAt == 0 && a.Missing > 0 {
-		return failure(durable.ErrBadLog, "no entry that Temporal still has, from entry %d on, has the head that was given", a.Missing)
-	} else if a.head != "" && a.HeadAt == 0 {
+		return failure(durable.ErrBadLog,
+			"no entry that Temporal still has, from entry %d on, has the head that was given", a.Missing)
+	}
+	if a.head != "" && a.HeadAt == 0 {
 		return failure(durable.ErrBadLog, "no entry has the head that was given: the log was cut or rewritten")
 	}
 	return nil

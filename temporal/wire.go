@@ -175,7 +175,8 @@ func (p packed) within(what string, limit int) error {
 	if len(p) <= limit {
 		return nil
 	}
-	return failure(durable.ErrBadInput, "%s is %d KiB, and the limit on Temporal is %d KiB: keep large data elsewhere and pass a reference",
+	return failure(durable.ErrBadInput, "%s is %d KiB, and the limit on Temporal is %d KiB: "+
+		"keep large data elsewhere and pass a reference",
 		what, (len(p)+1023)>>10, limit>>10)
 }
 
@@ -194,6 +195,7 @@ func failure(kind error, format string, args ...any) error {
 // kinds has the errors that keep their identity on the way to a client, by the type that Temporal gives them.
 var kinds = map[string]error{"fgc.bad_input": durable.ErrBadInput, "fgc.refused": durable.ErrRefused}
 
+// exported gives an error a type that survives the way to a client, where imported restores its kind.
 func exported(err error) error {
 	for name, kind := range kinds {
 		if errors.Is(err, kind) {

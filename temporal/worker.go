@@ -72,7 +72,8 @@ func newWorkerHost(options WorkerOptions) *workerHost {
 // NewWorker makes a worker that advances instances and makes their calls. It needs no model, as each instance brings
 // its own: whoever may start workflows on the task queue may call every handler.
 func NewWorker(c client.Client, options WorkerOptions) worker.Worker {
-	h, own := newWorkerHost(options), options.Worker
+	h := newWorkerHost(options)
+	own := options.Worker
 	own.WorkerStopTimeout = cmp.Or(own.WorkerStopTimeout, 30*time.Second)
 	own.MaxHeartbeatThrottleInterval = cmp.Or(own.MaxHeartbeatThrottleInterval, h.LostAfter/beatsPerTimeout)
 	// A workflow task may have to compile a model, for which the SDK's one second can be too little.
@@ -109,6 +110,7 @@ func (b *beginning) compile() (*compile.Model, error) {
 	return compiled, nil
 }
 
+// modelOf compiles the model that an instance began with, once for all the instances that share it.
 func (h *workerHost) modelOf(b *beginning) (*model, error) {
 	digest := fmt.Sprintf("%.16x", sha256.Sum256(pack([]any{b.Format, b.Hash, b.Source})))
 	h.loading.Lock()
@@ -137,7 +139,8 @@ func (h *workerHost) modelFor(ctx context.Context, digest string) (*model, error
 		return load()
 	}
 	info := activity.GetInfo(ctx)
-	first, err := newHistory(activity.GetClient(ctx), h.DataConverter, instanceNamed(info.WorkflowExecution.ID)).open(ctx, info.WorkflowExecution.RunID)
+	stored := newHistory(activity.GetClient(ctx), h.DataConverter, instanceNamed(info.WorkflowExecution.ID))
+	first, err := stored.open(ctx, info.WorkflowExecution.RunID)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +157,8 @@ func (h *workerHost) call(ctx context.Context, o order) (converter.RawValue, err
 		if err == nil {
 			handlers, err = m.handlers()
 		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return durable.Reply{}, durable.NotMade(err)
 		}
 		return handlers[call.Block](ctx, call)
@@ -174,7 +178,9 @@ func (h *workerHost) call(ctx context.Context, o order) (converter.RawValue, err
 }
 
 func withoutReply(report durable.Event, cause durable.Freeze, why error) durable.Event {
-	report.Reply, report.Freeze, report.Error = nil, cause, why.Error()
+	report.Reply = nil
+	report.Freeze = cause
+	report.Error = why.Error()
 	return report
 }
 
@@ -189,7 +195,8 @@ func (h *workerHost) Write(p []byte) (int, error) {
 func heartbeat(ctx context.Context) (stop func()) {
 	done := make(chan struct{})
 	go func() {
-		for ticks := time.Tick(activity.GetInfo(ctx).HeartbeatTimeout / beatsPerTimeout); ; {
+		ticks := time.Tick(activity.GetInfo(ctx).HeartbeatTimeout / beatsPerTimeout)
+		for {
 			select {
 			case <-done:
 				return

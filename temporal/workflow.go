@@ -20,12 +20,14 @@ type instance struct {
 	// size is that of the Instance as JSON.
 	size int
 
-	unrecorded []durable.Entry
-	unmade     []durable.Call
+	// The outbox: entries that are not in the history yet, and calls that are not scheduled yet.
+	unrecorded  []durable.Entry
+	unscheduled []durable.Call
 	// calling counts the calls from their intent to their report.
-	calling          int
+	calling int
+	// updates counts those that this execution has taken, and waiters those that wait for their result.
 	updates, waiters int
-	// spent counts the bytes of the workflow task that began at the event task.
+	// task is the length of the history when the current workflow task began, and spent the bytes that it has sent.
 	task, spent int
 }
 
@@ -45,16 +47,18 @@ func (h *workerHost) workflow(ctx workflow.Context, b beginning) error {
 	in := &instance{carried: carried{Instance: &durable.Instance{}}, host: h, model: m, began: b, info: workflow.GetInfo(ctx)}
 	in.name = instanceNamed(in.info.WorkflowExecution.ID)
 	if b.Carried != nil {
-		in.carried, in.size = *b.Carried, len(pack(b.Carried.Instance))
+		in.carried = *b.Carried
+		in.size = len(pack(b.Carried.Instance))
 	}
 	must(workflow.SetQueryHandler(ctx, statusQuery, in.query))
-	must(workflow.SetUpdateHandlerWithOptions(ctx, eventUpdate, in.update, workflow.UpdateHandlerOptions{Validator: in.validate}))
+	validated := workflow.UpdateHandlerOptions{Validator: in.validate}
+	must(workflow.SetUpdateHandlerWithOptions(ctx, eventUpdate, in.update, validated))
 	for {
 		must(workflow.Await(ctx, func() bool { return !in.sent() || in.mayProceed() || in.mayClose(ctx) }))
 		switch {
 		case len(in.unrecorded) > 0:
 			in.record(ctx)
-		case len(in.unmade) > 0:
+		case len(in.unscheduled) > 0:
 			in.schedule(ctx)
 		case in.mayProceed():
 			in.applyOwn(ctx, durable.Event{Kind: durable.Proceed})
@@ -73,14 +77,17 @@ func must(err error) {
 	}
 }
 
-func (in *instance) sent() bool { return len(in.unrecorded)+len(in.unmade) == 0 }
+// sent reports whether the outbox is empty.
+func (in *instance) sent() bool { return len(in.unrecorded)+len(in.unscheduled) == 0 }
 
 func (in *instance) mayProceed() bool { return in.Instance.Ready() && !in.draining() }
 
+// finished reports whether the one run that the instance was made for has ended.
 func (in *instance) finished() bool {
 	return in.began.Single && in.Instance.Seq > 0 && len(in.Instance.Runs) == 0
 }
 
+// mayClose reports whether the execution can complete, or continue as new, with nobody left waiting.
 func (in *instance) mayClose(ctx workflow.Context) bool {
 	return (in.finished() || in.draining() && in.calling == 0) && workflow.AllHandlersFinished(ctx)
 }
@@ -90,33 +97,39 @@ func (in *instance) mayClose(ctx workflow.Context) bool {
 func (in *instance) draining() bool {
 	events := in.info.GetCurrentHistoryLength()
 	due := in.info.GetContinueAsNewSuggested() || in.began.ContinueAfter > 0 && events >= in.began.ContinueAfter
-	return due && in.calling == 0 || events >= overdueEvents || in.info.GetCurrentHistorySize() >= overdueBytes || in.updates >= overdueUpdates
+	overdue := events >= overdueEvents || in.info.GetCurrentHistorySize() >= overdueBytes || in.updates >= overdueUpdates
+	return overdue || due && in.calling == 0
 }
 
-// try is what an event would do, and the size of the instance after it. One that was too large could not continue as new.
+// try returns what an event would do, and the size of the instance after it. It refuses data that would make the
+// instance too large to continue as new.
 func (in *instance) try(ctx workflow.Context, event durable.Event) (*durable.Change, int, error) {
-	event.At, event.Hold = workflow.Now(ctx).UTC(), in.draining()
+	event.At = workflow.Now(ctx).UTC()
+	event.Hold = in.draining()
 	change, err := in.model.Apply(in.Instance, event)
 	if err != nil {
 		return nil, 0, err
 	}
 	state := pack(change.Instance)
-	if bringsData := event.Kind == durable.Start || event.Kind == durable.Signal || event.Reply != nil; bringsData && len(state) > in.size {
+	bringsData := event.Kind == durable.Start || event.Kind == durable.Signal || event.Reply != nil
+	if bringsData && len(state) > in.size {
 		err = state.within("with it the instance's state", MaxPayload)
 	}
 	return change, len(state), err
 }
 
+// apply advances the instance by an event, and puts what follows from it in the outbox.
 func (in *instance) apply(ctx workflow.Context, event durable.Event) (*durable.Change, error) {
 	change, size, err := in.try(ctx, event)
 	if err != nil {
 		return nil, err
 	}
-	in.Instance, in.size = change.Instance, size
+	in.Instance = change.Instance
+	in.size = size
 	in.unrecorded = append(in.unrecorded, change.Entries...)
-	in.unmade = append(in.unmade, change.Calls...)
+	in.unscheduled = append(in.unscheduled, change.Calls...)
 	in.calling += len(change.Calls)
-	in.note(change)
+	in.track(change)
 	return change, nil
 }
 

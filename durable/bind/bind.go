@@ -26,6 +26,7 @@ func (b Binding) Handler() string {
 	return dotted(b.Block.Via.Fun)
 }
 
+// dotted formats a handler's name, which is an identifier or a chain of selectors.
 func dotted(name ast.Expr) string {
 	if selector, ok := name.(*ast.Selector); ok {
 		return dotted(selector.X) + "." + selector.Name.Name
@@ -48,8 +49,11 @@ func (r Registry) Handle(name string, handler durable.Handler) {
 func (r Registry) Resolve(model *typecheck.Model) (handlers map[string]durable.Handler, problems diag.List) {
 	handlers = map[string]durable.Handler{}
 	for _, flow := range model.Behaviours {
+		if flow.Decl.Kind != ast.Flow {
+			continue
+		}
 		for _, block := range flow.Calls {
-			if _, bound := handlers[block.Name]; flow.Decl.Kind != ast.Flow || !block.Decl.Extern || bound {
+			if _, bound := handlers[block.Name]; bound || !block.Decl.Extern {
 				continue
 			}
 			handler, more := r.bind(Binding{model, block})
@@ -60,6 +64,7 @@ func (r Registry) Resolve(model *typecheck.Model) (handlers map[string]durable.H
 	return handlers, problems.Sorted()
 }
 
+// bind makes the handler of one block. If the registry has none, the diagnostic suggests one that it has.
 func (r Registry) bind(b Binding) (durable.Handler, diag.List) {
 	if binder := r[b.Handler()]; binder != nil {
 		return binder(b)

@@ -37,20 +37,20 @@ func (e *Engine) Signal(ctx context.Context, signal Signal) (*Signalled, error) 
 	queued := func() bool {
 		return slices.ContainsFunc(d.instance.Signals, func(q durable.Queued) bool { return q.Seq == own.Seq })
 	}
-	if err = d.drive(queued); err != nil {
+	if err := d.drive(queued); err != nil {
 		return nil, err
 	}
 	result := &Signalled{Action: own.Name, Queued: queued()}
 	if own.Kind == durable.EntryQueued {
-		err = d.refusal(own.Seq)
+		if err := d.refusal(own.Seq); err != nil {
+			return result, err
+		}
 	}
-	if err == nil {
-		result.Standing, result.Runs, err = d.summary(d.touched)
-	}
+	result.Standing, result.Runs, err = d.summary(d.touched)
 	return result, err
 }
 
-// refusal is why the signal that was queued at an entry proved impossible, if it did.
+// refusal returns an error if the signal that was queued at an entry proved impossible when its turn came.
 func (d *driver) refusal(queued int) error {
 	return d.store.View(func(v sqlite.View) error {
 		return v.Records(d.instance, queued, math.MaxInt32, func(record durable.Record) error {
@@ -93,12 +93,15 @@ func (e *Engine) Cancel(ctx context.Context, id string) (*Outcome, error) {
 	return d.finish(id)
 }
 
-// command applies a person's word about a run. If its call was lost, that goes first, and is not repeated meanwhile.
+// command applies a person's event about a run. If the run's call was lost, the loss is recorded first, and the call
+// is not repeated in between.
 func (d *driver) command(event durable.Event) error {
-	if run := d.instance.Run(event.Run); run != nil && run.Calling() && !d.store.Alive(d.instance.Owners[run.ID]) {
+	run := d.instance.Run(event.Run)
+	if run != nil && run.Calling() && !d.store.Alive(d.instance.Owners[run.ID]) {
 		lost := run.Lost()
 		lost.Hold = true
-		if _, err := d.apply(lost, sqlite.Request{}); err != nil && !errors.Is(err, durable.ErrStale) {
+		_, err := d.apply(lost, sqlite.Request{})
+		if err != nil && !errors.Is(err, durable.ErrStale) {
 			return err
 		}
 	}
@@ -112,33 +115,36 @@ const recoveringAtOnce = 16
 // Recover goes on with every interrupted run, and returns how those that it moved stand, oldest first.
 // A service calls it when it starts, and now and then if other processes share its store.
 func (e *Engine) Recover(ctx context.Context) (moved []Run, err error) {
-	interrupted, err := e.Runs(Filter{Status: Interrupted})
+	interrupted, listErr := e.Runs(Filter{Status: Interrupted})
 	slices.Reverse(interrupted)
 	outcomes := make([]*Outcome, len(interrupted))
 	failures := make([]error, len(interrupted))
-	taken := map[[2]string]bool{}
-	room := make(chan struct{}, recoveringAtOnce)
-	var all sync.WaitGroup
+	// One driver takes up all the runs of an instance.
+	hasDriver := map[string]bool{}
+	slots := make(chan struct{}, recoveringAtOnce)
+	var drivers sync.WaitGroup
 	for i, run := range interrupted {
-		if instance := [2]string{run.Model, run.Instance}; !taken[instance] {
-			taken[instance] = true
-			room <- struct{}{}
-			all.Go(func() {
-				outcomes[i], failures[i] = e.goOn(ctx, run.ID)
-				<-room
-			})
+		if hasDriver[run.FullInstance()] {
+			continue
 		}
+		hasDriver[run.FullInstance()] = true
+		slots <- struct{}{}
+		drivers.Go(func() {
+			outcomes[i], failures[i] = e.recoverRun(ctx, run.ID)
+			<-slots
+		})
 	}
-	all.Wait()
+	drivers.Wait()
 	for _, outcome := range outcomes {
 		if outcome != nil {
-			moved = append(append(moved, outcome.Run), outcome.Others...)
+			moved = append(moved, outcome.Run)
+			moved = append(moved, outcome.Others...)
 		}
 	}
-	return moved, errors.Join(append(failures, err)...)
+	return moved, errors.Join(append(failures, listErr)...)
 }
 
-func (e *Engine) goOn(ctx context.Context, id string) (*Outcome, error) {
+func (e *Engine) recoverRun(ctx context.Context, id string) (*Outcome, error) {
 	d, _, err := e.driverOf(ctx, sqlite.Filter{ID: id})
 	if err != nil {
 		return nil, err
@@ -162,10 +168,12 @@ func (e *Engine) driverOf(ctx context.Context, filter sqlite.Filter) (d *driver,
 
 // finish drives a run as far as it goes, and says how it stands.
 func (d *driver) finish(id string) (*Outcome, error) {
-	if err := d.drive(func() bool { return host.UnderWay(d.instance.Instance, id) }); err != nil {
+	underWay := func() bool { return host.UnderWay(d.instance.Instance, id) }
+	if err := d.drive(underWay); err != nil {
 		return nil, fmt.Errorf("run %s is interrupted: %w", id, err)
 	}
-	standing, runs, err := d.summary(append([]string{id}, slices.DeleteFunc(d.touched, func(other string) bool { return other == id })...))
+	others := slices.DeleteFunc(d.touched, func(other string) bool { return other == id })
+	standing, runs, err := d.summary(append([]string{id}, others...))
 	if err != nil {
 		return nil, err
 	}

@@ -11,19 +11,25 @@ import (
 	"github.com/fgc/fgc/durable/internal/sqlite"
 )
 
-// driver is one caller's work on one instance. It makes the calls whose intents it commits, whichever run they belong to.
+// driver is one caller's work on one instance. It makes the calls whose intents it commits, whichever run they belong
+// to. Several drivers, in one process or in many, may work on an instance at once.
+//
+// The invariant is that each call in flight has one owner, whose lease is committed together with the call's intent.
+// Another driver declares the call lost only when that lease has ended, so a slow call is never made twice.
 type driver struct {
 	*Engine
-	ctx      context.Context
+	ctx context.Context
+	// instance is the latest version that this driver has seen.
 	instance *sqlite.Instance
 	lease    *sqlite.Lease
-	reports  chan durable.Event
-	calling  int
-	// touched is the runs that its commits moved, in order.
+	// reports gets one event from each of the driver's calls in flight, which calling counts.
+	reports chan durable.Event
+	calling int
+	// touched lists the runs that the driver's commits have moved, in order.
 	touched []string
-	// failure is the first thing that went wrong. No call begins after it.
+	// failure holds what has gone wrong. No call begins once it is set.
 	failure error
-	// accepted, if set, is told of a start once that is committed, and before its first call begins.
+	// accepted, if set, is called once a start is committed, and before its first call begins.
 	accepted func(run string)
 }
 
@@ -40,7 +46,7 @@ func (e *Engine) newDriver(ctx context.Context, instance *sqlite.Instance) (*dri
 
 // close gives up the runs that the driver still owns.
 func (d *driver) close() {
-	owns := d.failure != nil // a commit that failed may yet prove to be on the disk
+	owns := d.failure != nil // A commit that failed may yet prove to be on the disk.
 	for _, owner := range d.instance.Owners {
 		owns = owns || owner == d.lease.Name
 	}
@@ -62,11 +68,14 @@ func (d *driver) apply(event durable.Event, request sqlite.Request) (change *dur
 	var m *model
 	d.instance, err = d.store.Update(d.instance, func(in *sqlite.Instance) (_ *sqlite.Commit, err error) {
 		var current *durable.Instance
-		if m, current, err = d.current(in); err != nil {
+		m, current, err = d.current(in)
+		if err != nil {
 			return nil, err
 		}
-		event.At, event.Hold = time.Now().UTC(), event.Hold || d.stopping(m)
-		if change, err = m.Apply(current, event); err != nil {
+		event.At = time.Now().UTC()
+		event.Hold = event.Hold || d.stopping(m)
+		change, err = m.Apply(current, event)
+		if err != nil {
 			return nil, err
 		}
 		commit := &sqlite.Commit{Runs: change.Runs, At: event.At, Request: request}
@@ -89,7 +98,7 @@ func (d *driver) apply(event durable.Event, request sqlite.Request) (change *dur
 	for _, run := range change.Runs {
 		d.touch(run.ID)
 	}
-	handlers, _ := m.handlers() // without them the event was held
+	handlers, _ := m.handlers() // Without handlers the event was held, and there are no calls.
 	for _, call := range change.Calls {
 		call.Stdout = d.options.Stdout
 		d.calling++
@@ -104,6 +113,8 @@ func (d *driver) touch(id string) {
 	}
 }
 
+// owners says whose lease each running run has after a change. A call in flight keeps its owner, and new calls are this
+// driver's. A run that is held gets no owner, and so shows as interrupted.
 func (d *driver) owners(before *sqlite.Instance, change *durable.Change, held bool) map[string]string {
 	owners := map[string]string{}
 	for _, run := range change.Instance.Runs {
@@ -126,7 +137,8 @@ func (d *driver) applyOwn(event durable.Event) {
 	if err == nil || errors.Is(err, durable.ErrStale) {
 		return
 	}
-	if reply, _ := durable.Marshal(event.Reply); event.Reply != nil {
+	if event.Reply != nil {
+		reply, _ := durable.Marshal(event.Reply) // Invoke has checked that it is JSON.
 		err = fmt.Errorf("%w\nthe call with the key %s did return, and its reply is not stored: %.2000s", err, event.Key, reply)
 	}
 	d.failure = errors.Join(d.failure, err)
@@ -137,24 +149,27 @@ func (d *driver) adopt() bool {
 	m, err := d.modelOf(d.instance)
 	if err != nil {
 		d.failure = err
+		return false
 	}
-	if err != nil || d.stopping(m) {
+	if d.stopping(m) {
 		return false
 	}
 	if run := d.orphan(); run != nil {
 		d.applyOwn(run.Lost())
-	} else if d.instance.Ready() {
-		d.applyOwn(durable.Event{Kind: durable.Proceed})
-	} else {
-		return false
+		return true
 	}
-	return true
+	if d.instance.Ready() {
+		d.applyOwn(durable.Event{Kind: durable.Proceed})
+		return true
+	}
+	return false
 }
 
 // orphan is a run whose call nobody is making.
 func (d *driver) orphan() *durable.Run {
 	for i, run := range d.instance.Runs {
-		if owner := d.instance.Owners[run.ID]; run.Calling() && owner != d.lease.Name && !d.store.Alive(owner) {
+		owner := d.instance.Owners[run.ID]
+		if run.Calling() && owner != d.lease.Name && !d.store.Alive(owner) {
 			return &d.instance.Runs[i]
 		}
 	}
@@ -163,7 +178,8 @@ func (d *driver) orphan() *durable.Run {
 
 // drive makes calls until it has none, and for as long as waiting is true watches what other drivers do.
 func (d *driver) drive(waiting func() bool) error {
-	for pause := shortestPause; ; {
+	pause := shortestPause
+	for {
 		select {
 		case report := <-d.reports:
 			d.report(report)
@@ -176,8 +192,15 @@ func (d *driver) drive(waiting func() bool) error {
 			d.report(<-d.reports)
 			continue
 		}
-		if d.failure != nil || d.ctx.Err() != nil || !waiting() || !d.othersAtWork() && !d.refresh() {
+		if d.failure != nil || d.ctx.Err() != nil || !waiting() {
 			return d.failure
+		}
+		if !d.othersAtWork() {
+			// The last other driver may have committed and left since the instance was read.
+			changed := d.refresh()
+			if !changed {
+				return d.failure
+			}
 		}
 		select {
 		case <-d.ctx.Done():
@@ -188,14 +211,20 @@ func (d *driver) drive(waiting func() bool) error {
 	}
 }
 
+// report commits the result of one of the driver's calls. A call that the context cut short is left without a result,
+// so that it counts as lost when the lease ends.
 func (d *driver) report(report durable.Event) {
+	if d.calling == 0 {
+		panic("engine: a report came with no call in flight")
+	}
 	d.calling--
 	if !durable.CutShort(d.ctx, report) {
 		d.applyOwn(report)
 	}
 }
 
-// othersAtWork reports whether the instance may change with no new event. A driver that cannot adopt does not wait for the dead.
+// othersAtWork reports whether the instance may change with no new event. A driver that cannot adopt
+// runs waits only for other drivers that are alive.
 func (d *driver) othersAtWork() bool {
 	if m, err := d.modelOf(d.instance); err == nil && !d.stopping(m) {
 		return d.instance.Busy()
@@ -215,6 +244,7 @@ func (d *driver) refresh() (changed bool) {
 	return d.instance.Seq != before
 }
 
+// catchUp replaces the driver's copy of the instance if the view has a later one.
 func (d *driver) catchUp(v sqlite.View) error {
 	seq, err := v.Seq(d.instance)
 	if err != nil || seq == d.instance.Seq {

@@ -12,39 +12,48 @@ import (
 
 // Runs lists runs, newest first.
 func (e *Engine) Runs(filter Filter) (runs []Run, err error) {
-	wanted := sqlite.Filter{Status: filter.Status, Limit: filter.Limit}
+	wanted := sqlite.Filter{Instance: filter.Instance, Status: filter.Status, Limit: filter.Limit}
 	if filter.Status == Interrupted || filter.Status == durable.Running {
-		wanted = sqlite.Filter{Status: durable.Running}
+		// Both are stored as running. Only the leases tell them apart, so the store cannot apply the limit.
+		wanted.Status = durable.Running
+		wanted.Limit = 0
 	}
-	wanted.Instance = filter.Instance
 	if filter.Model != "" {
 		wanted.Prefix = filter.Model + "/"
 	}
-	err = e.viewRuns(func(v sqlite.View, alive liveness) error {
+	err = e.viewRuns(func(v sqlite.View, alive leaseTest) error {
 		runs = []Run{}
 		rows, err := v.Runs(wanted)
+		if err != nil {
+			return err
+		}
 		var in *sqlite.Instance
-		for i := 0; i < len(rows) && err == nil && (filter.Limit <= 0 || len(runs) < filter.Limit); i++ {
-			if !rows[i].Status.Ended() && (in == nil || in.Name != rows[i].Instance) {
-				if in, err = v.Instance(rows[i].Instance); err != nil {
-					break
+		for _, row := range rows {
+			if filter.Limit > 0 && len(runs) == filter.Limit {
+				break
+			}
+			if !row.Status.Ended() && (in == nil || in.Name != row.Instance) {
+				in, err = v.Instance(row.Instance)
+				if err != nil {
+					return err
 				}
 			}
-			if run := describe(rows[i], in, alive); filter.Matches(run) {
+			if run := describe(row, in, alive); filter.Matches(run) {
 				runs = append(runs, run)
 			}
 		}
-		return err
+		return nil
 	})
 	return runs, err
 }
 
-// liveness says whether a lease is held.
-type liveness func(lease string) bool
+// leaseTest reports whether a lease is held.
+type leaseTest func(lease string) bool
 
-// viewRuns reads again if it meets a lease that has ended, since its holder may have finished its work after the view
-// began. Only a lease that had ended before a view shows an interruption in it.
-func (e *Engine) viewRuns(read func(sqlite.View, liveness) error) error {
+// viewRuns calls read with a view of the store and a test of leases. If read meets a lease that has ended, it is called
+// again on a new view, since the holder may have finished its work after the first view began. Only a lease that had
+// ended before a view began shows an interruption in that view.
+func (e *Engine) viewRuns(read func(sqlite.View, leaseTest) error) error {
 	ended := map[string]bool{}
 	err := e.store.View(func(v sqlite.View) error {
 		return read(v, func(lease string) bool {
@@ -62,8 +71,8 @@ func (e *Engine) viewRuns(read func(sqlite.View, liveness) error) error {
 	})
 }
 
-// describe needs the instance only for a run that has not ended.
-func describe(row sqlite.Run, in *sqlite.Instance, alive liveness) Run {
+// describe turns a row into a Run. It needs the instance only for a run that has not ended.
+func describe(row sqlite.Run, in *sqlite.Instance, alive leaseTest) Run {
 	run := Run{
 		ID: row.ID, Hash: row.Hash, Flow: row.Flow, Status: row.Status, Reason: row.Reason,
 		Request: row.Request.Key, Started: row.Started, Updated: row.Updated,
@@ -83,6 +92,7 @@ func describe(row sqlite.Run, in *sqlite.Instance, alive liveness) Run {
 	return run
 }
 
+// find reads the one run that a filter picks, and its instance.
 func find(v sqlite.View, filter sqlite.Filter) (row sqlite.Run, in *sqlite.Instance, err error) {
 	row, err = v.OneRun(filter)
 	if err == nil {
@@ -112,7 +122,7 @@ func (e *Engine) standing(in *sqlite.Instance) (Standing, error) {
 
 // summary reads how the instance and some of its runs stand, once the driver has done what it can.
 func (d *driver) summary(ids []string) (standing Standing, runs []Run, err error) {
-	err = d.viewRuns(func(v sqlite.View, alive liveness) error {
+	err = d.viewRuns(func(v sqlite.View, alive leaseTest) error {
 		runs = []Run{}
 		if err := d.catchUp(v); err != nil {
 			return err
@@ -123,11 +133,12 @@ func (d *driver) summary(ids []string) (standing Standing, runs []Run, err error
 				return err
 			}
 			run := describe(row, d.instance, alive)
+			// This driver is about to give up the runs that it still owns.
 			if run.Status == durable.Running && d.instance.Owners[id] == d.lease.Name {
 				run.Status = Interrupted
 			}
-			if m, err := d.modelOf(d.instance); err == nil && run.Status == Interrupted {
-				if _, unbound := m.handlers(); unbound != nil {
+			if run.Status == Interrupted {
+				if unbound := d.checkHandlers(d.instance); unbound != nil {
 					run.Reason = "it cannot go on in this process: " + unbound.Error()
 				}
 			}
@@ -144,12 +155,13 @@ func (d *driver) summary(ids []string) (standing Standing, runs []Run, err error
 // Show is a run with its entries, and the signals that came while it was open.
 func (e *Engine) Show(id string) (outcome *Outcome, err error) {
 	var in *sqlite.Instance
-	err = e.viewRuns(func(v sqlite.View, alive liveness) error {
+	err = e.viewRuns(func(v sqlite.View, alive leaseTest) error {
 		var row sqlite.Run
-		if row, in, err = find(v, sqlite.Filter{ID: id}); err != nil {
+		row, in, err = find(v, sqlite.Filter{ID: id})
+		if err != nil {
 			return err
 		}
-		outcome = (&Outcome{Run: describe(row, in, alive)})
+		outcome = &Outcome{Run: describe(row, in, alive)}
 		if !row.Status.Ended() {
 			row.Last = math.MaxInt32
 		}
@@ -169,7 +181,7 @@ func (e *Engine) Show(id string) (outcome *Outcome, err error) {
 	}
 	outcome.Standing, err = e.standing(in)
 	if err == nil && outcome.Status == durable.Frozen {
-		m, current, _ := e.current(in) // as standing did
+		m, current, _ := e.current(in) // This cannot fail, as standing has just done the same.
 		outcome.Replies = m.Replies(current, id)
 	}
 	return outcome, err

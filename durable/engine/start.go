@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
@@ -13,12 +12,14 @@ import (
 )
 
 // Start starts a run and drives it until it has ended, is parked or frozen, or the context ends. How it stands is
-// no error. A model is checked before its first instance, and an instance that exists stays on the source that it began with.
+// no error. A model is checked before its first instance, and an instance that exists stays on the source that it
+// began with.
 func (e *Engine) Start(ctx context.Context, m *compile.Model, request Request) (*Outcome, error) {
 	var asked sqlite.Request
 	if request.Key != "" {
 		asked = sqlite.Request{Key: request.Key, Digest: request.Digest(m)}
-		if outcome, err := e.join(ctx, asked, request.Accepted); !errors.Is(err, ErrNotFound) {
+		outcome, err := e.join(ctx, asked, request.Accepted)
+		if !errors.Is(err, ErrNotFound) {
 			return outcome, err
 		}
 	}
@@ -31,9 +32,11 @@ func (e *Engine) Start(ctx context.Context, m *compile.Model, request Request) (
 	d.accepted = request.Accepted
 	_, err = d.apply(event, asked)
 	if errors.Is(err, sqlite.ErrRequested) {
+		// Another process has started a run with this key since the look above.
 		return e.join(ctx, asked, request.Accepted)
-	} else if err != nil {
-		return nil, d.blame(m, err)
+	}
+	if err != nil {
+		return nil, d.explainRefusal(m, err)
 	}
 	return d.finish(event.Run)
 }
@@ -46,8 +49,8 @@ func (e *Engine) join(ctx context.Context, asked sqlite.Request, accepted func(s
 	}
 	defer d.close()
 	if row.Request.Digest != asked.Digest {
-		return nil, fmt.Errorf("%w: the request key %q belongs to run %s, which was asked for with another flow, instance or input",
-			durable.ErrBadInput, asked.Key, row.ID)
+		return nil, fmt.Errorf("%w: the request key %q belongs to run %s, "+
+			"which was asked for with another flow, instance or input", durable.ErrBadInput, asked.Key, row.ID)
 	}
 	if accepted != nil {
 		accepted(row.ID)
@@ -55,59 +58,66 @@ func (e *Engine) join(ctx context.Context, asked sqlite.Request, accepted func(s
 	return d.finish(row.ID)
 }
 
-// driverFor finds the instance that an event goes to. One that is new passes the gate, if it may be created.
-func (e *Engine) driverFor(ctx context.Context, compiled *compile.Model, event durable.Event, byHand string, create bool) (*driver, error) {
+// driverFor makes a driver for the instance that an event goes to. If there is none and create is set, the model must
+// pass its check, and the instance is stored with the driver's first commit.
+func (e *Engine) driverFor(
+	ctx context.Context, compiled *compile.Model, event durable.Event, byHand string, create bool,
+) (*driver, error) {
 	name, err := compiled.Route(event, byHand)
 	if err != nil {
 		return nil, err
 	}
-	m, in := e.given(compiled), (*sqlite.Instance)(nil)
+	fullName := compiled.Model + "/" + name
+	given := e.modelFor(compiled)
+
+	// An instance that is named after a new run cannot exist yet.
+	var in *sqlite.Instance
 	err = ErrNotFound
 	if name != event.Run {
-		in, err = e.instance(compiled.Model + "/" + name)
+		in, err = e.instance(fullName)
 	}
 	switch {
 	case errors.Is(err, ErrNotFound) && create:
-		in, err = e.newInstance(ctx, m, compiled.Model+"/"+name, event)
-	case err == nil && in.Model != m.id:
-		err = e.sameModel(m, in)
-	}
-	if err == nil && event.Kind == durable.Start {
-		m, err = e.modelOf(in)
-		if err == nil {
-			_, err = m.handlers()
-		}
+		in, err = e.newInstance(ctx, given, fullName, event)
+	case err == nil && in.Model != given.id:
+		err = e.checkSameFile(given, in)
 	}
 	if err != nil {
 		return nil, err
 	}
+	if event.Kind == durable.Start {
+		if err := e.checkHandlers(in); err != nil {
+			return nil, err
+		}
+	}
 	return e.newDriver(ctx, in)
 }
 
+// newInstance admits a model, and returns an instance of it that is not stored yet.
 func (e *Engine) newInstance(ctx context.Context, m *model, name string, event durable.Event) (*sqlite.Instance, error) {
-	in := &sqlite.Instance{Name: name, Model: m.id}
-	in.Instance, in.Chain = &durable.Instance{}, durable.NewChain(name, e.options.AuditKey)
-	return in, e.admit(ctx, m, event)
+	if err := e.admit(ctx, m, event); err != nil {
+		return nil, err
+	}
+	empty := sqlite.Snapshot{Instance: &durable.Instance{}, Chain: durable.NewChain(name, e.options.AuditKey)}
+	return &sqlite.Instance{Name: name, Model: m.id, Snapshot: empty}, nil
 }
 
-// sameModel tells an edited file from another file whose model has the same name.
-func (e *Engine) sameModel(m *model, in *sqlite.Instance) error {
-	began, err := e.modelOf(in)
-	if err != nil || began.Hash == m.Hash {
+// checkHandlers returns an error unless this engine can make the calls of an instance.
+func (e *Engine) checkHandlers(in *sqlite.Instance) error {
+	m, err := e.modelOf(in)
+	if err != nil {
 		return err
 	}
-	theirs, err := os.Stat(began.Source.Path)
-	if ours, ourErr := os.Stat(m.Source.Path); err == nil && ourErr == nil && !os.SameFile(ours, theirs) {
-		return fmt.Errorf("%w: instance %s belongs to %s, whose model has the same name as that of %s: give one a `model` line of its own",
-			durable.ErrBadInput, in.Name, began.Source.Path, m.Source.Path)
-	}
-	return nil
+	_, err = m.handlers()
+	return err
 }
 
-// blame says of a refusal that it comes from an older source than the caller has.
-func (d *driver) blame(given *compile.Model, err error) error {
-	if m, modelErr := d.modelOf(d.instance); modelErr == nil && m.Hash != given.Hash && errors.Is(err, durable.ErrBadInput) {
-		return fmt.Errorf("%w (instance %s stays on the source that it began with, which the file no longer has)", err, d.instance.Name)
+// explainRefusal adds to an error about the input that it comes from an older source than the caller has.
+func (d *driver) explainRefusal(given *compile.Model, err error) error {
+	original, modelErr := d.modelOf(d.instance)
+	if modelErr != nil || original.Hash == given.Hash || !errors.Is(err, durable.ErrBadInput) {
+		return err
 	}
-	return err
+	return fmt.Errorf("%w (instance %s stays on the source that it began with, which the file no longer has)",
+		err, d.instance.Name)
 }

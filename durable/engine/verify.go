@@ -31,10 +31,16 @@ func (e *Engine) VerifyAll(ctx context.Context) (all []Verified, err error) {
 			return err
 		}
 		names, err := v.Names()
-		for i := 0; i < len(names) && err == nil; i++ {
-			all, err = append(all, e.verify(v, names[i], "")), ctx.Err()
+		if err != nil {
+			return err
 		}
-		return err
+		for _, name := range names {
+			all = append(all, e.verify(v, name, ""))
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	return all, err
 }
@@ -47,6 +53,7 @@ func (e *Engine) verify(v sqlite.View, name, head string) Verified {
 	return verified
 }
 
+// audit fills in what is known of an instance's log, and returns the first problem with it.
 func (e *Engine) audit(v sqlite.View, verified *Verified, head string) error {
 	in, err := v.Instance(verified.Instance)
 	if err != nil {
@@ -74,18 +81,23 @@ func (e *Engine) audit(v sqlite.View, verified *Verified, head string) error {
 		return errors.New("the stored state is not the one that the log leads to")
 	}
 	rows, err := v.Runs(sqlite.Filter{Instance: in.Name})
+	if err != nil {
+		return err
+	}
 	statuses := map[string]durable.Status{}
 	for _, row := range rows {
 		statuses[row.ID] = row.Status
 	}
-	if err == nil && !maps.Equal(statuses, replay.Statuses) {
+	if !maps.Equal(statuses, replay.Statuses) {
 		return errors.New("the stored runs are not those of the log")
 	}
-	return err
+	return nil
 }
 
 // replay plays an instance's log up to an entry, which must bring it to the stored head.
-func (e *Engine) replay(v sqlite.View, m *model, in *sqlite.Instance, last int, visit func(durable.Record)) (*durable.Replay, error) {
+func (e *Engine) replay(
+	v sqlite.View, m *model, in *sqlite.Instance, last int, visit func(durable.Record),
+) (*durable.Replay, error) {
 	if err := in.Chain.Takes(e.options.AuditKey); err != nil {
 		return nil, err
 	}
@@ -101,14 +113,15 @@ func (e *Engine) replay(v sqlite.View, m *model, in *sqlite.Instance, last int, 
 	case err != nil:
 		return nil, err
 	case replay.Instance.Seq != in.Seq:
-		return nil, fmt.Errorf("the log has %d entries, and the instance has had %d: it was cut or added to", replay.Instance.Seq, in.Seq)
+		return nil, fmt.Errorf("the log has %d entries, and the instance has had %d: it was cut or added to",
+			replay.Instance.Seq, in.Seq)
 	case replay.Chain.Head != in.Chain.Head:
 		return nil, errors.New("the log does not end in the instance's head: it was rewritten")
 	}
 	return replay, nil
 }
 
-// current is an instance and its model. One that another version of fgc packed is rebuilt from its log.
+// current returns an instance's model and state. A state that another version of fgc packed is rebuilt from its log.
 func (e *Engine) current(in *sqlite.Instance) (m *model, current *durable.Instance, err error) {
 	m, err = e.modelOf(in)
 	if err != nil || m.Reads(in.Instance) {

@@ -32,6 +32,7 @@ type Instance struct {
 	Snapshot
 }
 
+// key is the row id of the instance's entry or payload with the number n.
 func (in *Instance) key(n uint64) int64 { return in.id<<32 | int64(min(n, math.MaxUint32)) }
 
 type querier interface {
@@ -56,9 +57,13 @@ func each(q querier, query string, args, into []any, visit func() error) error {
 	return rows.Err()
 }
 
+// one scans the only row of a query, or returns ErrNotFound.
 func one(q querier, query string, args []any, into ...any) error {
 	found := false
-	err := each(q, query, args, into, func() error { found = true; return nil })
+	err := each(q, query, args, into, func() error {
+		found = true
+		return nil
+	})
 	if err == nil && !found {
 		return ErrNotFound
 	}
@@ -102,16 +107,19 @@ func (s *Store) View(read func(View) error) error {
 	return read(View{s, transaction{s, tx}})
 }
 
+// readInstance reads an instance with its payloads, and holds both to their checksums.
 func readInstance(q querier, name string) (*Instance, error) {
 	in := &Instance{Name: name}
 	var row snapshotRow
 	var body []byte
 	var crc uint32
 	var seq int
-	if err := one(q, "SELECT id, model, seq, crc, snapshot FROM instances WHERE name = ?", []any{name}, &in.id, &in.Model, &seq, &crc, &body); err != nil {
+	const query = "SELECT id, model, seq, crc, snapshot FROM instances WHERE name = ?"
+	if err := one(q, query, []any{name}, &in.id, &in.Model, &seq, &crc, &body); err != nil {
 		return nil, err
 	}
-	if crc32.ChecksumIEEE(body) != crc || json.Unmarshal(body, &row) != nil || row.Instance == nil || row.Seq != seq {
+	decodeErr := json.Unmarshal(body, &row)
+	if crc32.ChecksumIEEE(body) != crc || decodeErr != nil || row.Instance == nil || row.Seq != seq {
 		return nil, damage("the state of instance " + name + " fails its checksum")
 	}
 	in.Snapshot = row.Snapshot
@@ -121,7 +129,8 @@ func readInstance(q querier, name string) (*Instance, error) {
 	}
 	var key uint64
 	all := []any{in.key(0), in.key(math.MaxUint32)}
-	err := each(q, "SELECT key, crc, body FROM payloads WHERE key BETWEEN ? AND ?", all, []any{&key, &crc, &body}, func() error {
+	const payloadQuery = "SELECT key, crc, body FROM payloads WHERE key BETWEEN ? AND ?"
+	err := each(q, payloadQuery, all, []any{&key, &crc, &body}, func() error {
 		if crc32.ChecksumIEEE(body) == crc {
 			in.Payloads[key&math.MaxUint32] = body
 		}

@@ -7,25 +7,30 @@ import (
 	"github.com/fgc/fgc/durable"
 )
 
-// writeCommit returns nil, and has written nothing, if the update's instance is out of date or it gets an error.
+// writeCommit writes the rows of an update, and returns the instance as it will be. It returns nil, and has written
+// nothing, if the update's instance is out of date, or if the update is refused, which sets its err.
 func (s *Store) writeCommit(u *update) (*Instance, error) {
-	old, c := u.instance, u.commit
+	old := u.instance
+	c := u.commit
 	if c.Request.Key != "" {
 		var taken bool
 		row := s.conn.QueryRowContext(context.Background(), "SELECT count(*) FROM runs WHERE request = ?", c.Request.Key)
 		if err := row.Scan(&taken); err != nil {
 			return nil, err
-		} else if taken {
+		}
+		if taken {
 			u.err = ErrRequested
 			return nil, nil
 		}
 	}
 	next := &Instance{id: old.id, Name: old.Name, Model: old.Model, Snapshot: c.Snapshot}
-	if written, err := s.writeSnapshot(old, next); !written {
+	written, err := s.writeSnapshot(old, next)
+	if !written {
 		return nil, err
 	}
 	for i, record := range c.Records {
-		if err := s.do("INSERT INTO entries VALUES (?, ?, ?)", next.key(uint64(old.Seq+i+1)), record.Hash, record.Body); err != nil {
+		key := next.key(uint64(old.Seq + i + 1))
+		if err := s.do("INSERT INTO entries VALUES (?, ?, ?)", key, record.Hash, record.Body); err != nil {
 			return nil, err
 		}
 	}
@@ -36,26 +41,32 @@ func (s *Store) writeCommit(u *update) (*Instance, error) {
 	return next, s.writeRuns(old, next, c)
 }
 
+// writeSnapshot is a compare-and-swap on the length of the log: it writes nothing if another commit has come between.
 func (s *Store) writeSnapshot(old, next *Instance) (written bool, err error) {
 	// Payloads have rows of their own, so that a step writes only those that are new.
-	bare, core := next.Snapshot, *next.Instance
-	bare.Instance, core.Payloads = &core, nil
+	withoutPayloads := *next.Instance
+	withoutPayloads.Payloads = nil
+	bare := next.Snapshot
+	bare.Instance = &withoutPayloads
 	body, err := durable.Marshal(snapshotRow{bare, len(next.Payloads)})
 	if err != nil {
 		return false, err
 	}
 	crc := crc32.ChecksumIEEE(body)
 	if old.Seq > 0 {
-		_, written, err = s.exec("UPDATE instances SET seq = ?, crc = ?, snapshot = ? WHERE id = ? AND seq = ?", next.Seq, crc, body, old.id, old.Seq)
+		_, written, err = s.exec("UPDATE instances SET seq = ?, crc = ?, snapshot = ? WHERE id = ? AND seq = ?",
+			next.Seq, crc, body, old.id, old.Seq)
 		return written, err
 	}
-	result, written, err := s.exec("INSERT INTO instances VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", next.Name, next.Model, next.Seq, crc, body)
+	result, written, err := s.exec("INSERT INTO instances VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+		next.Name, next.Model, next.Seq, crc, body)
 	if written {
 		next.id, err = result.LastInsertId()
 	}
 	return written && err == nil, err
 }
 
+// writePayloads deletes the payloads that the state no longer holds, and inserts the new ones.
 func (s *Store) writePayloads(old, next *Instance) error {
 	for handle := range old.Payloads {
 		if next.Payloads[handle] == nil {
@@ -66,7 +77,9 @@ func (s *Store) writePayloads(old, next *Instance) error {
 	}
 	for handle, body := range next.Payloads {
 		if old.Payloads[handle] == nil {
-			if err := s.do("INSERT INTO payloads VALUES (?, ?, ?)", next.key(handle), crc32.ChecksumIEEE(body), []byte(body)); err != nil {
+			crc := crc32.ChecksumIEEE(body)
+			err := s.do("INSERT INTO payloads VALUES (?, ?, ?)", next.key(handle), crc, []byte(body))
+			if err != nil {
 				return err
 			}
 		}
@@ -78,7 +91,8 @@ func (s *Store) writeRuns(old, next *Instance, c *Commit) (err error) {
 	at := c.At.UnixMilli()
 	for _, run := range c.Runs {
 		if old.Run(run.ID) != nil {
-			err = s.do("UPDATE runs SET status = ?, reason = ?, last = ?, updated = ? WHERE id = ?", string(run.Status), run.Reason, next.Seq, at, run.ID)
+			err = s.do("UPDATE runs SET status = ?, reason = ?, last = ?, updated = ? WHERE id = ?",
+				string(run.Status), run.Reason, next.Seq, at, run.ID)
 		} else {
 			err = s.do("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?)",
 				run.ID, next.id, run.Flow, string(run.Status), run.Reason, c.Request.Key, c.Request.Digest, old.Seq+1, next.Seq, at, at)

@@ -31,18 +31,21 @@ type Filter struct {
 
 // Runs lists runs, newest first.
 func (v View) Runs(filter Filter) (runs []Run, err error) {
-	conditions, args := []string{"1"}, []any{}
-	for _, test := range [][2]string{
-		{"runs.id = ?", filter.ID}, {"instances.name = ?", filter.Instance}, {"request = ?", filter.Request},
-		{"instr(instances.name, ?) = 1", filter.Prefix}, {"status = ?", string(filter.Status)},
-	} {
-		if test[1] != "" {
-			conditions = append(conditions, test[0])
-			args = append(args, test[1])
+	conditions := []string{"1"}
+	var args []any
+	require := func(condition, value string) {
+		if value != "" {
+			conditions = append(conditions, condition)
+			args = append(args, value)
 		}
 	}
+	require("runs.id = ?", filter.ID)
+	require("instances.name = ?", filter.Instance)
+	require("request = ?", filter.Request)
+	require("instr(instances.name, ?) = 1", filter.Prefix)
+	require("status = ?", string(filter.Status))
 	if filter.Limit <= 0 {
-		filter.Limit = -1
+		filter.Limit = -1 // To SQLite a negative limit is none.
 	}
 	query := fmt.Sprintf(`SELECT runs.id, instances.name, flow, status, reason, coalesce(request, ''), digest, models.hash,
 		first, last, started, updated
@@ -50,9 +53,13 @@ func (v View) Runs(filter Filter) (runs []Run, err error) {
 		WHERE %s ORDER BY number DESC LIMIT ?`, strings.Join(conditions, " AND "))
 	var r Run
 	var started, updated int64
-	into := []any{&r.ID, &r.Instance, &r.Flow, &r.Status, &r.Reason, &r.Request.Key, &r.Request.Digest, &r.Hash, &r.First, &r.Last, &started, &updated}
+	into := []any{
+		&r.ID, &r.Instance, &r.Flow, &r.Status, &r.Reason, &r.Request.Key, &r.Request.Digest, &r.Hash,
+		&r.First, &r.Last, &started, &updated,
+	}
 	err = each(v.tx, query, append(args, filter.Limit), into, func() error {
-		r.Started, r.Updated = time.UnixMilli(started).UTC(), time.UnixMilli(updated).UTC()
+		r.Started = time.UnixMilli(started).UTC()
+		r.Updated = time.UnixMilli(updated).UTC()
 		runs = append(runs, r)
 		return nil
 	})
@@ -70,7 +77,8 @@ func (v View) OneRun(filter Filter) (run Run, err error) {
 	}
 	if err != nil {
 		return run, err
-	} else if len(runs) == 0 {
+	}
+	if len(runs) == 0 {
 		return run, fmt.Errorf("run %q was %w in the store %s", filter.ID, ErrNotFound, v.store.dir)
 	}
 	return runs[0], nil

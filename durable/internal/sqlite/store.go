@@ -76,7 +76,8 @@ func Exists(dir string) bool {
 // is set, and then it survives only the death of a process.
 func Open(dir string, relaxed bool) (_ *Store, err error) {
 	s := &Store{}
-	if s.dir, err = filepath.Abs(dir); err != nil {
+	s.dir, err = filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
 	// Payloads are as private as whatever the flows handle.
@@ -86,7 +87,8 @@ func Open(dir string, relaxed bool) (_ *Store, err error) {
 	if err := s.create(); err != nil {
 		return nil, s.explain(err)
 	}
-	if s.db, err = connect(s.path(), relaxed); err != nil {
+	s.db, err = connect(s.path(), relaxed)
+	if err != nil {
 		return nil, s.explain(err)
 	}
 	s.db.SetMaxIdleConns(16)
@@ -106,8 +108,11 @@ func connect(path string, relaxed bool) (*sql.DB, error) {
 	if relaxed {
 		synchronous = "synchronous(NORMAL)"
 	}
-	query := url.Values{"mode": {"rw"}, "_pragma": {"busy_timeout(60000)", synchronous, fmt.Sprintf("fullfsync(%t)", !relaxed)}}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query.Encode()}
+	pragmas := []string{"busy_timeout(60000)", synchronous, fmt.Sprintf("fullfsync(%t)", !relaxed)}
+	query := url.Values{"mode": {"rw"}, "_pragma": pragmas}
+	// A path that begins with a drive letter needs a slash before it too.
+	urlPath := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	address := url.URL{Scheme: "file", Path: urlPath, RawQuery: query.Encode()}
 	return sql.Open("sqlite", address.String())
 }
 
@@ -124,9 +129,11 @@ func (s *Store) create() error {
 		return err
 	}
 	defer lock.Close()
-	if info, err := os.Stat(s.path()); err == nil && info.Size() == 0 {
+	info, err := os.Stat(s.path())
+	if err == nil && info.Size() == 0 {
 		return damage("the file is empty")
-	} else if !errors.Is(err, os.ErrNotExist) {
+	}
+	if !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	if _, err := os.Stat(s.path() + "-wal"); err == nil {
@@ -142,9 +149,12 @@ func (s *Store) create() error {
 	if err != nil {
 		return err
 	}
-	_, err = db.Exec(fmt.Sprintf("PRAGMA journal_mode = MEMORY; BEGIN; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT; PRAGMA journal_mode = WAL",
-		schema, applicationID, Version))
-	if err = errors.Join(err, db.Close()); err != nil {
+	const script = `PRAGMA journal_mode = MEMORY;
+		BEGIN; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT;
+		PRAGMA journal_mode = WAL`
+	_, err = db.Exec(fmt.Sprintf(script, schema, applicationID, Version))
+	err = errors.Join(err, db.Close())
+	if err != nil {
 		return err
 	}
 	// SQLite flushes the folder when it makes the write-ahead log, which is before any commit.
@@ -162,7 +172,8 @@ func (s *Store) hideFromGit() {
 
 func (s *Store) checkFormat() error {
 	var id, version int
-	switch err := s.db.QueryRow("SELECT * FROM pragma_application_id, pragma_user_version").Scan(&id, &version); {
+	err := s.db.QueryRow("SELECT * FROM pragma_application_id, pragma_user_version").Scan(&id, &version)
+	switch {
 	case err != nil:
 		return err
 	case id != applicationID:
@@ -196,7 +207,8 @@ func (s *Store) explain(err error) error {
 		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 			return s.damaged(err)
 		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
-			return fmt.Errorf("the store %s %w, and the disk may be full (%w); all that was committed is kept", s.path(), ErrFull, err)
+			return fmt.Errorf("the store %s %w, and the disk may be full (%w); all that was committed is kept",
+				s.path(), ErrFull, err)
 		}
 	}
 	return fmt.Errorf("the store %s: %w", s.path(), err)

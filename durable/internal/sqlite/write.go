@@ -10,9 +10,11 @@ import (
 	"github.com/fgc/fgc/durable"
 )
 
-// A commit costs one flush of the disk, whatever it holds. So updates queue, and whoever gets the connection next
-// writes all that are waiting in one transaction. Each is first worked out from the caller's own copy of the instance,
-// outside the transaction. Only if that copy proves old is it worked out again inside, where it cannot be overtaken.
+// Writing uses group commit. A transaction costs one flush of the disk, whatever it holds, so updates queue, and whoever
+// gets the connection next writes all that are waiting in one transaction.
+//
+// Concurrency control is optimistic. Each update is first computed from the caller's own copy of the instance, outside
+// the transaction. Only if that copy proves old is it computed again inside, where it cannot be overtaken.
 
 // Commit is what one event changes.
 type Commit struct {
@@ -30,6 +32,8 @@ type Request struct{ Key, Digest string }
 // ErrRequested means that a run with the request key exists.
 var ErrRequested = errors.New("the request key is taken")
 
+// update is a call of Update that waits in the queue. Its commit and err are what change gave for its instance, and
+// done is closed when its transaction has ended.
 type update struct {
 	instance *Instance
 	change   func(*Instance) (*Commit, error)
@@ -38,6 +42,7 @@ type update struct {
 	done     chan struct{}
 }
 
+// writer is the one connection that writes, and the queue for it.
 type writer struct {
 	turn       chan struct{} // holds a token while the connection is in use
 	conn       *sql.Conn
@@ -66,12 +71,14 @@ func (w *writer) closeWriter() {
 func (w *writer) exec(query string, args ...any) (result sql.Result, changed bool, err error) {
 	statement := w.statements[query]
 	if statement == nil {
-		if statement, err = w.conn.PrepareContext(context.Background(), query); err != nil {
+		statement, err = w.conn.PrepareContext(context.Background(), query)
+		if err != nil {
 			return nil, false, err
 		}
 		w.statements[query] = statement
 	}
-	if result, err = statement.Exec(args...); err != nil {
+	result, err = statement.Exec(args...)
+	if err != nil {
 		return nil, false, err
 	}
 	rows, err := result.RowsAffected()
@@ -100,6 +107,7 @@ func (s *Store) Update(instance *Instance, change func(*Instance) (*Commit, erro
 	return u.instance, u.err
 }
 
+// flush writes the queue in one transaction, unless the previous holder of the turn has written own already.
 func (s *Store) flush(own *update) {
 	select {
 	case <-own.done:
@@ -131,10 +139,12 @@ func (s *Store) flush(own *update) {
 	}
 }
 
-// write returns the instance as it will be. Its error ends the transaction; one that concerns only u goes there.
+// write returns the instance as it will be. Its error ends the whole transaction. An error that concerns only this
+// update is put in u.err instead.
 func (s *Store) write(u *update) (*Instance, error) {
 	if u.err == nil {
-		if next, err := s.writeCommit(u); next != nil || err != nil || u.err != nil {
+		next, err := s.writeCommit(u)
+		if next != nil || err != nil || u.err != nil {
 			return next, err
 		}
 	}

@@ -22,7 +22,8 @@ import (
 func Define(into *map[string]string) func(string) error {
 	return func(text string) error {
 		name, value, _ := strings.Cut(text, "=")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		name = strings.TrimSpace(name)
+		value = strings.TrimSpace(value)
 		if name == "" || value == "" {
 			return errors.New("want NAME=VALUE")
 		}
@@ -97,7 +98,8 @@ func JSON(into *json.RawMessage) func(string) error {
 		content, err := io.ReadAll(io.LimitReader(from, durable.MaxPayload+1))
 		if err != nil {
 			return err
-		} else if len(content) > durable.MaxPayload {
+		}
+		if len(content) > durable.MaxPayload {
 			return fmt.Errorf("it is larger than %d MiB", durable.MaxPayload>>20)
 		}
 		if err := json.Unmarshal(bytes.TrimPrefix(content, []byte(diag.ByteOrderMark)), into); err != nil {

@@ -35,13 +35,15 @@ type Signal struct {
 // maxCalls bounds a dry run whose mocks never let it leave a loop.
 const maxCalls = 1000
 
+// player is a dry run under way.
 type player struct {
 	Script
 	*compile.Model
 	outcome  host.Outcome
 	instance *durable.Instance
 	calls    []durable.Call
-	given    map[string]int // how often each block was called, and each reply given
+	// given counts the calls of each mocked block, and how often each reply was picked for the others.
+	given map[string]int
 }
 
 // Play passes the model through the same gate as a real run, and returns the outcome with all its entries.
@@ -71,9 +73,14 @@ func (d Script) Play(ctx context.Context, m *compile.Model) (*host.Outcome, erro
 		return nil, err
 	}
 	out := &p.outcome
-	out.ID, out.Model, out.Hash, out.Instance, out.State = start.Run, m.Model, m.Hash, name, m.Values(p.instance)
+	out.ID = start.Run
+	out.Model = m.Model
+	out.Hash = m.Hash
+	out.Instance = name
+	out.State = m.Values(p.instance)
 	if out.Status == durable.Running {
-		out.Status, out.Reason = host.Interrupted, fmt.Sprintf("a dry run stops when it is interrupted, or after %d calls", maxCalls)
+		out.Status = host.Interrupted
+		out.Reason = fmt.Sprintf("a dry run stops when it is interrupted, or after %d calls", maxCalls)
 	}
 	return out, nil
 }
@@ -95,6 +102,7 @@ func (p *player) apply(event durable.Event) error {
 	return nil
 }
 
+// next returns the event that the world would bring next, if there is one.
 func (p *player) next() (event durable.Event, more bool) {
 	switch {
 	case len(p.calls) > 0:
@@ -110,6 +118,7 @@ func (p *player) next() (event durable.Event, more bool) {
 	return event, false
 }
 
+// reply picks the mock reply to a call.
 func (p *player) reply(call *durable.Call) durable.Reply {
 	if mocks := p.Mocks[call.Block]; len(mocks) > 0 {
 		p.given[call.Block]++
@@ -121,12 +130,15 @@ func (p *player) reply(call *durable.Call) durable.Reply {
 	replies := p.Replies(p.instance, call.Run)
 	slices.SortStableFunc(replies, func(a, b durable.Reply) int { return cmp.Compare(cost(a), cost(b)) })
 	// A mock that breaks a law shows less of the flow than one that does not.
-	reply := replies[max(0, slices.IndexFunc(replies, func(r durable.Reply) bool { return !p.breaksLaw(call, r) }))]
+	lawful := slices.IndexFunc(replies, func(r durable.Reply) bool { return !p.breaksLaw(call, r) })
+	reply := replies[max(lawful, 0)]
 	p.given[key(reply)]++
 	return reply
 }
 
 func (p *player) breaksLaw(call *durable.Call, reply durable.Reply) bool {
-	change, err := p.Apply(p.instance, durable.Event{Kind: durable.Report, Run: call.Run, Key: call.Key, Attempt: call.Attempt, Reply: &reply})
-	return err != nil || slices.ContainsFunc(change.Entries, func(e durable.Entry) bool { return e.Kind == durable.EntryLawFailed })
+	report := durable.Event{Kind: durable.Report, Run: call.Run, Key: call.Key, Attempt: call.Attempt, Reply: &reply}
+	change, err := p.Apply(p.instance, report)
+	failsLaw := func(e durable.Entry) bool { return e.Kind == durable.EntryLawFailed }
+	return err != nil || slices.ContainsFunc(change.Entries, failsLaw)
 }

@@ -25,7 +25,7 @@ type Service struct {
 	Dir string
 	// Options have the built-in steps and the environment's audit key, unless they have their own.
 	engine.Options
-	// Notice, if set, is told what a person may not expect: that a store is new, or that runs are left interrupted.
+	// Notice, if set, is called with what a person may not expect: that a store is new, or runs are left interrupted.
 	Notice func(string)
 }
 
@@ -35,12 +35,16 @@ func FindStore() string {
 		return dir
 	}
 	dir, _ := os.Getwd()
-	for previous := ""; dir != previous; dir, previous = filepath.Dir(dir), dir {
-		if engine.Exists(filepath.Join(dir, ".fgc")) {
-			return filepath.Join(dir, ".fgc")
+	for {
+		if store := filepath.Join(dir, ".fgc"); engine.Exists(store) {
+			return store
 		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ".fgc"
+		}
+		dir = parent
 	}
-	return ".fgc"
 }
 
 func (s Service) withDefaults() Service {
@@ -98,24 +102,27 @@ func (s Service) create(m *compile.Model, event durable.Event, instance string, 
 	return s.open(use)
 }
 
-// Start is engine.Start.
+// Start is engine.Start, on a store that it creates if need be.
 func (s Service) Start(ctx context.Context, m *compile.Model, request engine.Request) (outcome *engine.Outcome, err error) {
 	s = s.withDefaults()
 	event := request.Event("new")
 	err = s.create(m, event, request.Instance, func(e *engine.Engine) error {
-		if outcome, err = e.Start(ctx, m, request); err != nil {
+		outcome, err = e.Start(ctx, m, request)
+		if err != nil {
 			return err
 		}
 		// The run's outcome matters more than an error in this.
-		if left, _ := e.Runs(engine.Filter{Model: m.Model, Status: engine.Interrupted}); len(left) > 0 && ctx.Err() == nil {
-			s.Notice(fmt.Sprintf("%s has %s: `fgc runs resume --all` goes on there", m.Model, report.Count(len(left), "interrupted run")))
+		left, _ := e.Runs(engine.Filter{Model: m.Model, Status: engine.Interrupted})
+		if len(left) > 0 && ctx.Err() == nil {
+			count := report.Count(len(left), "interrupted run")
+			s.Notice(m.Model + " has " + count + ": `fgc runs resume --all` goes on there")
 		}
 		return nil
 	})
 	return outcome, err
 }
 
-// Signal is engine.Signal.
+// Signal is engine.Signal. It creates the store only for a signal that may create its instance.
 func (s Service) Signal(ctx context.Context, signal engine.Signal) (result *engine.Signalled, err error) {
 	use := func(e *engine.Engine) error {
 		result, err = e.Signal(ctx, signal)

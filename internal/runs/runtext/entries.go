@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fgc/fgc/durable"
+	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
 )
 
@@ -30,7 +31,7 @@ func describeEntry(e durable.Entry) string {
 			parts = append(parts, text)
 		}
 	}
-	short := func(value json.RawMessage) string { return clip(string(value), 100) }
+	short := func(value json.RawMessage) string { return machine.Shorten(string(value), 100) }
 	addIf(e.Args != nil, short(e.Args))
 	addIf(e.Output != nil, "-> "+short(e.Output))
 	addIf(e.Fail != "", "fails "+e.Fail)
@@ -43,13 +44,6 @@ func describeEntry(e durable.Entry) string {
 	addIf(e.Kind == durable.EntryCreated, fmt.Sprintf("model %.12s", e.Model))
 	addIf(e.Attempt > 0, "key "+e.Key)
 	addIf(e.Attempt > 1, "attempt "+strconv.Itoa(e.Attempt))
-	addIf(e.Message != "", "("+clip(e.Message, 300)+")")
+	addIf(e.Message != "", "("+machine.Shorten(e.Message, 300)+")")
 	return strings.TrimSpace(strings.Join(parts, " "))
-}
-
-func clip(text string, most int) string {
-	if runes := []rune(text[:min(len(text), 4*most+1)]); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/host"
+	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
 )
 
@@ -115,7 +116,7 @@ func shellWord(name string) string {
 func (f Formatter) standing(standing host.Standing) string {
 	var rows [][]report.Cell
 	for _, name := range slices.Sorted(maps.Keys(standing.State)) {
-		value := clip(string(standing.State[name]), 200)
+		value := machine.Shorten(string(standing.State[name]), 200)
 		rows = append(rows, []report.Cell{{Text: name + " = " + value}})
 	}
 	if standing.OffModel {
@@ -161,14 +162,14 @@ func (f Formatter) Table(runs []host.Run) string {
 		if f.ByInstance {
 			row = []report.Cell{{Text: run.FullInstance()}, {Text: run.ID}, status, {Text: run.Flow}}
 		} else {
-			instance := clip(run.Instance, 40)
+			instance := machine.Shorten(run.Instance, 40)
 			if run.Instance == run.ID {
 				instance = ""
 			}
 			row = []report.Cell{{Text: run.ID}, status, {Text: run.Model + "." + run.Flow}, {Text: instance}}
 		}
 		started := report.Cell{Colour: report.Dim, Text: run.Started.Local().Format(time.DateTime)}
-		rows = append(rows, append(row, started, report.Cell{Text: clip(run.Reason, 80)}))
+		rows = append(rows, append(row, started, report.Cell{Text: machine.Shorten(run.Reason, 80)}))
 	}
 	return f.Style.Table("", rows)
 }

@@ -35,7 +35,9 @@ chooses what the steps do. That is why commands and secrets must be granted.`,
 			return errors.New("--lost-after and --call-timeout are at least 1s")
 		}
 		failed := make(chan error, 1)
-		options.TaskQueue, options.AuditKey, options.Handlers = a.options.TaskQueue, a.options.AuditKey, granted.registry()
+		options.TaskQueue = a.options.TaskQueue
+		options.AuditKey = a.options.AuditKey
+		options.Handlers = granted.registry()
 		options.Worker.OnFatalError = func(err error) { failed <- err }
 		w := temporal.NewWorker(a.connection, options)
 		if err := w.Start(); err != nil {
@@ -59,12 +61,14 @@ type grants struct {
 	dir      string
 }
 
+// registry has the built-in steps, each of which refuses a binding that needs more than was granted.
 func (g grants) registry() bind.Registry {
 	registry := steps.Registry(steps.Options{Dir: g.dir})
 	for name, binder := range registry {
 		registry[name] = func(b bind.Binding) (durable.Handler, diag.List) {
 			if lacking := g.lacking(b); lacking != "" {
-				return nil, diag.List{diag.Errorf(typecheck.BadBinding, b.Block.Ident.Span, "%s needs a worker that was started with %s", b.Block.Name, lacking)}
+				return nil, diag.List{diag.Errorf(typecheck.BadBinding, b.Block.Ident.Span,
+					"%s needs a worker that was started with %s", b.Block.Name, lacking)}
 			}
 			return binder(b)
 		}
@@ -72,6 +76,7 @@ func (g grants) registry() bind.Registry {
 	return registry
 }
 
+// lacking is the flag that a binding needs and the worker was not given, if there is one.
 func (g grants) lacking(b bind.Binding) string {
 	for _, connection := range b.Block.Using {
 		if secret := connection.Settings["secret"]; secret != "" && !slices.Contains(g.secrets, secret) {
