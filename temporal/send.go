@@ -108,7 +108,9 @@ func receive(ctx context.Context, s sending, handle client.WorkflowUpdateHandle)
 }
 
 // deliver sends an update to its instance. One that is new passes the gate, if it may be created.
-func (c *Client) deliver(ctx context.Context, s sending, update client.UpdateWorkflowOptions) (client.WorkflowUpdateHandle, error) {
+func (c *Client) deliver(
+	ctx context.Context, s sending, update client.UpdateWorkflowOptions,
+) (client.WorkflowUpdateHandle, error) {
 	if !s.single {
 		handle, err := persist(ctx, func(ctx context.Context) (client.WorkflowUpdateHandle, error) {
 			return c.temporal.UpdateWorkflow(ctx, update)
@@ -137,14 +139,17 @@ func (c *Client) deliver(ctx context.Context, s sending, update client.UpdateWor
 	}
 	return persist(ctx, func(ctx context.Context) (client.WorkflowUpdateHandle, error) {
 		return c.temporal.UpdateWithStartWorkflow(ctx, client.UpdateWithStartWorkflowOptions{
-			UpdateOptions: update, StartWorkflowOperation: c.temporal.NewWithStartWorkflowOperation(start, WorkflowType, input.raw()),
+			UpdateOptions:          update,
+			StartWorkflowOperation: c.temporal.NewWithStartWorkflowOperation(start, WorkflowType, input.raw()),
 		})
 	})
 }
 
 // persist sends a command anew whenever it has taken long, which its id makes safe. The SDK's own retries are not enough:
 // if a workflow closes before the update that started it has its turn, Temporal fails every retry of that request.
-func persist(ctx context.Context, send func(context.Context) (client.WorkflowUpdateHandle, error)) (client.WorkflowUpdateHandle, error) {
+func persist(
+	ctx context.Context, send func(context.Context) (client.WorkflowUpdateHandle, error),
+) (client.WorkflowUpdateHandle, error) {
 	for {
 		attempt, cancel := context.WithTimeout(ctx, resendAfter)
 		handle, err := send(attempt)

@@ -30,10 +30,12 @@ func (in *instance) validate(ctx workflow.Context, c command) error {
 	edited := c.Hash != "" && c.Hash != in.began.Hash
 	if own := path.Base(in.began.Source.Path); edited && c.File != own {
 		return exported(failure(durable.ErrBadInput,
-			"instance %s belongs to %s, whose model has the same name as that of %s: give one a `model` line of its own", name, own, c.File))
+			"instance %s belongs to %s, whose model has the same name as that of %s: give one a `model` line of its own",
+			name, own, c.File))
 	}
 	if in.info.GetCurrentHistoryLength() >= fullEvents || in.info.GetCurrentHistorySize() >= fullBytes {
-		return exported(failure(durable.ErrRefused, "the history of instance %s is full: try again when its calls in flight have returned", name))
+		return exported(failure(durable.ErrRefused,
+			"the history of instance %s is full: try again when its calls in flight have returned", name))
 	}
 	_, _, err := in.try(ctx, c.Event)
 	if err != nil && edited {

@@ -91,7 +91,8 @@ func NewWorker(c client.Client, options WorkerOptions) worker.Worker {
 func NewReplayer(options worker.WorkflowReplayerOptions) (worker.WorkflowReplayer, error) {
 	replayer, err := worker.NewWorkflowReplayerWithOptions(options)
 	if err == nil {
-		replayer.RegisterWorkflowWithOptions(newWorkerHost(WorkerOptions{}).workflow, workflow.RegisterOptions{Name: WorkflowType})
+		h := newWorkerHost(WorkerOptions{})
+		replayer.RegisterWorkflowWithOptions(h.workflow, workflow.RegisterOptions{Name: WorkflowType})
 	}
 	return replayer, err
 }

@@ -49,7 +49,8 @@ func (f *modelFlags) bindSearch(cmd *cobra.Command) {
 // bindEngine declares the flags that choose an engine and cap a search, and shows its progress.
 func (f *modelFlags) bindEngine(cmd *cobra.Command) {
 	cli.BindStandard(cmd, f.search.BindCaps)
-	cmd.Flags().Func("engine", "step the model with `ENGINE`: auto, compiled or interpreted (default auto)", func(name string) (err error) {
+	const usage = "step the model with `ENGINE`: auto, compiled or interpreted (default auto)"
+	cmd.Flags().Func("engine", usage, func(name string) (err error) {
 		f.search.Engine, err = verify.ParseEngine(name)
 		return err
 	})

@@ -95,7 +95,8 @@ func (s *Store) writeRuns(old, next *Instance, c *Commit) (err error) {
 				string(run.Status), run.Reason, next.Seq, at, run.ID)
 		} else {
 			err = s.do("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?)",
-				run.ID, next.id, run.Flow, string(run.Status), run.Reason, c.Request.Key, c.Request.Digest, old.Seq+1, next.Seq, at, at)
+				run.ID, next.id, run.Flow, string(run.Status), run.Reason,
+				c.Request.Key, c.Request.Digest, old.Seq+1, next.Seq, at, at)
 		}
 		if err != nil {
 			return err

@@ -49,20 +49,20 @@ Otherwise the run is frozen until you say what happened, with --reply or --retry
 		}
 		return syntax.acceptsRun(cmd, args)
 	}
-	return in.define(accepts, in.onHost(func(ctx context.Context, args []string) error {
-		if all {
-			return in.resumeAll(ctx, recoverer)
-		}
-		target, err := in.runTarget(ctx, args)
-		if err != nil {
-			return err
-		}
+	resumeAll := in.onHost(func(ctx context.Context, _ []string) error { return in.resumeAll(ctx, recoverer) })
+	resumeOne := in.onRun(func(ctx context.Context, target Target) error {
 		outcome, err := in.host.Resume(ctx, target, answer)
 		if err != nil {
 			return err
 		}
 		return in.printOutcome(in.summaryFile(), runtext.ExitStatus(outcome.Status), outcome)
-	}))
+	})
+	return in.define(accepts, func(ctx context.Context, args []string) error {
+		if all {
+			return resumeAll(ctx, args)
+		}
+		return resumeOne(ctx, args)
+	})
 }
 
 // resumeAll prints the runs that went on even if others could not.
@@ -92,11 +92,7 @@ If the check did not explore that, the instance is off the model from then on. A
 Exit status: 0 cancelled; 1 the run has ended in another way, or is frozen; 3 it has not been dropped yet.`,
 	}
 	in := p.newInvocation(cmd, Drives)
-	return in.define(syntax.acceptsRun, in.onHost(func(ctx context.Context, args []string) error {
-		target, err := in.runTarget(ctx, args)
-		if err != nil {
-			return err
-		}
+	return in.define(syntax.acceptsRun, in.onRun(func(ctx context.Context, target Target) error {
 		outcome, err := in.host.Cancel(ctx, target)
 		if err != nil {
 			return err

@@ -65,11 +65,7 @@ func (p Program) show() *cobra.Command {
 	syntax := p.syntax()
 	cmd := &cobra.Command{Use: "show " + syntax.run, Short: "Show a run's audit log and its instance's state"}
 	in := p.newInvocation(cmd, Reads)
-	return in.define(syntax.acceptsRun, in.onHost(func(ctx context.Context, args []string) error {
-		target, err := in.runTarget(ctx, args)
-		if err != nil {
-			return err
-		}
+	return in.define(syntax.acceptsRun, in.onRun(func(ctx context.Context, target Target) error {
 		outcome, err := in.host.Show(ctx, target)
 		if err != nil {
 			return err

@@ -60,6 +60,17 @@ func (p Program) isModelFile(argument string) bool {
 	return filepath.Ext(argument) != ""
 }
 
+// onRun returns an action that runs body on the run that the arguments name, while the host is open.
+func (in *invocation) onRun(body func(ctx context.Context, target Target) error) action {
+	return in.onHost(func(ctx context.Context, args []string) error {
+		target, err := in.runTarget(ctx, args)
+		if err != nil {
+			return err
+		}
+		return body(ctx, target)
+	})
+}
+
 // runTarget reads the arguments that name a run. An instance alone stands for its only run, or its only open one.
 func (in *invocation) runTarget(ctx context.Context, args []string) (Target, error) {
 	target := in.instanceTarget(args[0])

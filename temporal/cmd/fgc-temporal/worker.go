@@ -28,7 +28,8 @@ chooses what the steps do. That is why commands and secrets must be granted.`,
 	flags.BoolVar(&granted.commands, "allow-commands", false, "let models run programs with the command step")
 	flags.StringSliceVar(&granted.secrets, "secret", nil, "let connections use the environment variable `NAME`; may be repeated")
 	flags.StringVar(&granted.dir, "dir", ".", "run commands in `DIR`")
-	flags.DurationVar(&options.LostAfter, "lost-after", 30*time.Second, "how long a call's worker may be silent before the call is lost")
+	flags.DurationVar(&options.LostAfter, "lost-after", 30*time.Second,
+		"how long a call's worker may be silent before the call is lost")
 	flags.DurationVar(&options.CallTimeout, "call-timeout", 24*time.Hour, "how long a call may take before it is lost")
 	return a.connected(cmd, func(ctx context.Context, _ []string) error {
 		if options.LostAfter < time.Second || options.CallTimeout < time.Second {
