@@ -28,7 +28,8 @@ func ReadConnection(declared *typecheck.Connection) (Connection, diag.List) {
 	settings := declared.Settings
 	c := Connection{declared.Name, settings["host"], settings["secret"], settings["header"], settings["prefix"], settings["query"]}
 	if c.Header == "" {
-		c.Header, c.Prefix = "Authorization", cmp.Or(c.Prefix, "Bearer ")
+		c.Header = "Authorization"
+		c.Prefix = cmp.Or(c.Prefix, "Bearer ")
 	}
 	var r reader
 	known := []string{"host", "secret", "header", "prefix", "query"}

@@ -122,7 +122,8 @@ func (l *loader) load(path string, importedAt diag.Span) {
 		return
 	}
 	if file := l.parse(path, importedAt); file != nil {
-		l.depths[id], l.chain = len(l.chain), append(l.chain, path)
+		l.depths[id] = len(l.chain)
+		l.chain = append(l.chain, path)
 		for _, decl := range file.Decls {
 			if imported, ok := decl.(*ast.Import); ok && imported.Path != nil {
 				l.load(ImportPath(imported), imported.Path.Span)

@@ -39,7 +39,8 @@ func (s *server) allProblems() (all diag.List) {
 				continue
 			}
 			if k := (key{s.locationOf(d.Span).URI, d.Span.Start, d.Message}); !seen[k] {
-				seen[k], all = true, append(all, d)
+				seen[k] = true
+				all = append(all, d)
 			}
 		}
 	}

@@ -79,7 +79,8 @@ func (p places) problemsOf(r *report.Report) (problems diag.List) {
 		case "no_property":
 			continue
 		case "unreached_branch", "unreached_mark":
-			d.Severity, d.Span = dimmedSeverity, nodes[len(nodes)-1].Where()
+			d.Severity = dimmedSeverity
+			d.Span = nodes[len(nodes)-1].Where()
 		case "unreached_block", "unreached_action", "unreached_flow", "unreached_proc":
 			d.Severity, d.Span = dimmedSeverity, nodes[0].Where()
 		}

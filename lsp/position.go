@@ -55,7 +55,9 @@ type positions struct {
 func (p *positions) of(file *diag.File, offset int) protocol.Position {
 	line := file.LineOf(offset)
 	if file != p.file || offset < p.offset || int(p.last.Line) != line-1 {
-		p.file, p.offset, p.last = file, lineStart(file, line), protocol.Position{Line: uint32(line - 1)}
+		p.file = file
+		p.offset = lineStart(file, line)
+		p.last = protocol.Position{Line: uint32(line - 1)}
 	}
 	for _, r := range file.Text[p.offset:offset] {
 		p.last.Character += uint32(utf16.RuneLen(r))

@@ -22,7 +22,9 @@ func methods() map[string]builtin    { tables.Do(buildTables); return table.meth
 func functions() map[string]builtin  { tables.Do(buildTables); return table.functions }
 
 func buildTables() {
-	table.filters, table.predicates, table.methods = buildFilters(), buildPredicates(), buildMethods()
+	table.filters = buildFilters()
+	table.predicates = buildPredicates()
+	table.methods = buildMethods()
 	table.functions = map[string]builtin{
 		"range": {"start stop? step?", rangeFunction},
 		"dict": {"base? *", func(c call) Value {

@@ -77,7 +77,9 @@ func toJSONFilter(c call) Value {
 	w.colon = ": "
 	w.sorted = true
 	if c.arg(0, nil) != nil {
-		w.comma, w.lines, w.indent = ",", true, c.repeat(" ", c.count(0, 0))
+		w.comma = ","
+		w.lines = true
+		w.indent = c.repeat(" ", c.count(0, 0))
 	}
 	return w.all(c.subject)
 }

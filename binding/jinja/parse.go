@@ -142,7 +142,8 @@ func (p *parser) comparison() node {
 		case "is":
 			op = p.identity()
 		}
-		ops, operands = append(ops, op), append(operands, p.operators(0))
+		ops = append(ops, op)
+		operands = append(operands, p.operators(0))
 	}
 	if len(ops) == 0 {
 		return first

@@ -54,7 +54,8 @@ func (p *parser) statements(ends ...string) (body []statement, end string) {
 		if strings.HasSuffix(opener, "-") {
 			text = strings.TrimRightFunc(text, unicode.IsSpace)
 		}
-		body, p.at = append(body, plain(text)), p.at+tag[1]
+		body = append(body, plain(text))
+		p.at = p.at + tag[1]
 		switch opener[1] {
 		case '#':
 			p.comment()
@@ -171,7 +172,8 @@ func (p *parser) ifTag() statement {
 func (p *parser) targets() (names []string) {
 	for more := true; more; more = p.accept(",") {
 		name := p.name()
-		names, p.bound[name] = append(names, name), true
+		names = append(names, name)
+		p.bound[name] = true
 	}
 	return names
 }

@@ -34,10 +34,14 @@ func runCommand(ctx context.Context, in *invocation) (outcome, error) {
 	limit := in.arg("max_bytes").Size
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	stdout, stderr := &capped{limit: limit, overflow: cancel}, &capped{limit: 64 << 10, overflow: func() {}}
+	stdout := &capped{limit: limit, overflow: cancel}
+	stderr := &capped{limit: 64 << 10, overflow: func() {}}
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Env = cmp.Or(in.dir, filepath.Dir(in.Block.Ident.File.Name)), in.environment()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(input, '\n')), stdout, stderr
+	cmd.Dir = cmp.Or(in.dir, filepath.Dir(in.Block.Ident.File.Name))
+	cmd.Env = in.environment()
+	cmd.Stdin = bytes.NewReader(append(input, '\n'))
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	cmd.WaitDelay = time.Second // for a child that it leaves behind with the pipes open
 	defer supervise(cmd)()
 	if err := cmd.Start(); err != nil {

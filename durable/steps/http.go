@@ -34,7 +34,8 @@ func runHTTPGet(ctx context.Context, in *invocation) (outcome, error) {
 		return giving(value), nil
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		marks, err = []string{binding.TimeoutMark}, fmt.Errorf("no answer within %v", timeout)
+		marks = []string{binding.TimeoutMark}
+		err = fmt.Errorf("no answer within %v", timeout)
 	}
 	return outcome{}, failed(fmt.Errorf("GET %s: %w", request.URL.Redacted(), err), append(marks, binding.ErrorMark)...)
 }

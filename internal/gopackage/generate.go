@@ -80,8 +80,11 @@ func Generate(model *verify.Model, options Options) ([]File, error) {
 	a.check = g.exported("Check", "")
 	a.states = g.exported("States", "")
 	a.adapter = g.exported("Adapter", "")
-	a.system, a.handlers, a.register = g.exported("System", ""), g.exported("Handlers", ""), g.exported("Register", "")
-	a.test, a.stateCodec = g.scope.Name("Test "+g.Model+" Model", "", true), g.private("state codec")
+	a.system = g.exported("System", "")
+	a.handlers = g.exported("Handlers", "")
+	a.register = g.exported("Register", "")
+	a.test = g.scope.Name("Test "+g.Model+" Model", "", true)
+	a.stateCodec = g.private("state codec")
 
 	api := g.newFile()
 	steps := g.newFile()

@@ -60,7 +60,8 @@ func (g *generator) declareMembers(f *codegen.File, name string, t *machine.Type
 		if i == 0 {
 			constant.Id(name).Op("=").Iota()
 		}
-		constants, memberNames = append(constants, constant), append(memberNames, jen.Lit(member))
+		constants = append(constants, constant)
+		memberNames = append(memberNames, jen.Lit(member))
 	}
 	table, x := g.private(t.Name+" members"), jen.Id("x")
 	f.Add(comment("The members of "+name+".", "")).Const().Defs(constants...).Line()

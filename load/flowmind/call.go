@@ -39,7 +39,9 @@ func (d *document) call(name, args *yaml.Node) call {
 	step, builtIn := binding.Lookup(name.Value)
 	switch {
 	case !builtIn || isReserved(step.Name):
-		c.handler, c.updates, c.fails = handlerName(name.Value), true, true
+		c.handler = handlerName(name.Value)
+		c.updates = true
+		c.fails = true
 		problem := d.report(diag.Warning, UnknownStep, c.at,
 			"`%s` is not built in: to execute it, a Go program must register `%s`", name.Value, c.handler)
 		problem.Fix = binding.Choices(c.at, name.Value, "built-in steps", slices.DeleteFunc(binding.Names(), isReserved))

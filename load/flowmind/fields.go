@@ -41,7 +41,8 @@ func (d *document) fields(n *yaml.Node, what string, known ...string) fields {
 			continue
 		}
 		if near := diag.Nearest(key, known); near != "" && f.values[near] == nil {
-			severity, misspelt = diag.Error, append(misspelt, near)
+			severity = diag.Error
+			misspelt = append(misspelt, near)
 		}
 		at := d.span(e.key)
 		d.report(severity, BadField, at, "`%s` means nothing in %s", key, what).Fix = binding.Choices(at, key, "keys", known)

@@ -92,7 +92,8 @@ func (l *listing) atOrigins(problems diag.List) (moved diag.List) {
 func (l *listing) relocate(decl ast.Decl) {
 	if goal, ok := decl.(*ast.Property); ok {
 		// Its conditions stay where they are, since reports quote them.
-		goal.Span, goal.Name.Span = l.origin(goal.Span), l.origin(goal.Name.Span)
+		goal.Span = l.origin(goal.Span)
+		goal.Name.Span = l.origin(goal.Name.Span)
 		return
 	}
 	ast.Inspect(decl, func(n ast.Node) bool {

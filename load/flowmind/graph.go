@@ -69,7 +69,8 @@ func (d *document) graph() *graph {
 	r := &graphReader{document: d, byID: map[string]*vertex{}}
 	top := d.fields(root, "a flow", "name", "entry", "nodes", "branches")
 	top.require("entry", "nodes")
-	r.name, r.at = strings.TrimSuffix(filepath.Base(d.file.Name), filepath.Ext(d.file.Name)), d.span(root)
+	r.name = strings.TrimSuffix(filepath.Base(d.file.Name), filepath.Ext(d.file.Name))
+	r.at = d.span(root)
 	if name := top.scalar("name"); name != nil {
 		r.name, r.at = name.Value, d.span(name)
 	}
@@ -105,7 +106,8 @@ func (r *graphReader) declare(f fields) *vertex {
 		problem.Notes = []diag.Note{{Span: first.at, Message: "it is first used here"}}
 		return v
 	}
-	r.byID[v.id], r.vertices = v, append(r.vertices, v)
+	r.byID[v.id] = v
+	r.vertices = append(r.vertices, v)
 	return v
 }
 
@@ -133,7 +135,9 @@ func (r *graphReader) branch(n *yaml.Node) {
 		f.require("when")
 		r.link(f, "next", &c.next)
 		if when := f.scalar("when"); when != nil {
-			c.at, c.condition, c.call = r.span(when), when.Value, r.test(when)
+			c.at = r.span(when)
+			c.condition = when.Value
+			c.call = r.test(when)
 		}
 		v.cases = append(v.cases, c)
 	}
@@ -163,7 +167,8 @@ func reach(start *vertex, neighbours func(*vertex) []*vertex) map[*vertex]bool {
 	for queue := []*vertex{start}; len(queue) > 0; queue = queue[1:] {
 		for _, v := range neighbours(queue[0]) {
 			if !reached[v] {
-				reached[v], queue = true, append(queue, v)
+				reached[v] = true
+				queue = append(queue, v)
 			}
 		}
 	}

@@ -74,7 +74,8 @@ func (s structurer) from(v *vertex, depth int) (r route) {
 			here.arms = []route{s.arm(v.onError, depth+1)}
 			s.waysIn[next] -= dropJumps(here.arms, next)
 		}
-		r, v = append(r, here), next
+		r = append(r, here)
+		v = next
 		if !s.inPlace(v) {
 			return append(r, statement{vertex: v, jump: true})
 		}

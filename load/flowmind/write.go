@@ -118,7 +118,8 @@ func (r route) canFail() bool {
 }
 
 func (w *writer) flowAndGoal(sections []section) {
-	canFail, finished := slices.ContainsFunc(sections, func(s section) bool { return s.body.canFail() }), "idle"
+	canFail := slices.ContainsFunc(sections, func(s section) bool { return s.body.canFail() })
+	finished := "idle"
 	w.line(w.at, "")
 	w.line(w.at, "flow %s(input: data) limit 1 on crash resume {", w.flow)
 	w.line(w.at, "var state = input")

@@ -37,7 +37,8 @@ func Needs(model *typecheck.Model, flow string, getenv func(string) string) []Ne
 		connection, problems := binding.ReadConnection(declared)
 		need.Name = declared.Name
 		if len(problems) == 0 {
-			need.Connection, need.Connected = connection, connection.Secret == "" || getenv(connection.Secret) != ""
+			need.Connection = connection
+			need.Connected = connection.Secret == "" || getenv(connection.Secret) != ""
 		}
 		needs = append(needs, need)
 	}

@@ -84,8 +84,10 @@ func (l Log) Finish(ctx context.Context, end Ending, options verify.Options) (Ta
 	if err != nil {
 		return task, err
 	}
-	task.Models, task.Evidence = l.addModels(task.Models, end.Models), nil
-	task.Finished, task.Why = now(), cmp.Or(end.Blocked, end.Skipped)
+	task.Models = l.addModels(task.Models, end.Models)
+	task.Evidence = nil
+	task.Finished = now()
+	task.Why = cmp.Or(end.Blocked, end.Skipped)
 	task.SkippedSteps = append(task.SkippedSteps, end.SkippedSteps...)
 	task.Next = end.Next
 	switch {

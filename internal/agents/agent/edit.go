@@ -50,7 +50,8 @@ func (s *Service) Edit(ctx context.Context, request EditRequest) (*Proposal, err
 		}
 		p.Diff += string(diff.Diff(old.Name, []byte(old.Text), after.Name, []byte(after.Text)))
 	}
-	p.Diff, p.ChecksChanged = s.clip(p.Diff, 2), s.few(v.ChecksChanged(), 12)
+	p.Diff = s.clip(p.Diff, 2)
+	p.ChecksChanged = s.few(v.ChecksChanged(), 12)
 	return p, nil
 }
 

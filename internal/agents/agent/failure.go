@@ -51,9 +51,12 @@ func (s *Service) Explain(err error) *Failure {
 		if i := slices.IndexFunc(bad.Diagnostics, func(d diag.Diagnostic) bool { return d.Code == notEnabled }); i >= 0 {
 			return &Failure{Code: workspace.Disabled, Message: bad.Diagnostics[i].Message}
 		}
-		f.Code, f.Message, f.Check = InvalidModel, "the model has errors", s.diagnosed("", bad.Diagnostics)
+		f.Code = InvalidModel
+		f.Message = "the model has errors"
+		f.Check = s.diagnosed("", bad.Diagnostics)
 	} else if notPassed, is := errors.AsType[*compile.NotPassed](err); is {
-		f.Code, f.Check = workspace.Rejected, s.explored("", notPassed.Report, "")
+		f.Code = workspace.Rejected
+		f.Check = s.explored("", notPassed.Report, "")
 	}
 	switch {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):

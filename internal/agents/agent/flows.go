@@ -79,7 +79,8 @@ func (s *Service) page(file workspace.File, line int) *Source {
 	if room := s.options.Room; room > 0 && len(source.Text) > room {
 		start := len(file.Text) - len(source.Text)
 		if next := max(lines.LineOf(start+room), line+1); next <= lines.LineCount() {
-			source.Text, source.NextLine = file.Text[start:lines.LineStart(next)], next
+			source.Text = file.Text[start:lines.LineStart(next)]
+			source.NextLine = next
 		}
 		source.Text = s.clip(source.Text, 1)
 	}

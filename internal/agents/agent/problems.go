@@ -44,7 +44,8 @@ func (s *Service) problems(list diag.List) (problems []Problem, omitted int) {
 	for _, d := range list {
 		p := Problem{Code: d.Code, Severity: d.Severity, Message: s.clip(s.local(d.Message), 40)}
 		if file := d.Span.File; file != nil {
-			p.File, p.Source = filepath.ToSlash(s.local(file.Name)), s.clip(d.Span.Source(), 200)
+			p.File = filepath.ToSlash(s.local(file.Name))
+			p.Source = s.clip(d.Span.Source(), 200)
 			p.Line, p.Column = file.Position(d.Span.Start)
 			if !flowmind.IsYAML(file.Name) {
 				if trees[file] == nil {

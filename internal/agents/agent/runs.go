@@ -136,7 +136,8 @@ func (s *Service) ListRuns(_ context.Context, request ListRunsRequest) (*Runs, e
 	if err != nil && !errors.Is(err, engine.ErrNotFound) {
 		return nil, err
 	}
-	list.Runs, list.More = list.Runs[:min(limit, len(list.Runs))], len(list.Runs) > limit
+	list.More = len(list.Runs) > limit
+	list.Runs = list.Runs[:min(limit, len(list.Runs))]
 	for i, run := range list.Runs {
 		list.Runs[i].Reason = s.clip(s.local(run.Reason), 200)
 	}
@@ -175,7 +176,8 @@ type StartRequest struct {
 // StartRun executes a flow that a person has enabled.
 func (s *Service) StartRun(ctx context.Context, request StartRequest) (*Run, error) {
 	start, err := request.request()
-	start.Key, start.Instance = request.RequestKey, request.Instance
+	start.Key = request.RequestKey
+	start.Instance = request.Instance
 	if start.Key == "" {
 		return nil, badRequest("give a request_key, so that a repeat starts no second run")
 	}

@@ -28,7 +28,9 @@ type Saved struct {
 func (s *Service) save(ctx context.Context, v *workspace.View, name string, how Saving, what workspace.Save) (*Saved, error) {
 	ctx, options, stop := how.spend(ctx)
 	defer stop()
-	what.Options, what.Why, what.AcceptIncomplete = options, cmp.Or(how.Message, what.Why), how.AcceptIncomplete
+	what.Options = options
+	what.Why = cmp.Or(how.Message, what.Why)
+	what.AcceptIncomplete = how.AcceptIncomplete
 	j, err := v.Save(ctx, what)
 	if err != nil {
 		return nil, err

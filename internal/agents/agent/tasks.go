@@ -29,7 +29,8 @@ func (s *Service) onLog(models []string, use func(adoption.Log) ([]adoption.Task
 	reply := &Tasks{}
 	warn := func(text string) { reply.Warnings = append(reply.Warnings, s.local(text)) }
 	tasks, err := use(adoption.Log{Dir: s.Workspace.Dir, Read: s.Workspace.View().Read, Warn: warn})
-	reply.Omitted, reply.Warnings = max(0, len(tasks)-newestTasks), s.few(reply.Warnings, 12)
+	reply.Omitted = max(0, len(tasks)-newestTasks)
+	reply.Warnings = s.few(reply.Warnings, 12)
 	reply.Tasks = append([]adoption.Task{}, tasks[reply.Omitted:]...)
 	return reply, err
 }

@@ -41,8 +41,9 @@ func (c *Check) String() string {
 		return ""
 	}
 	verdict := labelled("", strings.TrimSpace(strings.ToUpper(string(c.Verdict))+"  "+c.Model))
-	return report.Paragraphs(c.rendered, c.Trace, c.Audit, labelled("finding ", c.Findings...)+labelled("scenario ", c.Scenarios...)+
-		labelled("gap ", c.Gaps...)+labelled("", strings.Split(c.Scope, "\n")...)+verdict)
+	results := labelled("finding ", c.Findings...) + labelled("scenario ", c.Scenarios...) + labelled("gap ", c.Gaps...)
+	scope := labelled("", strings.Split(c.Scope, "\n")...)
+	return report.Paragraphs(c.rendered, c.Trace, c.Audit, results+scope+verdict)
 }
 
 // ExitStatus is that of `fgc run`. A model with errors has that of a bad call.

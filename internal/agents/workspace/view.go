@@ -167,7 +167,8 @@ func (v *View) modelPaths() (paths []string) {
 
 // withImporters lists some flows, and then those that import them. It also says which of them are imported.
 func (v *View) withImporters(files []File) (names []string, imported map[string]bool) {
-	imports, imported := refactor.Workspace{Paths: v.modelPaths(), Read: v.Read}.Imports(), map[string]bool{}
+	imports := refactor.Workspace{Paths: v.modelPaths(), Read: v.Read}.Imports()
+	imported = map[string]bool{}
 	for _, file := range files {
 		names = append(names, file.Name)
 	}

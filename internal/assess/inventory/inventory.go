@@ -122,7 +122,8 @@ func (v *Inventory) Evidence() evidence.Evidence {
 	// An audit puts places under the model's folder, and these are not relative to that.
 	for _, gap := range v.Gaps {
 		if gap.File != "" {
-			gap.Message, gap.Place = gap.Message+", at "+report.Style{}.Where(gap.Place), report.Place{}
+			gap.Message = gap.Message + ", at " + report.Style{}.Where(gap.Place)
+			gap.Place = report.Place{}
 		}
 		e.Gaps = append(e.Gaps, gap)
 	}

@@ -83,7 +83,8 @@ func Apply(ctx context.Context, files Files, path string, operations []Operation
 			return nil, &Failure{i, operation.Op, err}
 		}
 		if operation.Op == "rename" {
-			result.ChecksChanged, sinceRename = append(result.ChecksChanged, ChecksChanged(sinceRename, before)...), e.file
+			result.ChecksChanged = append(result.ChecksChanged, ChecksChanged(sinceRename, before)...)
+			sinceRename = e.file
 		}
 	}
 	result.ChecksChanged = append(result.ChecksChanged, ChecksChanged(sinceRename, e.file)...)

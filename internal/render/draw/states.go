@@ -55,7 +55,8 @@ func failure(kind, name string) string { return "FAIL " + kind + " " + name }
 
 func (g *stateGraph) mark(id int, kind, name string) {
 	if n := &g.nodes[id]; !slices.Contains(n.label, failure(kind, name)) {
-		n.label, n.bad = slices.Insert(n.label, 0, failure(kind, name)), true
+		n.label = slices.Insert(n.label, 0, failure(kind, name))
+		n.bad = true
 	}
 }
 
