@@ -6,19 +6,12 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
+// let checks a `let` or `var`, and declares its local.
 func (u *unit) let(s *ast.Let) {
 	var t *machine.Type
 	switch {
 	case s.Type == nil:
-		t = u.rightSide(s.Value, target{})
-		if s.Mutable && t != invalid && s.Name != nil && u.hasMadeUpType(s.Value) {
-			// With no `var` before it this is `x := e`, which the parser has refused.
-			if s.Start < s.Name.Start {
-				u.errorf(NeedsType, s.Name, "var %s needs a type that holds every value it will take", s.Name.Name).Fix =
-					advise("write `var %s: T = ...`, with a type such as `%s`", s.Name.Name, u.roomier(t))
-			}
-			t = invalid
-		}
+		t = u.inferLocal(s)
 	case s.Value == nil:
 		t = u.typeExpr(s.Type)
 		u.needZero(t, s, "this variable")
@@ -26,51 +19,73 @@ func (u *unit) let(s *ast.Let) {
 		t = u.typeExpr(s.Type)
 		u.store(s.Value, t)
 	}
-	u.declareLocal(s.Name, t).Mutable = s.Mutable
+	local := u.declareLocal(s.Name, t)
+	local.Mutable = s.Mutable
 }
 
-// hasMadeUpType says that e's type is just wide enough for e, and comes from no declaration.
-func (u *unit) hasMadeUpType(e ast.Expr) bool {
+// inferLocal returns the type of a local that is declared without one. It refuses `var n = 0`, since the type of that
+// value is 0..0, and the variable could never hold another.
+func (u *unit) inferLocal(s *ast.Let) *machine.Type {
+	t := u.rightSide(s.Value, target{})
+	if !s.Mutable || t == invalid || s.Name == nil || !u.hasTightType(s.Value) {
+		return t
+	}
+	// With no `var` before the name this is `x := e`, which the parser has already reported.
+	if s.Start < s.Name.Start {
+		d := u.errorf(NeedsType, s.Name, "var %s needs a type that holds every value it will take", s.Name.Name)
+		d.Fix = advise("write `var %s: T = ...`, with a type such as `%s`", s.Name.Name, u.suggestedType(t))
+	}
+	return invalid
+}
+
+// hasTightType reports whether the type of e was computed to be just wide enough for e, rather than declared.
+func (u *unit) hasTightType(e ast.Expr) bool {
+	isInteger := func() bool { return u.Types[e].Kind == machine.Range }
 	e = ast.Unparen(e)
 	if _, constant := u.Values[e]; constant {
-		return u.Types[e].Kind == machine.Range
+		return isInteger()
 	}
 	switch e := e.(type) {
 	case *ast.SetLit, *ast.ListLit, *ast.NoneLit:
 		return true
 	case *ast.Unary, *ast.Quantifier:
-		return u.Types[e].Kind == machine.Range
+		return isInteger()
 	case *ast.Binary:
-		return u.Types[e].Kind == machine.Range || u.Types[e].Kind == machine.Set && u.hasMadeUpType(e.X) && u.hasMadeUpType(e.Y)
+		if u.Types[e].Kind == machine.Set {
+			return u.hasTightType(e.X) && u.hasTightType(e.Y)
+		}
+		return isInteger()
 	case *ast.IfExpr:
-		return u.hasMadeUpType(e.Then) && u.hasMadeUpType(e.Else)
+		return u.hasTightType(e.Then) && u.hasTightType(e.Else)
 	case *ast.Call:
 		name, _ := e.Fun.(*ast.Ident)
 		return isBuiltin(u.Uses[name], "min", "max")
+	case *ast.Ident, *ast.Selector, *ast.Index:
+		// These have the type that something was declared with.
+	case *ast.Paren, *ast.IntLit, *ast.BoolLit:
+		// These were dealt with above.
+	case *ast.BadExpr, *ast.StringLit, *ast.Range, *ast.OptionalType, *ast.MapType, *ast.CollectionType:
+		// These are not values.
 	}
 	return false
 }
 
-// roomier is an example of a type for a variable that starts with a value of type t.
-func (u *unit) roomier(t *machine.Type) *machine.Type {
-	if t.Kind == machine.Range {
-		return u.rangeOf(min(t.Lo, 0), max(t.Hi, 3))
-	}
-	return t
-}
-
-// rightSide checks all that a statement stores or returns, which unlike an operand may be `pop()`.
+// rightSide checks the whole value that a statement stores or returns. Unlike an operand, that may be a `pop()`.
 func (u *unit) rightSide(e ast.Expr, want target) *machine.Type {
 	if call, ok := e.(*ast.Call); ok && is[*ast.Selector](call.Fun) {
-		return u.valued(call, u.call(call, want, asRightSide))
+		t := u.call(call, want, asRightSide)
+		return u.recordValue(call, t)
 	}
 	return u.expr(e, want)
 }
 
+// store checks a right side that is stored as a value of type want.
 func (u *unit) store(e ast.Expr, want *machine.Type) {
-	u.convertible(e, u.rightSide(e, target{want, true}), want)
+	got := u.rightSide(e, target{Type: want, exact: true})
+	u.convertible(e, got, want)
 }
 
+// assignment checks `=`, and `+=` and `-=` on integers and sets.
 func (u *unit) assignment(s *ast.Assign) {
 	t, root := u.path(s.Target)
 	if s.Op == "=" {
@@ -88,18 +103,19 @@ func (u *unit) assignment(s *ast.Assign) {
 		t = invalid
 	}
 	u.write(root, how)
-	got := u.rightSide(s.Value, target{t, how == appends})
+	got := u.rightSide(s.Value, target{Type: t, exact: how == appends})
 	if t.Kind == machine.Set && u.join(got, t) == nil && u.join(got, t.Elem) != nil {
-		u.errorf(TypeMismatch, s.Value, "`%s` on a set takes another set", s.Op).Fix =
-			diag.Replace(s.Value.Where(), "{"+s.Value.Where().Source()+"}")
+		d := u.errorf(TypeMismatch, s.Value, "`%s` on a set takes another set", s.Op)
+		d.Fix = diag.Replace(s.Value.Where(), "{"+s.Value.Where().Source()+"}")
 		return
 	}
 	u.convertible(s.Value, got, t)
 }
 
-// path checks a place that is written. It returns its type, and the name that it starts from or nil.
+// path checks an expression that is written to: a field or a local, followed by any indexes and selectors. It returns
+// the type of what is written, and the name that the path starts from, which is nil after an error.
 func (u *unit) path(e ast.Expr) (t *machine.Type, root *ast.Ident) {
-	switch e := e.(type) {
+	switch e := e.(type) { //nolint:gochecksumtype // Any other expression is refused below.
 	case nil:
 		return invalid, nil
 	case *ast.Paren:
@@ -133,6 +149,7 @@ func (u *unit) path(e ast.Expr) (t *machine.Type, root *ast.Ident) {
 	return t, root
 }
 
+// write checks that the field or local at the root of a path may be changed in this way. root may be nil.
 func (u *unit) write(root *ast.Ident, how change) {
 	switch object := u.Uses[root].(type) {
 	case *Field:
@@ -144,4 +161,12 @@ func (u *unit) write(root *ast.Ident, how change) {
 			d.Fix = advise("declare it with `var`, or copy it into one")
 		}
 	}
+}
+
+// suggestedType is an example, for a message, of a type for a variable that starts with a value of type t.
+func (u *unit) suggestedType(t *machine.Type) *machine.Type {
+	if t.Kind == machine.Range {
+		return u.rangeOf(min(t.Lo, 0), max(t.Hi, 3))
+	}
+	return t
 }

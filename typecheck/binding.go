@@ -8,8 +8,9 @@ import (
 // binding checks the form of `via` and `using`. Which handlers exist, and what they take, is for the executor to say.
 func (h *header) binding(clause *ast.Clause) {
 	if !h.self.Decl.Extern {
-		h.errorf(BadBinding, keywordOf(clause, string(clause.Keyword)), "only an extern block takes `%s`", clause.Keyword).Fix =
-			diag.Replace(keywordOf(h.self.Decl, "block"), "extern block")
+		d := h.errorf(BadBinding, keywordOf(clause, string(clause.Keyword)), "only an extern block takes `%s`",
+			clause.Keyword)
+		d.Fix = diag.Replace(keywordOf(h.self.Decl, "block"), "extern block")
 	}
 	for _, name := range clause.Names {
 		if connection, ok := resolveAs[*Connection](h.checker, name, "connection", h.connections); ok {
@@ -36,6 +37,7 @@ func (h *header) binding(clause *ast.Clause) {
 	}
 }
 
+// isDottedName reports whether e has the form `a` or `a.b.c`.
 func isDottedName(e ast.Expr) bool {
 	if selector, ok := e.(*ast.Selector); ok {
 		return isDottedName(selector.X)
@@ -43,7 +45,7 @@ func isDottedName(e ast.Expr) bool {
 	return is[*ast.Ident](e)
 }
 
-// settings returns those arguments that have a name of their own, and reports the rest.
+// settings returns the arguments that have a name not used before, and reports the others.
 func (u *unit) settings(args []*ast.Arg) (good []*ast.Arg) {
 	given := map[string]bool{}
 	for _, arg := range args {
@@ -53,12 +55,14 @@ func (u *unit) settings(args []*ast.Arg) (good []*ast.Arg) {
 		case given[arg.Name.Name]:
 			u.errorf(Duplicate, arg.Name, "%s is given twice", arg.Name.Name)
 		default:
-			given[arg.Name.Name], good = true, append(good, arg)
+			given[arg.Name.Name] = true
+			good = append(good, arg)
 		}
 	}
 	return good
 }
 
+// text returns the value of a string literal, and reports any other expression.
 func (u *unit) text(e ast.Expr) string {
 	if text, ok := e.(*ast.StringLit); ok {
 		return text.Value
@@ -69,6 +73,7 @@ func (u *unit) text(e ast.Expr) string {
 	return ""
 }
 
+// connectionDecl checks the form of a connection. Which settings it may have is for the executor to say.
 func (u *unit) connectionDecl(self *Connection) {
 	self.Settings = map[string]string{}
 	for _, setting := range u.settings(self.Decl.Settings) {

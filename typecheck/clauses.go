@@ -124,7 +124,8 @@ func (h *header) key(clause *ast.Clause) {
 		case slices.Contains(h.self.Key, param):
 			h.errorf(Duplicate, name, "%s is already in the key", name.Name)
 		case h.traitsOf(param.Type).hasData:
-			h.errorf(OpaqueData, name, "%s holds data, so it cannot be a key", name.Name).Fix = advise("pass an id as well")
+			d := h.errorf(OpaqueData, name, "%s holds data, so it cannot be a key", name.Name)
+			d.Fix = advise("pass an id as well")
 		default:
 			h.self.Key = append(h.self.Key, param)
 		}

@@ -12,13 +12,14 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// foldingFault is why an operation on constants has no value.
+// foldingFault records why an operation on constants has no value, as in `1 / 0`. That is an error only where a
+// constant is needed. Elsewhere it is a fault for the search to find, if the code is ever reached.
 type foldingFault struct {
 	at  ast.Expr
 	err error
 }
 
-// constant checks an expression that must have a value now. want may be nil.
+// constant checks an expression that must be constant, and returns its value if it has one. want may be nil.
 func (u *unit) constant(e ast.Expr, want *machine.Type) (int64, bool) {
 	defer u.enter(context{place: inConstant})()
 	u.fault = nil
@@ -35,20 +36,24 @@ func (u *unit) constant(e ast.Expr, want *machine.Type) (int64, bool) {
 	return u.valueOf(e)
 }
 
-// valueOf is the value of a constant expression that has been checked.
+// valueOf returns the value of an expression that has been checked and must be constant. If there is none, it reports
+// why.
 func (u *unit) valueOf(e ast.Expr) (int64, bool) {
-	value, ok := u.Values[e]
+	if value, ok := u.Values[e]; ok {
+		return value, true
+	}
 	switch {
-	case ok || u.holdsInvalid(e):
+	case u.holdsInvalid(e):
+		// The cause has been reported.
 	case u.fault != nil:
 		u.valueError(OutOfRange, u.fault.at, "%s has no value: %v", quote(u.fault.at), u.fault.err)
 	default:
 		u.errorf(NotConstant, e, "%s is not a constant integer, bool or enum member", quote(e))
 	}
-	return value, ok
+	return 0, false
 }
 
-// holdsInvalid says that an error in e, or in a declaration that it names, has been reported.
+// holdsInvalid reports whether an error has been reported in e, or in a declaration that it names.
 func (u *unit) holdsInvalid(e ast.Expr) (found bool) {
 	ast.Inspect(e, func(node ast.Node) bool {
 		if part, ok := node.(ast.Expr); ok && u.Types[part] == invalid {
@@ -59,7 +64,8 @@ func (u *unit) holdsInvalid(e ast.Expr) (found bool) {
 	return found
 }
 
-// atLeast checks a constant count, which what names.
+// atLeast checks a constant count that has a lower limit. The message calls the count what. After an error the result
+// is the limit, so that checking can go on.
 func (u *unit) atLeast(least int64, e ast.Expr, what string) (int64, bool) {
 	n, ok := u.constant(e, anyInteger)
 	if ok && n < least {
@@ -69,7 +75,7 @@ func (u *unit) atLeast(least int64, e ast.Expr, what string) (int64, bool) {
 	return max(n, least), ok
 }
 
-// bound is atLeast for the numbers that the search counts up to.
+// bound checks a constant that the search counts up to, which must fit in 31 bits.
 func (u *unit) bound(e ast.Expr, what string) int {
 	n, _ := u.atLeast(0, e, what)
 	if n > math.MaxInt32 {
@@ -79,6 +85,7 @@ func (u *unit) bound(e ast.Expr, what string) int {
 	return int(n)
 }
 
+// constDecl checks a constant, and gives it the value from Options.Defines if there is one.
 func (u *unit) constDecl(constant *Const) {
 	value, ok := u.constant(constant.Decl.Value, nil)
 	if !ok {
@@ -95,89 +102,44 @@ func (u *unit) constDecl(constant *Const) {
 	if t.Kind == machine.Range {
 		t = u.rangeOf(value, value)
 	}
-	constant.Type, constant.Value = t, value
+	constant.Type = t
+	constant.Value = value
 }
 
-// spellings are the names of a bool's or enum's values, in order.
-func spellings(t *machine.Type) []string {
+// valueNames returns the names of a bool's or an enum's values, in order.
+func valueNames(t *machine.Type) []string {
 	if t.Kind == machine.Bool {
 		return []string{"false", "true"}
 	}
 	return t.Members
 }
 
+// parseValue reads the text of a -D option as a value of a constant's type.
 func parseValue(text string, t *machine.Type) (int64, bool) {
 	text = strings.TrimSpace(text)
 	if t.Kind == machine.Range {
 		n, err := strconv.ParseInt(text, 10, 64)
 		return n, err == nil
 	}
-	index := slices.Index(spellings(t), strings.TrimPrefix(text, t.Name+"."))
+	index := slices.Index(valueNames(t), strings.TrimPrefix(text, t.Name+"."))
 	return int64(index), index >= 0
 }
 
+// formatValue writes a constant value as the source would.
 func formatValue(value int64, t *machine.Type) string {
-	switch t.Kind {
-	case machine.Bool, machine.Enum:
-		return spellings(t)[value]
-	case machine.ID:
+	if t.Kind == machine.Bool || t.Kind == machine.Enum {
+		return valueNames(t)[value]
+	}
+	if t.Kind == machine.ID {
 		return fmt.Sprintf("%s(%d)", t.Name, value+1)
 	}
 	return strconv.FormatInt(value, 10)
 }
 
+// choices describes the texts that parseValue accepts for a type.
 func choices(t *machine.Type) string {
 	if t.Kind == machine.Range {
 		return "a decimal integer"
 	}
-	return "one of " + strings.Join(spellings(t), ", ")
-}
-
-func (c *checker) checkOptions() {
-	refuse := func(what, name string, fits func(Object) bool, names namespace) {
-		if object := names[name]; object != nil && fits(object) || c.unparsed[name] {
-			return
-		}
-		d := c.errorf(BadOption, diag.Span{}, "the model has no %s called %q", what, name)
-		if near := nearest(name, fits, names); near != "" {
-			d.Fix = advise("write `%s`", near)
-		}
-	}
-	for name := range c.opts.Defines {
-		refuse("constant", name, isObject[*Const], c.globals)
-	}
-	if c.opts.Scenario != "" {
-		refuse("scenario", c.opts.Scenario, isObject[*Scenario], c.scenarios)
-	}
-}
-
-func (c *checker) bounds() {
-	c.Concurrency, c.Serial = 2, c.opts.Serial
-	targets := map[string]*int{"concurrency": &c.Concurrency, "crashes": &c.Crashes}
-	stated := map[string]*ast.Bound{}
-	for _, decl := range c.boundDecls {
-		target := targets[decl.Keyword]
-		if target == nil {
-			c.Serial = true
-			continue
-		}
-		n := (&unit{checker: c}).bound(decl.Value, decl.Keyword)
-		// The root file settles what its imports disagree on.
-		switch first := stated[decl.Keyword]; {
-		case first == nil:
-			stated[decl.Keyword], *target = decl, n
-		case first.File == decl.File || first.File != c.Files[0].Source && n != *target:
-			note(c.errorf(Duplicate, decl, "%s is declared twice", decl.Keyword), first, "it is first declared here")
-		}
-	}
-	for keyword, override := range map[string]*int{"concurrency": c.opts.Concurrency, "crashes": c.opts.Crashes} {
-		if override == nil {
-			continue
-		}
-		if *override < 0 || *override > math.MaxInt32 {
-			c.errorf(BadOption, diag.Span{}, "cannot set %s to %d: it takes 0 to %d", keyword, *override, math.MaxInt32)
-		}
-		*targets[keyword] = *override
-	}
-	c.CrashesStated = stated["crashes"] != nil || c.opts.Crashes != nil
+	return "one of " + strings.Join(valueNames(t), ", ")
 }

@@ -9,18 +9,18 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-type namespace map[string]Object
-
 // unparsedName stands for a declaration that had a syntax error.
 type unparsedName struct{ Named }
 
+// declareAll makes an object for every top-level name and every mark, without looking at what any of them means.
 func (c *checker) declareAll() {
 	for i, file := range c.Files {
 		var name *ast.Ident
 		for _, decl := range file.Decls {
 			if model, ok := decl.(*ast.ModelDecl); ok && model.Name != nil {
 				if name != nil {
-					note(c.errorf(Duplicate, model.Name, "the model already has a name"), name, "it is named here")
+					d := c.errorf(Duplicate, model.Name, "the model already has a name")
+					note(d, name, "it is named here")
 					continue
 				}
 				name = model.Name
@@ -34,7 +34,7 @@ func (c *checker) declareAll() {
 	}
 }
 
-// modelName falls back on the file's name: lock_order.flow holds LockOrder.
+// modelName returns the declared name or, if that is nil, one made from the file's: lock_order.flow holds LockOrder.
 func modelName(file *ast.File, declared *ast.Ident) string {
 	if declared != nil {
 		return declared.Name
@@ -42,7 +42,8 @@ func modelName(file *ast.File, declared *ast.Ident) string {
 	name := ""
 	if file.Source != nil {
 		base := filepath.Base(file.Source.Name)
-		for _, word := range strings.FieldsFunc(strings.TrimSuffix(base, filepath.Ext(base)), notLetterOrDigit) {
+		stem := strings.TrimSuffix(base, filepath.Ext(base))
+		for _, word := range strings.FieldsFunc(stem, notLetterOrDigit) {
 			name += capitalised(word)
 		}
 	}
@@ -62,6 +63,7 @@ func capitalised(word string) string {
 	return string(letters)
 }
 
+// named returns the Named for a declared name, which is nil after some syntax errors.
 func named(name *ast.Ident, doc string) Named {
 	if name == nil {
 		return Named{Doc: doc}
@@ -69,6 +71,7 @@ func named(name *ast.Ident, doc string) Named {
 	return Named{Name: name.Name, Ident: name, Doc: doc}
 }
 
+// declare makes the objects of one declaration, or sets it aside to be checked after them.
 func (c *checker) declare(decl ast.Decl) {
 	typeName := func(name *ast.Ident, doc string) *TypeName {
 		return add(c, c.globals, &c.TypeNames, &TypeName{Named: named(name, doc), Decl: decl, Type: invalid})
@@ -99,6 +102,7 @@ func (c *checker) declare(decl ast.Decl) {
 	case *ast.Property:
 		add(c, c.claims, &c.Properties, &Property{Named: named(d.Name, d.Doc), Decl: d, Within: -1})
 	case *ast.Law:
+		// The model has no list of laws: each is reached through its block.
 		law := add(c, c.claims, new([]*Law), &Law{Named: named(d.Name, d.Doc), Decl: d})
 		if d.Block != nil {
 			c.laws[d.Block.Name] = append(c.laws[d.Block.Name], law)
@@ -113,10 +117,13 @@ func (c *checker) declare(decl ast.Decl) {
 		c.boundDecls = append(c.boundDecls, d)
 	case *ast.FairMark:
 		c.fairDecls = append(c.fairDecls, d)
+	case *ast.ModelDecl, *ast.Import:
+		// declareAll takes the model's name, and the loader has followed the imports.
 	}
 }
 
-// add declares a top-level object. One whose name is taken is still checked, but is left out of the list.
+// add declares a top-level object in a namespace, and appends it to one of the model's lists. An object whose name is
+// taken is still checked, but is left out of the list.
 func add[T Object](c *checker, names namespace, list *[]T, object T) T {
 	c.facts[object] = &facts{order: len(c.objects)}
 	c.objects = append(c.objects, object)
@@ -126,6 +133,7 @@ func add[T Object](c *checker, names namespace, list *[]T, object T) T {
 	return object
 }
 
+// define enters an object in a namespace, and reports whether its name was free.
 func (c *checker) define(names namespace, object Object) bool {
 	name := object.Declared().Ident
 	if name == nil {
@@ -140,18 +148,20 @@ func (c *checker) define(names namespace, object Object) bool {
 	return true
 }
 
+// redeclared reports a name that another object already has.
 func (c *checker) redeclared(name *ast.Ident, first Object) {
-	note(c.errorf(Duplicate, name, "the name %s is taken by %s", name.Name, describe(first)),
-		first.Declared().Ident, "it is declared here")
+	d := c.errorf(Duplicate, name, "the name %s is taken by %s", name.Name, describe(first))
+	note(d, first.Declared().Ident, "it is declared here")
 }
 
-// declareEnum builds the type at once, since a member can be named without its enum.
+// declareEnum builds an enum's type at once, rather than on demand, since a member can be named without its enum.
 func (c *checker) declareEnum(enum *TypeName, decl *ast.EnumDecl) {
 	var members []*Member
 	var names []string
 	own := namespace{}
 	for _, name := range decl.Members {
-		if member := (&Member{Named: named(name, ""), Index: len(members)}); c.define(own, member) {
+		member := &Member{Named: named(name, ""), Index: len(members)}
+		if c.define(own, member) {
 			members = append(members, member)
 			names = append(names, member.Name)
 		}
@@ -168,62 +178,39 @@ func (c *checker) declareEnum(enum *TypeName, decl *ast.EnumDecl) {
 	}
 }
 
-// scan declares the marks, which may be used before they are made, and notes what could not be parsed.
+// scan is called on each node of a declaration. It declares the marks, which have no declaration of their own and may
+// be used before they are made, and it records the words of what could not be parsed.
 func (c *checker) scan(node ast.Node) bool {
-	switch n := node.(type) {
+	if is[*ast.BadDecl](node) {
+		c.recordUnparsed(node)
+	}
+	stmt, ok := node.(ast.Stmt)
+	if !ok {
+		return !is[ast.Expr](node) // An expression holds no statements.
+	}
+	switch s := stmt.(type) {
 	case *ast.Mark:
-		c.declareMark(n.Name)
+		c.declareMark(s.Name)
 	case *ast.Fail:
-		c.declareMark(n.Name)
-	case *ast.BadDecl, *ast.BadStmt:
-		for word := range strings.FieldsFuncSeq(n.Where().Source(), func(r rune) bool { return r != '_' && notLetterOrDigit(r) }) {
-			c.unparsed[word] = true
-		}
-	case ast.Expr:
-		return false
+		c.declareMark(s.Name)
+	case *ast.BadStmt:
+		c.recordUnparsed(s)
+	case *ast.Body, *ast.Let, *ast.Assign, *ast.ExprStmt, *ast.If, *ast.For, *ast.While, *ast.Break, *ast.Continue,
+		*ast.Assert, *ast.Match, *ast.Either, *ast.Choose, *ast.Return, *ast.Try, *ast.Defer, *ast.Given, *ast.Expect:
+		// These make no mark of their own.
 	}
 	return true
 }
 
-func (c *checker) declareMark(name *ast.Ident) {
-	if name != nil && c.marks[name.Name] == nil {
-		add(c, c.marks, &c.Marks, &Mark{Named: named(name, ""), Index: len(c.Marks)})
+func (c *checker) recordUnparsed(bad ast.Node) {
+	separates := func(r rune) bool { return r != '_' && notLetterOrDigit(r) }
+	for word := range strings.FieldsFuncSeq(bad.Where().Source(), separates) {
+		c.unparsed[word] = true
 	}
 }
 
+// is reports whether a value has the type T.
 func is[T any](value any) bool {
 	_, ok := value.(T)
 	return ok
-}
-
-// describe names an object with its kind: "block Charge".
-func describe(object Object) string {
-	kind := "the builtin"
-	switch object := object.(type) {
-	case *Const:
-		kind = "constant"
-	case *TypeName:
-		kind = "type"
-	case *Member:
-		kind = "enum member"
-	case *Field, *RecordField:
-		kind = "field"
-	case *Local:
-		kind = "local"
-	case *Func:
-		kind = "func"
-	case *Behaviour:
-		kind = string(object.Decl.Kind)
-	case *Property:
-		kind = object.Decl.Keyword
-	case *Law:
-		kind = "law"
-	case *Mark:
-		kind = "mark"
-	case *Scenario:
-		kind = "scenario"
-	case *Connection:
-		kind = "connection"
-	}
-	return kind + " " + object.Declared().Name
 }

@@ -9,50 +9,58 @@ import (
 // target is what the context expects of an expression. Only `none`, literals and enum members depend on it.
 type target struct {
 	*machine.Type // nil if nothing is expected
-	// exact says that the value is stored there, so a literal takes just that type. Otherwise the type is a hint,
-	// which a literal widens to hold its elements: `s == {9}` is false where 9 is no member's value, not a fault.
+	// exact says that the value will be stored as this type, so a literal takes just that type. Otherwise the type is a
+	// hint, which a literal widens to hold its elements. So `s == {9}` is false, and no fault, if s cannot hold 9.
 	exact bool
 }
 
-// infer checks a value, with a hint that may be nil.
+// infer checks a value and returns its type. The hint may be nil.
 func (u *unit) infer(e ast.Expr, hint *machine.Type) *machine.Type {
 	return u.expr(e, target{Type: hint})
 }
 
 // assign checks a value that is converted to want. It returns the value's own type.
 func (u *unit) assign(e ast.Expr, want *machine.Type) *machine.Type {
-	return u.convertible(e, u.expr(e, target{want, true}), want)
+	got := u.expr(e, target{Type: want, exact: true})
+	return u.convertible(e, got, want)
 }
 
-// like checks a value that is compared with those of type want.
+// like checks a value that is compared with values of type want, and so need not fit in it.
 func (u *unit) like(e ast.Expr, want *machine.Type) *machine.Type {
 	return u.convertible(e, u.infer(e, want), want)
 }
 
+// convertible returns got, the type of e, if it converts to want. Otherwise it reports that and returns invalid.
+// Whether an integer fits its range is not asked here: the search finds that out.
 func (u *unit) convertible(e ast.Expr, got, want *machine.Type) *machine.Type {
 	if u.join(got, want) != nil {
 		return got
 	}
-	d := u.errorf(TypeMismatch, e, "%s is %s, but %s is needed here", quote(e), spell(got), spell(want))
+	d := u.errorf(TypeMismatch, e, "%s is %s, but %s is needed here", quote(e), formatType(got), formatType(want))
 	if want.Kind == machine.Bool && got.Kind == machine.Optional {
 		d.Fix = advise("compare it with none")
 	}
 	return invalid
 }
 
-// unwanted checks a value that stands where none belongs. It says whether that is the only thing wrong with it.
+// unwanted checks a value that stands where none belongs. It reports whether nothing else is wrong with the value, in
+// which case the caller should report that it is there.
 func (u *unit) unwanted(e ast.Expr) bool {
 	before := len(u.problems)
 	u.rightSide(e, target{Type: invalid})
-	name, _ := e.(*ast.Ident)
-	return len(u.problems) == before && !is[*ast.BadExpr](e) && (name == nil || !u.unparsed[name.Name])
+	if name, ok := e.(*ast.Ident); ok && u.unparsed[name.Name] {
+		return false
+	}
+	return len(u.problems) == before && !is[*ast.BadExpr](e)
 }
 
+// condition checks a bool. e may be nil.
 func (u *unit) condition(e ast.Expr) *machine.Type { return u.assign(e, machine.BoolType) }
 
 // integer checks an operand of arithmetic, and returns a Range or invalid.
 func (u *unit) integer(e ast.Expr) *machine.Type {
-	return present(u.convertible(e, u.infer(e, nil), anyInteger))
+	got := u.infer(e, nil)
+	return present(u.convertible(e, got, anyInteger))
 }
 
 // expr checks an expression that must have a value, and records its type.
@@ -60,26 +68,26 @@ func (u *unit) expr(e ast.Expr, want target) *machine.Type {
 	if e == nil {
 		return invalid
 	}
-	return u.valued(e, u.typeOf(e, want))
+	return u.recordValue(e, u.typeOf(e, want))
 }
 
-// valued records the type of an expression whose value is used. t is nil for a call that returns nothing.
-func (u *unit) valued(e ast.Expr, t *machine.Type) *machine.Type {
+// recordValue records the type of an expression whose value is used, and returns it. t is nil for a call that returns
+// nothing, which is an error here.
+func (u *unit) recordValue(e ast.Expr, t *machine.Type) *machine.Type {
 	if t == nil {
 		u.errorf(TypeMismatch, e, "%s returns no value", quote(e))
 		t = invalid
 	}
-	if t.Kind == machine.Data && !is[*ast.Paren](e) {
-		switch u.place {
-		case inGuard, inPrecondition, inOutcome, inProperty:
-			u.errorf(OpaqueData, e, "%s is data, which is barred from guards, contracts and properties", quote(e))
-			t = invalid
-		}
+	if t.Kind == machine.Data && !is[*ast.Paren](e) && !u.place.allowsData() {
+		u.errorf(OpaqueData, e, "%s is data, which is barred from guards, contracts and properties", quote(e))
+		t = invalid
 	}
 	u.Types[e] = t
 	return t
 }
 
+// typeOf applies the rule for each kind of expression. It records the value of a constant, but leaves the type for the
+// caller to record.
 func (u *unit) typeOf(e ast.Expr, want target) *machine.Type {
 	switch e := e.(type) {
 	case *ast.Ident:
@@ -95,7 +103,8 @@ func (u *unit) typeOf(e ast.Expr, want target) *machine.Type {
 	case *ast.ListLit:
 		return u.literal(e, e.Elems, machine.List, want)
 	case *ast.Paren:
-		return u.sameAs(e, e.X, u.expr(e.X, want))
+		t := u.expr(e.X, want)
+		return u.sameAs(e, e.X, t)
 	case *ast.Unary:
 		return u.unary(e)
 	case *ast.Binary:
@@ -114,18 +123,23 @@ func (u *unit) typeOf(e ast.Expr, want target) *machine.Type {
 	case *ast.Quantifier:
 		return u.quantifier(e)
 	case *ast.StringLit:
-		u.errorf(TypeMismatch, e, "text is not a value").Fix = advise("declare an enum, and write its member without quotes")
+		d := u.errorf(TypeMismatch, e, "text is not a value")
+		d.Fix = advise("declare an enum, and write its member without quotes")
 	case *ast.Range, *ast.OptionalType, *ast.MapType, *ast.CollectionType:
 		u.errorf(WrongKind, e, "%s is a type, not a value", quote(e))
+	case *ast.BadExpr:
+		// The parser has reported it.
 	}
 	return invalid
 }
 
+// integerValue records that e is a constant integer, and returns the range that holds only that value.
 func (u *unit) integerValue(e ast.Expr, value int64) *machine.Type {
 	u.Values[e] = value
 	return u.rangeOf(value, value)
 }
 
+// boolValue records that e is a constant bool, and returns its type.
 func (u *unit) boolValue(e ast.Expr, value bool) *machine.Type {
 	u.Values[e] = 0
 	if value {
@@ -134,7 +148,8 @@ func (u *unit) boolValue(e ast.Expr, value bool) *machine.Type {
 	return machine.BoolType
 }
 
-// sameAs gives e, of type t, the value of another expression if that has one. A constant's range is its value alone.
+// sameAs gives e the value of another expression, if that is constant. It returns t, the type of e, narrowed to that
+// one value if it is an integer.
 func (u *unit) sameAs(e, other ast.Expr, t *machine.Type) *machine.Type {
 	if value, ok := u.Values[other]; ok && t.Kind != machine.Optional && t != invalid {
 		u.Values[e] = value
@@ -145,13 +160,14 @@ func (u *unit) sameAs(e, other ast.Expr, t *machine.Type) *machine.Type {
 	return t
 }
 
+// selectFrom checks `x.name`, where x has already been found to have the type from.
 func (u *unit) selectFrom(from *machine.Type, e *ast.Selector) *machine.Type {
 	record := present(from)
 	if record == invalid || e.Name == nil {
 		return invalid
 	}
 	if record.Kind != machine.Record {
-		d := u.errorf(TypeMismatch, e.Name, "%s is %s, which has no fields", quote(e.X), spell(from))
+		d := u.errorf(TypeMismatch, e.Name, "%s is %s, which has no fields", quote(e.X), formatType(from))
 		d.Fix = collectionIdiom(record, e, e, nil)
 		return invalid
 	}
@@ -161,17 +177,18 @@ func (u *unit) selectFrom(from *machine.Type, e *ast.Selector) *machine.Type {
 	return invalid
 }
 
+// index checks `x[i]`, where x has already been found to have the type from.
 func (u *unit) index(from *machine.Type, e *ast.Index) *machine.Type {
-	switch container := present(from); container.Kind {
-	case machine.Map:
+	container := present(from)
+	switch {
+	case container.Kind == machine.Map:
 		u.assign(e.Index, container.Key)
 		return container.Elem
-	case machine.List:
+	case container.Kind == machine.List:
 		u.integer(e.Index)
 		return container.Elem
-	case machine.Invalid:
-	default:
-		d := u.errorf(TypeMismatch, e.X, "%s is %s, and only a map or a list has an index", quote(e.X), spell(from))
+	case container != invalid:
+		d := u.errorf(TypeMismatch, e.X, "%s is %s, and only a map or a list has an index", quote(e.X), formatType(from))
 		if isCollection(container) && e.Index != nil {
 			d.Fix = advise("to test for a member, write `%s in %s`", e.Index.Where().Source(), e.X.Where().Source())
 		}
@@ -180,12 +197,14 @@ func (u *unit) index(from *machine.Type, e *ast.Index) *machine.Type {
 	return invalid
 }
 
+// ifExpr checks an `if` that gives a value. Its type holds the values of both branches.
 func (u *unit) ifExpr(e *ast.IfExpr, want target) *machine.Type {
 	u.condition(e.Cond)
 	then, otherwise := u.pair(e.Then, e.Else, want)
 	t := u.join(then, otherwise)
 	if t == nil {
-		u.errorf(TypeMismatch, e.Else, "the branches differ: one is %s and the other is %s", spell(then), spell(otherwise))
+		u.errorf(TypeMismatch, e.Else, "the branches differ: one is %s and the other is %s",
+			formatType(then), formatType(otherwise))
 		return invalid
 	}
 	cond, known := u.Values[e.Cond]
@@ -199,28 +218,34 @@ func (u *unit) ifExpr(e *ast.IfExpr, want target) *machine.Type {
 	return t
 }
 
-// canSkip says that an operand that is not evaluated leaves the whole a constant.
+// canSkip reports whether an expression can be folded to a constant although its operand e is not evaluated. Where a
+// constant is needed it always can, so that `N > 0 && 10 / N > 1` has a value when N is 0.
 func (u *unit) canSkip(e ast.Expr) bool {
 	_, known := u.Values[e]
 	return known || u.place == inConstant
 }
 
+// quantifier checks `forall`, `exists`, `count` or `sum`.
 func (u *unit) quantifier(e *ast.Quantifier) *machine.Type {
 	defer u.withoutCalls("a quantifier")()
-	defer u.closeScope(len(u.declared))
+	defer u.closeScope(u.openScope())
 	elem, size := u.domain(e.Domain)
 	u.declareLocal(e.Var, elem)
-	if e.Op != "sum" {
+	switch e.Op {
+	case "forall", "exists":
 		u.condition(e.Body)
-		if e.Op == "count" {
-			return u.rangeOf(0, size)
-		}
 		return machine.BoolType
+	case "count":
+		u.condition(e.Body)
+		return u.rangeOf(0, size)
+	case "sum":
+		term := u.integer(e.Body)
+		if term == invalid {
+			return invalid
+		}
+		// The sum has anything from no terms to size of them.
+		total, _ := arith.Bound("*", arith.Interval{Hi: size}, valuesOf(term))
+		return u.rangeOf(total.Lo, total.Hi)
 	}
-	term := u.integer(e.Body)
-	if term == invalid {
-		return invalid
-	}
-	total, _ := arith.Bound("*", arith.Interval{Hi: size}, valuesOf(term))
-	return u.rangeOf(total.Lo, total.Hi)
+	panic("typecheck: unknown quantifier " + e.Op)
 }

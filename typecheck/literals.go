@@ -2,22 +2,23 @@ package typecheck
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// need is how much an expression depends on its context for its type.
+// need says how much an expression depends on its context for its type. Where two expressions must be alike, the one
+// that needs less is checked first and gives the other its hint, so `none == x` works as `x == none` does.
 type need uint8
 
 const (
-	needsNothing need = iota
-	prefersHint       // `{a}` is a set unless a bag is expected
-	needsHint         // `none`, `{}`, a member of several enums
+	needsNothing need = iota // it has a type of its own
+	prefersHint              // it has a default: `{a}` is a set unless a bag is expected
+	needsHint                // it has no type without one: `none`, `{}`, or a member of several enums
 )
 
+// needOf finds the need of an expression that has not been checked yet.
 func (u *unit) needOf(e ast.Expr) need {
 	switch e := e.(type) {
 	case *ast.NoneLit:
@@ -25,7 +26,10 @@ func (u *unit) needOf(e ast.Expr) need {
 	case *ast.Ident:
 		members := len(u.members[e.Name])
 		object := u.lookupAs(e.Name, isValue)
-		if members > 1 || members == 1 && isValue(object) || members == 0 && object == nil {
+		ambiguous := members > 1 || members == 1 && isValue(object)
+		// For a name that is not declared, a hint makes the suggestion in the error better.
+		undeclared := members == 0 && object == nil
+		if ambiguous || undeclared {
 			return needsHint
 		}
 	case *ast.Paren:
@@ -40,11 +44,16 @@ func (u *unit) needOf(e ast.Expr) need {
 		if isSetOperator(e.Op) {
 			return u.leastNeed(e, e.Y, e.X)
 		}
+	case *ast.IntLit, *ast.BoolLit, *ast.Unary, *ast.Selector, *ast.Index, *ast.Call, *ast.Quantifier:
+		// These have a type of their own.
+	case *ast.BadExpr, *ast.StringLit, *ast.Range, *ast.OptionalType, *ast.MapType, *ast.CollectionType:
+		// These are not values.
 	}
 	return needsNothing
 }
 
-// leastNeed remembers its answer for whole, which is asked again at each level of nesting.
+// leastNeed returns the least need among the parts of whole, since one part with a type gives the others theirs. The
+// answer is cached: it is asked for again at each level of nesting, which would otherwise take quadratic time.
 func (u *unit) leastNeed(whole ast.Expr, parts ...ast.Expr) need {
 	least, known := u.needs[whole]
 	if !known {
@@ -57,7 +66,7 @@ func (u *unit) leastNeed(whole ast.Expr, parts ...ast.Expr) need {
 	return least
 }
 
-// pair checks two values that should be alike. The one that needs less help goes first, and is a hint for the other.
+// pair checks two values that should be alike. The one that needs less goes first, and is a hint for the other.
 func (u *unit) pair(x, y ast.Expr, want target) (xType, yType *machine.Type) {
 	if u.needOf(y) < u.needOf(x) {
 		yType, xType = u.pair(y, x, want)
@@ -70,13 +79,14 @@ func (u *unit) pair(x, y ast.Expr, want target) (xType, yType *machine.Type) {
 	return xType, u.expr(y, want)
 }
 
+// none checks `none`, which takes its type from the context.
 func (u *unit) none(e *ast.NoneLit, want target) *machine.Type {
 	switch {
 	case want.Type == nil:
 		u.errorf(NeedsType, e, "nothing here says which type this `none` has")
 		return invalid
 	case want.exact && want.Kind != machine.Optional && want.Type != invalid:
-		u.errorf(TypeMismatch, e, "%s is needed here, and only an optional type has none", spell(want.Type))
+		u.errorf(TypeMismatch, e, "%s is needed here, and only an optional type has none", formatType(want.Type))
 		return invalid
 	}
 	return optionalOf(want.Type)
@@ -93,7 +103,7 @@ func (u *unit) literal(e ast.Expr, elems []ast.Expr, kind machine.Kind, want tar
 		return expected
 	case expected.Kind != kind && expected.Kind != machine.Bag:
 		if expected != invalid {
-			u.misfitLiteral(e, expected)
+			u.mismatchedLiteral(e, expected)
 		}
 		u.elements(elems, invalid)
 		return invalid
@@ -107,11 +117,19 @@ func (u *unit) literal(e ast.Expr, elems []ast.Expr, kind machine.Kind, want tar
 	return cmp.Or(u.join(expected, own), own)
 }
 
-func (u *unit) misfitLiteral(e ast.Expr, expected *machine.Type) {
-	d := u.errorf(TypeMismatch, e, "%s is a %s, but %s is needed here", quote(e), literalKind(e), spell(expected))
+// mismatchedLiteral reports a literal where another type is expected, and offers the other brackets if they would do.
+func (u *unit) mismatchedLiteral(e ast.Expr, expected *machine.Type) {
+	d := u.errorf(TypeMismatch, e, "%s is a %s, but %s is needed here", quote(e), literalKind(e), formatType(expected))
 	text := e.Where().Source()
-	if brackets := map[machine.Kind]string{machine.Set: "{%s}", machine.List: "[%s]"}[expected.Kind]; brackets != "" && len(text) > 1 {
-		d.Fix = diag.Replace(e.Where(), fmt.Sprintf(brackets, text[1:len(text)-1]))
+	if len(text) < 2 {
+		return
+	}
+	inside := text[1 : len(text)-1]
+	if expected.Kind == machine.Set {
+		d.Fix = diag.Replace(e.Where(), "{"+inside+"}")
+	}
+	if expected.Kind == machine.List {
+		d.Fix = diag.Replace(e.Where(), "["+inside+"]")
 	}
 }
 
@@ -122,19 +140,22 @@ func literalKind(e ast.Expr) string {
 	return "list"
 }
 
-// looseLiteral gives a literal the least type that holds its elements. hint is for them, and may be nil.
+// looseLiteral gives a literal the least type that holds its elements. The hint is for the elements, and may be nil.
 func (u *unit) looseLiteral(e ast.Expr, elems []ast.Expr, kind machine.Kind, hint *machine.Type) *machine.Type {
 	elem := cmp.Or(u.elements(elems, hint), hint)
 	if elem == nil {
 		u.errorf(NeedsType, e, "nothing here says what %s would hold", quote(e))
 		return invalid
 	}
-	return u.shallow(u.collectionOf(kind, elem, max(len(elems), 1), e), e)
+	capacity := max(len(elems), 1)
+	t := u.collectionOf(kind, elem, capacity, e)
+	return u.limitDepth(t, e)
 }
 
-// elements returns the join of the elements' types, or nil if there are none.
+// elements checks the elements of a literal, and returns the join of their types, or nil if there are none. Without a
+// hint, the elements that need one are checked last, and take it from the others.
 func (u *unit) elements(elems []ast.Expr, hint *machine.Type) (all *machine.Type) {
-	var helped []ast.Expr
+	var postponed []ast.Expr
 	include := func(elem ast.Expr) {
 		t := u.infer(elem, cmp.Or(hint, all))
 		if all != nil {
@@ -144,39 +165,42 @@ func (u *unit) elements(elems []ast.Expr, hint *machine.Type) (all *machine.Type
 	}
 	for _, elem := range elems {
 		if hint == nil && u.needOf(elem) == needsHint {
-			helped = append(helped, elem)
+			postponed = append(postponed, elem)
 		} else {
 			include(elem)
 		}
 	}
-	for _, elem := range helped {
+	for _, elem := range postponed {
 		include(elem)
 	}
 	return all
 }
 
-// construct checks `T(a: x)`.
+// construct checks `T(a: x)`, which builds a record. A field that is left out gets its zero.
 func (u *unit) construct(record *machine.Type, e *ast.Call) *machine.Type {
-	given, complete := map[int]bool{}, true
+	given := map[int]bool{}
+	allResolved := true
 	for i, arg := range e.Args {
 		want := invalid
 		field, ok := resolveAs[*RecordField](u.checker, arg.Name, "field of "+record.Name, u.parts[record])
 		switch {
-		case arg.Name == nil && complete:
+		case arg.Name == nil && allResolved:
 			d := u.errorf(BadArguments, arg, "a record is built from named fields")
 			if !e.Piped && len(e.Args) <= len(record.Fields) && i == 0 {
 				d.Fix = nameArguments(record, e.Args)
 			}
 		case !ok:
+			// This error, or an earlier one in the same call, has been reported.
 		case given[field.Index]:
 			u.errorf(Duplicate, arg.Name, "field %s is given twice", field.Name)
 		default:
-			given[field.Index], want = true, record.Fields[field.Index].Type
+			given[field.Index] = true
+			want = record.Fields[field.Index].Type
 		}
-		complete = complete && ok
+		allResolved = allResolved && ok
 		u.assign(arg.Value, want)
 	}
-	if complete && u.traitsOf(record).zeroless != nil {
+	if allResolved && u.traitsOf(record).zeroless != nil {
 		for i, field := range record.Fields {
 			if !given[i] {
 				u.needZero(field.Type, e, "field "+field.Name+" of "+record.Name)
@@ -186,6 +210,7 @@ func (u *unit) construct(record *machine.Type, e *ast.Call) *machine.Type {
 	return record
 }
 
+// nameArguments returns the fix that names each argument after the record's field in the same position.
 func nameArguments(record *machine.Type, args []*ast.Arg) *diag.Fix {
 	fix := advise("name each field, as in `%s(%s: ...)`", record.Name, record.Fields[0].Name)
 	for i, arg := range args {
@@ -196,22 +221,25 @@ func nameArguments(record *machine.Type, args []*ast.Arg) *diag.Fix {
 	return fix
 }
 
-// identity checks `T(1)`.
+// identity checks `T(1)`. Only a scenario may name an identity, because the search relies on the model treating them
+// all alike. The source counts them from 1, and their values from 0.
 func (u *unit) identity(id *machine.Type, e *ast.Call) *machine.Type {
 	if !is[*Scenario](u.self) {
-		u.errorf(Misplaced, e, "the identities of %s are interchangeable, so only a scenario names one", id).Fix =
-			advise("take it as a parameter, or make %s a range or an enum", id)
+		d := u.errorf(Misplaced, e, "the identities of %s are interchangeable, so only a scenario names one", id)
+		d.Fix = advise("take it as a parameter, or make %s a range or an enum", id)
 		return invalid
 	}
 	if !u.arity(e, id.Name, 1) {
 		return invalid
 	}
 	n, ok := u.constant(e.Args[0].Value, anyInteger)
-	if ok && (n < 1 || n-1 > id.Hi) {
-		u.valueError(OutOfRange, e.Args[0], "the identities of %s are numbered from 1 to %d", id, id.Hi+1)
-	} else if ok {
-		u.Values[e] = n - 1
-		return id
+	if !ok {
+		return invalid
 	}
-	return invalid
+	if n < 1 || n-1 > id.Hi {
+		u.valueError(OutOfRange, e.Args[0], "the identities of %s are numbered from 1 to %d", id, id.Hi+1)
+		return invalid
+	}
+	u.Values[e] = n - 1
+	return id
 }

@@ -11,22 +11,23 @@ import (
 	"github.com/fgc/fgc/typecheck/arith"
 )
 
-// coverage is the values that a match's arms have named so far.
+// coverage is the set of values that a match's arms have named so far.
 type coverage struct {
-	values        []arith.Interval
-	none, unknown bool // unknown: an arm had an error
-	spelled       map[string]bool
+	values  []arith.Interval
+	none    bool
+	unknown bool            // an arm had an error, so what is missing cannot be told
+	texts   map[string]bool // the values as they are written
 }
 
+// match checks a `match`, which must cover every value of its subject.
 func (u *unit) match(s *ast.Match) {
 	subject := u.infer(s.Subject, nil)
-	switch subject.Kind {
-	case machine.Bool, machine.Range, machine.Enum, machine.ID, machine.Optional, machine.Invalid:
-	default:
-		u.errorf(TypeMismatch, s.Subject, "match takes a bool, integer, enum or optional, and %s is %s", quote(s.Subject), subject)
+	if !canMatch(subject) {
+		u.errorf(TypeMismatch, s.Subject, "match takes a bool, integer, enum or optional, and %s is %s",
+			quote(s.Subject), subject)
 		subject = invalid
 	}
-	covered := coverage{spelled: map[string]bool{}}
+	covered := coverage{texts: map[string]bool{}}
 	hasElse := false
 	for _, arm := range s.Arms {
 		if hasElse {
@@ -42,36 +43,42 @@ func (u *unit) match(s *ast.Match) {
 		return
 	}
 	if missing := covered.missing(subject); len(missing) > 0 {
-		u.valueError(IncompleteMatch, keywordOf(s, "match"), "this match does not cover %s", strings.Join(missing, ", ")).Fix =
-			advise("add the missing arms, or `else => {}`")
+		d := u.valueError(IncompleteMatch, keywordOf(s, "match"), "this match does not cover %s",
+			strings.Join(missing, ", "))
+		d.Fix = advise("add the missing arms, or `else => {}`")
 	}
 }
 
+// canMatch reports whether a value of type t may be the subject of a match.
+func canMatch(t *machine.Type) bool {
+	switch t.Kind {
+	case machine.Bool, machine.Range, machine.Enum, machine.ID, machine.Optional, machine.Invalid:
+		return true
+	case machine.Data, machine.Record, machine.Map, machine.Set, machine.List, machine.Bag, machine.Union:
+		// No constant has one of these types, so no arm could be written.
+	}
+	return false
+}
+
+// armValue checks one value of an arm, which is `none`, a range or a constant, and adds it to what is covered.
 func (u *unit) armValue(e ast.Expr, subject *machine.Type, covered *coverage) {
 	defer u.enter(context{place: inConstant})()
 	// Two constants may be equal for some -D, and then the first arm wins. Only a repeated text is a mistake.
-	if text := e.Where().Source(); covered.spelled[text] && !is[*ast.BadExpr](e) {
+	text := e.Where().Source()
+	if covered.texts[text] && !is[*ast.BadExpr](e) {
 		u.errorf(Duplicate, e, "%s is already covered", quote(e))
-	} else {
-		covered.spelled[text] = true
 	}
+	covered.texts[text] = true
+
 	u.fault = nil
-	known := false
-	switch inner := ast.Unparen(e).(type) {
-	case *ast.NoneLit:
-		known, covered.none = u.assign(e, subject) != invalid, true
-	case *ast.Range:
-		members, _ := u.domain(e)
-		known = u.convertible(e, members, subject) != invalid
-		if known {
-			_, loKnown := u.valueOf(inner.Lo)
-			_, hiKnown := u.valueOf(inner.Hi)
-			known = loKnown && hiKnown
-		}
-		if u.IsType[e] {
-			covered.values = append(covered.values, valuesOf(members))
-		}
-	default:
+	var known bool
+	inner := ast.Unparen(e)
+	if span, ok := inner.(*ast.Range); ok {
+		known = u.armRange(e, span, subject, covered)
+	} else if is[*ast.NoneLit](inner) {
+		known = u.assign(e, subject) != invalid
+		covered.none = true
+	} else {
 		var value int64
 		value, known = u.constant(e, subject)
 		covered.values = append(covered.values, arith.Interval{Lo: value, Hi: value})
@@ -79,7 +86,22 @@ func (u *unit) armValue(e ast.Expr, subject *machine.Type, covered *coverage) {
 	covered.unknown = covered.unknown || !known
 }
 
-// missing names the first few values of t that are not covered.
+// armRange is armValue for e, which is span in any parentheses. It reports whether both bounds are known.
+func (u *unit) armRange(e ast.Expr, span *ast.Range, subject *machine.Type, covered *coverage) bool {
+	members, _ := u.domain(e)
+	if u.IsType[e] { // An empty range is not a type, and covers nothing.
+		covered.values = append(covered.values, valuesOf(members))
+	}
+	if u.convertible(e, members, subject) == invalid {
+		return false
+	}
+	_, loKnown := u.valueOf(span.Lo)
+	_, hiKnown := u.valueOf(span.Hi)
+	return loKnown && hiKnown
+}
+
+// missing names the first few values of t that are not covered. It sorts the covered intervals and looks at the gaps
+// between them, so its cost does not depend on the size of t.
 func (c *coverage) missing(t *machine.Type) (names []string) {
 	const enough = 8
 	if t.Kind == machine.Optional && !c.none {
@@ -99,7 +121,8 @@ func (c *coverage) missing(t *machine.Type) (names []string) {
 		}
 	}
 	slices.SortFunc(c.values, func(a, b arith.Interval) int { return cmp.Compare(a.Lo, b.Lo) })
-	next, done := t.Lo, false
+	next := t.Lo  // the least value that is neither covered nor named yet
+	done := false // whether all of t has been passed, in which case next may have overflowed
 	for _, covered := range c.values {
 		if done || covered.Lo > t.Hi || covered.Hi < next {
 			continue
@@ -107,7 +130,8 @@ func (c *coverage) missing(t *machine.Type) (names []string) {
 		if covered.Lo > next {
 			gap(next, covered.Lo-1)
 		}
-		next, done = covered.Hi+1, covered.Hi >= t.Hi
+		next = covered.Hi + 1
+		done = covered.Hi >= t.Hi
 	}
 	if !done {
 		gap(next, t.Hi)

@@ -9,17 +9,23 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
+// methodsOf lists the methods of a type. The one that adds an element comes first.
 func methodsOf(t *machine.Type) []string {
 	switch t.Kind {
 	case machine.Set, machine.Bag:
 		return []string{"add", "remove", "clear"}
 	case machine.List:
 		return []string{"push", "pop", "remove", "clear"}
+	case machine.Invalid, machine.Bool, machine.Range, machine.Enum, machine.ID, machine.Data, machine.Optional,
+		machine.Record, machine.Map, machine.Union:
+		// Only collections have methods.
 	}
 	return nil
 }
 
-func (u *unit) method(fun *ast.Selector, e *ast.Call, at position) *machine.Type {
+// method checks the call e of a method. Every method changes its receiver, which must therefore be a path. The result
+// is nil for a method that returns nothing.
+func (u *unit) method(fun *ast.Selector, e *ast.Call, at callUse) *machine.Type {
 	if fun.Name == nil || u.needsConstant(e) {
 		return u.skipArguments(e)
 	}
@@ -31,30 +37,33 @@ func (u *unit) method(fun *ast.Selector, e *ast.Call, at position) *machine.Type
 	} else {
 		t = u.infer(fun.X, nil)
 	}
-	if field, ok := u.Uses[root].(*Field); ok && name == "push" && field.Decl.Append && field.Type.Kind == machine.Data {
-		// Such a field is a JSON array of any length.
+	if field, ok := u.Uses[root].(*Field); ok && name == "push" && isDataLog(field) {
 		t = machine.ListOf(field.Type, 1)
 	}
 	t = present(t)
 	if !slices.Contains(methodsOf(t), name) {
 		if t != invalid {
-			u.errorf(Undefined, fun.Name, "%s is %s, which has no method %s", quote(fun.X), spell(t), name).Fix =
-				collectionIdiom(t, e, fun, e.Args)
+			d := u.errorf(Undefined, fun.Name, "%s is %s, which has no method %s", quote(fun.X), formatType(t), name)
+			d.Fix = collectionIdiom(t, e, fun, e.Args)
 		}
 		return u.skipArguments(e)
 	}
 	u.Uses[fun.Name] = u.builtins["."+name]
 	switch {
 	case at == asOperand && name == "pop":
-		u.errorf(Misplaced, e, "pop() changes the list, so it is a statement or a whole right side").Fix =
-			advise("take the element first, with `let`, or look at it with `[0]`")
+		d := u.errorf(Misplaced, e, "pop() changes the list, so it is a statement or a whole right side")
+		d.Fix = advise("take the element first, with `let`, or look at it with `[0]`")
 		root = nil
 	case at == asOperand:
-		root = nil // the caller reports that there is no value
+		root = nil // The caller reports that there is no value.
 	}
 	return u.methodArguments(name, t, root, e)
 }
 
+// isDataLog reports whether a field is `data` with `append`, which is a JSON array of any length.
+func isDataLog(field *Field) bool { return field.Decl.Append && field.Type.Kind == machine.Data }
+
+// methodArguments checks the arguments of a method of the type t, and records the write to root, which may be nil.
 func (u *unit) methodArguments(name string, t *machine.Type, root *ast.Ident, e *ast.Call) *machine.Type {
 	switch name {
 	case "add", "push":
@@ -75,15 +84,19 @@ func (u *unit) methodArguments(name string, t *machine.Type, root *ast.Ident, e 
 		u.write(root, updates)
 		u.arity(e, name, 0)
 		return t.Elem
+	default:
+		panic("typecheck: no rule for the method " + name)
 	}
 	return nil
 }
 
-// collectionIdiom translates another language's method on a collection of type t. whole includes its arguments.
+// collectionIdiom returns the fix for a method that other languages have on a collection of type t, or nil. whole is
+// the method with its arguments, if it has any.
 func collectionIdiom(t *machine.Type, whole ast.Expr, method *ast.Selector, args []*ast.Arg) *diag.Fix {
 	if t.Kind == machine.Map {
 		return advise("a map always has every key: read it with `[key]`, or go over it with `count`, `forall` or `for`")
-	} else if !isCollection(t) {
+	}
+	if !isCollection(t) {
 		return nil
 	}
 	receiver := method.X.Where().Source()

@@ -1,5 +1,10 @@
 // Package typecheck resolves names, types, constants, effects and ownership. It leaves the tree alone and puts
 // what it learns in a Model, which the lowering and the language server both read.
+//
+// Check, in check.go, drives the work: declare.go makes an object for each name, and each object is then checked in a
+// unit of its own (unit.go). The rules for statements start in stmt.go, those for values in expr.go and those for types
+// in types.go. scope.go looks names up, access.go says who may touch a field, effects.go sums up what each declaration
+// touches, and paths.go finds the ways in which a body can end.
 package typecheck
 
 import (
@@ -15,7 +20,7 @@ type Options struct {
 	Serial               bool
 	// Scenario names a scenario whose `with` is applied on top of the rest.
 	Scenario string
-	// DataWidth is the width of the type `data`: none for a search.
+	// DataWidth is the width of the type `data`. It is 0 for a search, which keeps no data.
 	DataWidth int
 }
 
@@ -155,7 +160,7 @@ type (
 		Using                      []*Connection
 	}
 
-	// Property is an invariant or one of its kin. Within is negative if there is no bound.
+	// Property is an invariant or any other kind of property. Within is negative if there is no bound.
 	Property struct {
 		Named
 		Effects

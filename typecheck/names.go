@@ -9,36 +9,7 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-func newBuiltins() namespace {
-	builtins := namespace{}
-	for name, doc := range map[string]string{
-		"bool":    "The type of true and false.",
-		"data":    "An opaque payload, which takes no bits in a search.",
-		"any":     "Each value of a field's type as an initial state; or some data from outside.",
-		"idle":    "True when no run is in flight.",
-		"result":  "The block's output.",
-		"old":     "old(e) is the value of e before the block ran.",
-		"saw":     "saw(m) is true once an earlier step has made mark m.",
-		"len":     "len(c) is the number of elements in a set, list or bag.",
-		"unique":  "unique(c) is true when no element of a list or bag occurs twice.",
-		"min":     "min(a, b, ...) is the least of its integers.",
-		"max":     "max(a, b, ...) is the greatest of its integers.",
-		".add":    "c.add(x) puts x in a set or bag.",
-		".remove": "c.remove(x) takes out one occurrence of x, if there is one.",
-		".clear":  "c.clear() takes out every element.",
-		".push":   "l.push(x) puts x at the back of a list.",
-		".pop":    "l.pop() takes the front off a list, and returns it.",
-	} {
-		builtins[name] = &Builtin{Named{Name: strings.TrimPrefix(name, "."), Doc: doc}}
-	}
-	return builtins
-}
-
-func isBuiltin(object Object, names ...string) bool {
-	builtin, ok := object.(*Builtin)
-	return ok && slices.Contains(names, builtin.Name)
-}
-
+// isBehaviour returns a test for the behaviours of the given kinds.
 func isBehaviour(kinds ...ast.BehaviourKind) func(Object) bool {
 	return func(object Object) bool {
 		behaviour, ok := object.(*Behaviour)
@@ -46,6 +17,7 @@ func isBehaviour(kinds ...ast.BehaviourKind) func(Object) bool {
 	}
 }
 
+// isValue reports whether an object's name can stand as a value.
 func isValue(object Object) bool {
 	switch object.(type) {
 	case *Local, *Const, *Field, *Member:
@@ -62,8 +34,8 @@ func (u *unit) name(name *ast.Ident, hint *machine.Type) *machine.Type {
 	}
 	u.Uses[name] = object
 	if name.Name == "result" && u.place == inOutcome && !is[*Builtin](object) {
-		note(u.errorf(Ambiguous, name, "`result` could be the block's output or %s", describe(object)),
-			object.Declared().Ident, "rename this")
+		d := u.errorf(Ambiguous, name, "`result` could be the block's output or %s", describe(object))
+		note(d, object.Declared().Ident, "rename this")
 		return invalid
 	}
 	switch object := object.(type) {
@@ -99,7 +71,8 @@ func (u *unit) name(name *ast.Ident, hint *machine.Type) *machine.Type {
 	return invalid
 }
 
-// needsConstant reports something that has no value before the search, where a constant is needed.
+// needsConstant is called for an expression that has no value before the search. It reports whether a constant is
+// needed here, and if so reports the error.
 func (u *unit) needsConstant(e ast.Expr) bool {
 	if u.place == inConstant {
 		u.errorf(NotConstant, e, "%s is not a constant, but one is needed here", quote(e))
@@ -107,7 +80,9 @@ func (u *unit) needsConstant(e ast.Expr) bool {
 	return u.place == inConstant
 }
 
-// valueNamed picks among a declared name and the enum members that share it. It reports a failure and returns nil.
+// valueNamed resolves a name that is used as a value. Enum members are in no namespace, so the name may belong to a
+// declared object and to members of several enums at once. A member of the hinted enum is preferred, then the declared
+// object, then the only member of that name. After an error it returns nil.
 func (u *unit) valueNamed(name *ast.Ident, hint *machine.Type) Object {
 	object := u.lookupAs(name.Name, isValue)
 	members := u.members[name.Name]
@@ -127,6 +102,7 @@ func (u *unit) valueNamed(name *ast.Ident, hint *machine.Type) Object {
 	case len(members) == 1:
 		return members[0]
 	case len(members) > 1 && hint == invalid:
+		// The error that spoiled the hint has been reported.
 	case len(members) > 1:
 		u.ambiguous(name, members[0], members[1])
 	default:
@@ -135,6 +111,7 @@ func (u *unit) valueNamed(name *ast.Ident, hint *machine.Type) Object {
 	return nil
 }
 
+// hasType reports whether a constant or a field could be meant where a value of type t is expected.
 func (u *unit) hasType(object Object, t *machine.Type) bool {
 	switch object := object.(type) {
 	case *Const:
@@ -145,15 +122,17 @@ func (u *unit) hasType(object Object, t *machine.Type) bool {
 	return false
 }
 
+// ambiguous reports a name that could mean either of two objects.
 func (u *unit) ambiguous(name *ast.Ident, first Object, second *Member) {
 	other := describe(first)
 	if member, ok := first.(*Member); ok {
 		other = member.Type.Name + "." + member.Name
 	}
-	u.errorf(Ambiguous, name, "%s could be %s or %s.%s", name.Name, other, second.Type, name.Name).Fix =
-		advise("name the enum, as in `%s.%s`", second.Type, name.Name)
+	d := u.errorf(Ambiguous, name, "%s could be %s or %s.%s", name.Name, other, second.Type, name.Name)
+	d.Fix = advise("name the enum, as in `%s.%s`", second.Type, name.Name)
 }
 
+// undefinedValue reports a name that is not declared, and suggests what may have been meant.
 func (u *unit) undefinedValue(name *ast.Ident, hint *machine.Type) {
 	spaces := []namespace{u.locals, u.globals, u.builtins}
 	if hint != nil && hint.Kind == machine.Enum {
@@ -174,6 +153,7 @@ func (u *unit) undefinedValue(name *ast.Ident, hint *machine.Type) {
 	}
 }
 
+// qualifiedMember checks `Enum.Member`.
 func (u *unit) qualifiedMember(e *ast.Selector) *machine.Type {
 	enum := u.typeExpr(e.X)
 	if enum.Kind != machine.Enum {
@@ -188,26 +168,4 @@ func (u *unit) qualifiedMember(e *ast.Selector) *machine.Type {
 	}
 	u.Values[e] = int64(member.Index)
 	return enum
-}
-
-func (u *unit) builtinValue(name *ast.Ident) *machine.Type {
-	switch block := u.behaviour(); {
-	case name.Name == "any" && u.place == inAtomicBody && u.atTheEdge():
-		return machine.DataOf(u.opts.DataWidth)
-	case name.Name == "any":
-		u.errorf(Misplaced, name, "`any` is a field's whole initial value, or data in an extern block or an action").Fix =
-			advise("to try each value of a type, write `choose x in T`")
-	case u.needsConstant(name):
-	case name.Name == "idle":
-		u.readHistory(name)
-		return machine.BoolType
-	case u.place != inOutcome || u.inOld:
-		u.errorf(Misplaced, name, "`result` stands only in `ensures` and in a law after a block, outside `old`")
-	case block == nil:
-	case block.Result == nil:
-		u.errorf(Misplaced, name, "%s returns nothing, so it has no `result`", describe(block))
-	default:
-		return block.Result
-	}
-	return invalid
 }

@@ -13,12 +13,15 @@ import (
 // kept for its callers. Every condition but a loop's constant one counts as going both ways, so the walk can see a
 // path that no run takes, but never misses one.
 
-// exits are the ways in which a piece of code can end.
+// exits are the ways in which a piece of code can end. The zero value says that it cannot end at all.
 type exits struct {
-	ends  ending
-	fails []*Mark // followed only without calls, where just a `fail` in a proc can raise one
+	ends ending
+	// fails lists the failures that can leave the code. It matters only in a walk without calls, where every failure
+	// comes from a `fail` in a proc.
+	fails []*Mark
 }
 
+// ending is a set of the ways to end other than by a failure.
 type ending uint8
 
 const (
@@ -28,9 +31,10 @@ const (
 	returns
 )
 
+// carriesOn is the exits of code that always goes on to what follows it.
 var carriesOn = exits{ends: fallsOff}
 
-// or adds other's exits. It may reuse x's storage.
+// or returns the exits of a choice between two pieces of code. It may reuse the storage of x.
 func (x exits) or(other exits) exits {
 	return exits{x.ends | other.ends, append(x.fails, other.fails...)}
 }
@@ -44,33 +48,45 @@ func (x exits) then(next exits) exits {
 	return x.or(next)
 }
 
+// pathWalk finds the exits of code that has been checked.
 type pathWalk struct {
 	*unit
-	withoutCalls  bool
-	deferredFails []*Mark
+	withoutCalls  bool    // follow only the paths that call no block
+	deferredFails []*Mark // the failures that deferred calls can raise without calling a block
 }
 
+// checkPaths applies both rules to the body of a behaviour.
 func (u *unit) checkPaths(self *Behaviour) {
 	body := self.Decl.Body
 	if body == nil {
 		return
 	}
-	if self.Result != nil && self.Result != invalid && (&pathWalk{unit: u}).stmt(body).ends&fallsOff != 0 {
-		end := body.Span
-		end.Start = max(end.Start, end.End-1)
-		u.errorf(MissingReturn, end, "%s can end without returning %s", describe(self), self.Result)
-	}
-	if u.within(ast.Flow, ast.Proc) {
-		walk := &pathWalk{unit: u, withoutCalls: true}
-		quiet := walk.stmt(body)
-		quiet.fails = append(quiet.fails, walk.deferredFails...)
-		slices.SortFunc(quiet.fails, func(a, b *Mark) int { return cmp.Compare(a.Index, b.Index) })
-		quiet.fails = slices.Clone(slices.Compact(quiet.fails))
-		if quiet.ends != 0 {
-			quiet.ends = fallsOff // for a caller, to return is to carry on
+	if self.Result != nil && self.Result != invalid {
+		walk := &pathWalk{unit: u}
+		if walk.body(body).ends&fallsOff != 0 {
+			closingBrace := body.Span
+			closingBrace.Start = max(body.Start, body.End-1)
+			u.errorf(MissingReturn, closingBrace, "%s can end without returning %s", describe(self), self.Result)
 		}
-		u.facts[self].exitsWithoutCall = quiet
 	}
+	if u.place == inFlowBody {
+		u.facts[self].exitsWithoutCall = u.exitsWithoutCall(body)
+	}
+}
+
+// exitsWithoutCall returns the ways in which a flow's or proc's body can end without calling a block, as its caller
+// sees them. On the way it reports each loop that can turn without a call.
+func (u *unit) exitsWithoutCall(body *ast.Body) exits {
+	walk := &pathWalk{unit: u, withoutCalls: true}
+	all := walk.body(body)
+	// Duplicates are dropped, or the list could double with each proc in a chain of calls.
+	all.fails = append(all.fails, walk.deferredFails...)
+	slices.SortFunc(all.fails, func(a, b *Mark) int { return cmp.Compare(a.Index, b.Index) })
+	all.fails = slices.Clone(slices.Compact(all.fails))
+	if all.ends != 0 {
+		all.ends = fallsOff // When the proc returns, its caller carries on.
+	}
+	return all
 }
 
 func (w *pathWalk) body(body *ast.Body) exits {
@@ -83,10 +99,11 @@ func (w *pathWalk) body(body *ast.Body) exits {
 	return all
 }
 
+// stmt returns the exits of a statement, which is nil for an `else` that is absent.
 func (w *pathWalk) stmt(s ast.Stmt) (all exits) {
 	switch s := s.(type) {
 	case *ast.BadStmt:
-		return exits{} // it may have been the `return` or the call
+		return exits{} // It may have been the `return` or the call.
 	case *ast.Body:
 		return w.body(s)
 	case *ast.Let:
@@ -103,7 +120,9 @@ func (w *pathWalk) stmt(s ast.Stmt) (all exits) {
 		}
 		return w.expr(s.Cond)
 	case *ast.If:
-		return w.expr(s.Cond).then(w.body(s.Then).or(w.stmt(s.Else)))
+		cond := w.expr(s.Cond)
+		branches := w.body(s.Then).or(w.stmt(s.Else))
+		return cond.then(branches)
 	case *ast.Match:
 		for _, arm := range s.Arms {
 			all = all.or(w.body(arm.Body))
@@ -117,7 +136,7 @@ func (w *pathWalk) stmt(s ast.Stmt) (all exits) {
 	case *ast.For:
 		all = afterLoop(w.body(s.Body), fallsOff|continues|breaks)
 		if !w.IsType[s.Domain] {
-			all.ends |= fallsOff
+			all.ends |= fallsOff // Only a type is sure to have a member.
 		}
 		return w.expr(s.Domain).then(all)
 	case *ast.While:
@@ -137,6 +156,8 @@ func (w *pathWalk) stmt(s ast.Stmt) (all exits) {
 		return w.try(s)
 	case *ast.Defer:
 		return w.deferred(s.Call)
+	case *ast.Mark, *ast.Given, *ast.Expect:
+		// A mark calls nothing, and the other two have been refused outside a scenario.
 	}
 	return carriesOn
 }
@@ -150,19 +171,25 @@ func afterLoop(body exits, leaving ending) exits {
 	return loop
 }
 
+// while returns the exits of a `while`, and reports it if a turn can end without a call.
 func (w *pathWalk) while(s *ast.While) exits {
-	cond, body := w.expr(s.Cond), w.body(s.Body)
-	if w.withoutCalls && cond.ends&fallsOff != 0 && body.ends&(fallsOff|continues) != 0 {
-		w.errorf(LoopWithoutCall, keywordOf(s, "while"), "a turn of this loop can end without calling a block, so its step might never end").Fix =
-			advise("call a block on every path through it, or loop over a range with `for`")
+	cond := w.expr(s.Cond)
+	body := w.body(s.Body)
+	canTurn := cond.ends&fallsOff != 0 && body.ends&(fallsOff|continues) != 0
+	if w.withoutCalls && canTurn {
+		d := w.errorf(LoopWithoutCall, keywordOf(s, "while"),
+			"a turn of this loop can end without calling a block, so its step might never end")
+		d.Fix = advise("call a block on every path through it, or loop over a range with `for`")
 	}
 	loop := afterLoop(body, breaks)
-	if w.Values[s.Cond] == 0 {
+	if alwaysTrue := w.Values[s.Cond] != 0; !alwaysTrue {
 		loop.ends |= fallsOff
 	}
 	return cond.then(loop)
 }
 
+// try returns the exits of a `try`. In a walk without calls, a catch counts only if a failure that is raised without a
+// call can enter it. Otherwise every catch counts.
 func (w *pathWalk) try(s *ast.Try) exits {
 	tried := w.body(s.Body)
 	all := exits{ends: tried.ends}
@@ -175,7 +202,8 @@ func (w *pathWalk) try(s *ast.Try) exits {
 		}
 	}
 	for _, catch := range s.Catches {
-		if handled := w.body(catch.Body); entered[catch] || !w.withoutCalls {
+		handled := w.body(catch.Body)
+		if entered[catch] || !w.withoutCalls {
 			all = all.or(handled)
 		}
 	}
@@ -188,7 +216,8 @@ func (w *pathWalk) deferred(call *ast.Call) exits {
 	if call == nil || !w.withoutCalls {
 		return carriesOn
 	}
-	args, callee := w.arguments(call), w.callee(call)
+	args := w.arguments(call)
+	callee := w.callee(call)
 	if len(callee.fails) > 0 {
 		w.deferredFails = append(w.deferredFails, callee.fails...)
 		return args
@@ -197,6 +226,7 @@ func (w *pathWalk) deferred(call *ast.Call) exits {
 	return args.then(callee)
 }
 
+// expr returns the exits of an expression, which may be nil. Only the calls in it can keep it from carrying on.
 func (w *pathWalk) expr(e ast.Expr) exits {
 	if !w.withoutCalls {
 		return carriesOn
@@ -219,14 +249,21 @@ func (w *pathWalk) expr(e ast.Expr) exits {
 	case *ast.ListLit:
 		return w.unordered(e.Elems...)
 	case *ast.IfExpr:
-		return w.expr(e.Cond).then(w.expr(e.Then).or(w.expr(e.Else)))
+		cond := w.expr(e.Cond)
+		branches := w.expr(e.Then).or(w.expr(e.Else))
+		return cond.then(branches)
 	case *ast.Binary:
 		if e.Op == "&&" || e.Op == "||" || e.Op == "implies" {
-			return w.expr(e.X).then(carriesOn.or(w.expr(e.Y)))
+			left := w.expr(e.X)
+			perhapsRight := carriesOn.or(w.expr(e.Y))
+			return left.then(perhapsRight)
 		}
 		return w.unordered(e.X, e.Y)
 	case *ast.Call:
 		return w.arguments(e).then(w.callee(e))
+	case *ast.Ident, *ast.IntLit, *ast.BoolLit, *ast.NoneLit, *ast.StringLit, *ast.Quantifier, *ast.OptionalType,
+		*ast.MapType, *ast.CollectionType:
+		// These cannot call a block or a proc.
 	}
 	return carriesOn
 }
@@ -241,6 +278,7 @@ func (w *pathWalk) unordered(operands ...ast.Expr) exits {
 	return all
 }
 
+// arguments returns the exits of all that a call evaluates before it enters its callee.
 func (w *pathWalk) arguments(e *ast.Call) exits {
 	operands := []ast.Expr{e.Fun}
 	for _, arg := range e.Args {
@@ -249,6 +287,7 @@ func (w *pathWalk) arguments(e *ast.Call) exits {
 	return w.unordered(operands...)
 }
 
+// callee returns the exits of what a call enters. A block has none, since the path ends where one is called.
 func (w *pathWalk) callee(e *ast.Call) exits {
 	callee := w.calleeOf(e)
 	switch {
@@ -257,9 +296,9 @@ func (w *pathWalk) callee(e *ast.Call) exits {
 	case callee == nil:
 		return carriesOn
 	}
-	quiet := w.facts[callee].exitsWithoutCall // none for a block
-	if !w.spend(len(quiet.fails), e) {
+	callFree := w.facts[callee].exitsWithoutCall
+	if !w.spend(len(callFree.fails), e) {
 		return exits{}
 	}
-	return exits{quiet.ends, slices.Clone(quiet.fails)}
+	return exits{callFree.ends, slices.Clone(callFree.fails)}
 }

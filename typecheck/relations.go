@@ -11,11 +11,13 @@ import (
 )
 
 var (
-	invalid    = &machine.Type{Kind: machine.Invalid}
+	// invalid is the type of an expression whose error has been reported. It is compared by identity.
+	invalid = &machine.Type{Kind: machine.Invalid}
+	// anyInteger is the type that is expected where every integer will do.
 	anyInteger = machine.RangeOf(math.MinInt64, math.MaxInt64)
 )
 
-// rangeOf shares the type of equal ranges, since nearly every integer expression needs one.
+// rangeOf returns the type lo..hi. Equal ranges share one, since nearly every integer expression needs a range.
 func (c *checker) rangeOf(lo, hi int64) *machine.Type {
 	key := arith.Interval{Lo: lo, Hi: hi}
 	if c.ranges[key] == nil {
@@ -26,6 +28,7 @@ func (c *checker) rangeOf(lo, hi int64) *machine.Type {
 
 func valuesOf(t *machine.Type) arith.Interval { return arith.Interval{Lo: t.Lo, Hi: t.Hi} }
 
+// optionalOf returns the type `t?`, or invalid if t is.
 func optionalOf(t *machine.Type) *machine.Type {
 	if t == invalid {
 		return t
@@ -33,7 +36,7 @@ func optionalOf(t *machine.Type) *machine.Type {
 	return machine.OptionalOf(t)
 }
 
-// present is what a value of type t is when it is not none. It keeps nil.
+// present returns the type that a value of type t has when it is not none. For nil it returns nil.
 func present(t *machine.Type) *machine.Type {
 	if t != nil && t.Kind == machine.Optional {
 		return t.Elem
@@ -45,13 +48,15 @@ func isCollection(t *machine.Type) bool {
 	return t.Kind == machine.Set || t.Kind == machine.List || t.Kind == machine.Bag
 }
 
+// collection builds a set, list or bag type, without asking whether it may hold elem. A set ignores the capacity.
 func collection(kind machine.Kind, elem *machine.Type, capacity int) *machine.Type {
-	switch kind {
-	case machine.Set:
+	if kind == machine.Set {
 		return machine.SetOf(elem)
-	case machine.List:
+	}
+	if kind == machine.List {
 		return machine.ListOf(elem, capacity)
 	}
+	assert(kind == machine.Bag, "a collection is a set, a list or a bag")
 	return machine.BagOf(elem, capacity)
 }
 
@@ -76,12 +81,16 @@ func (c *checker) join(a, b *machine.Type) *machine.Type {
 			return collection(a.Kind, elem, max(a.Cap, b.Cap))
 		})
 	case a.Kind == machine.Map && machine.Identical(a.Key, b.Key):
-		return c.joinElems(a, b, a.Elem, b.Elem, func(elem *machine.Type) *machine.Type { return machine.MapOf(a.Key, elem) })
+		return c.joinElems(a, b, a.Elem, b.Elem, func(elem *machine.Type) *machine.Type {
+			return machine.MapOf(a.Key, elem)
+		})
 	}
 	return nil
 }
 
-// joinElems joins two types by what they hold. It returns one of them where that is enough.
+// joinElems joins a and b, which hold values of the types inA and inB. It returns a or b itself if that is wide enough,
+// and otherwise calls wrap to build a type around the join of inA and inB. When only one of a and b is optional, the
+// other is passed as its own content, and cannot be the result.
 func (c *checker) joinElems(a, b, inA, inB *machine.Type, wrap func(*machine.Type) *machine.Type) *machine.Type {
 	switch elem := c.join(inA, inB); {
 	case elem == nil || elem == invalid:
@@ -95,13 +104,16 @@ func (c *checker) joinElems(a, b, inA, inB *machine.Type, wrap func(*machine.Typ
 	}
 }
 
-// traits are facts about all the parts of a type.
+// traits are facts about a type and all its parts.
 type traits struct {
-	depth           int
-	hasData, broken bool
-	zeroless        *machine.Type // the id that leaves the type without a zero
+	depth    int           // how deeply it is nested
+	hasData  bool          // some part is `data`
+	broken   bool          // some part is invalid
+	zeroless *machine.Type // an id that leaves the type without a zero, or nil
 }
 
+// traitsOf returns the traits of a type. They are cached, because types share their parts, and a plain walk could take
+// time exponential in the length of the source.
 func (c *checker) traitsOf(t *machine.Type) traits {
 	switch t.Kind {
 	case machine.Invalid:
@@ -112,6 +124,8 @@ func (c *checker) traitsOf(t *machine.Type) traits {
 		return traits{zeroless: t}
 	case machine.Bool, machine.Range, machine.Enum:
 		return traits{}
+	case machine.Optional, machine.Record, machine.Map, machine.Set, machine.List, machine.Bag, machine.Union:
+		// These take their traits from their parts.
 	}
 	all, known := c.traits[t]
 	if known {
@@ -122,6 +136,7 @@ func (c *checker) traitsOf(t *machine.Type) traits {
 		all.depth = max(all.depth, inner.depth+1)
 		all.hasData = all.hasData || inner.hasData
 		all.broken = all.broken || inner.broken
+		// An optional or a collection can be empty, but a record or a map always holds its parts.
 		if t.Kind == machine.Record || t.Kind == machine.Map {
 			all.zeroless = cmp.Or(all.zeroless, inner.zeroless)
 		}
@@ -136,7 +151,8 @@ func (c *checker) traitsOf(t *machine.Type) traits {
 	return all
 }
 
-// needZero reports a type that has no zero. what names the thing that would take it.
+// needZero reports a type that has no zero. The message calls the thing that would take the zero what. If the type has
+// one, the result is an empty diagnostic.
 func (u *unit) needZero(t *machine.Type, at ast.Node, what string) *diag.Diagnostic {
 	id := u.traitsOf(t).zeroless
 	if id == nil {
@@ -147,18 +163,10 @@ func (u *unit) needZero(t *machine.Type, at ast.Node, what string) *diag.Diagnos
 	return d
 }
 
-// comparable reports values that would be told apart by their data.
+// comparable reports a comparison of values that only their data could tell apart.
 func (u *unit) comparable(t *machine.Type, at ast.Node) {
 	if u.traitsOf(t).hasData {
-		u.errorf(OpaqueData, at, "%s compares data, which the checker cannot see", quote(at)).Fix =
-			advise("test it in an extern block that returns a bool or an enum")
+		d := u.errorf(OpaqueData, at, "%s compares data, which the checker cannot see", quote(at))
+		d.Fix = advise("test it in an extern block that returns a bool or an enum")
 	}
-}
-
-// spell names a type for a message.
-func spell(t *machine.Type) string {
-	if t.Kind == machine.Range && (t.Lo == t.Hi || t == anyInteger) {
-		return "an integer"
-	}
-	return t.String()
 }

@@ -6,17 +6,18 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
+// body checks statements in a scope of their own. body may be nil.
 func (u *unit) body(body *ast.Body) {
 	if body == nil {
 		return
 	}
-	outer := len(u.declared)
+	defer u.closeScope(u.openScope())
 	for _, s := range body.Stmts {
 		u.stmt(s)
 	}
-	u.closeScope(outer)
 }
 
+// stmt applies the rule for each kind of statement. s is nil for an `else` that is absent.
 func (u *unit) stmt(s ast.Stmt) {
 	switch s := s.(type) {
 	case *ast.Body:
@@ -32,12 +33,13 @@ func (u *unit) stmt(s ast.Stmt) {
 		u.body(s.Then)
 		u.stmt(s.Else)
 	case *ast.For:
-		defer u.closeScope(len(u.declared))
+		defer u.closeScope(u.openScope())
 		elem, _ := u.domain(s.Domain)
 		u.declareLocal(s.Var, elem)
 		u.loopBody(s.Body)
 	case *ast.While:
-		if d := u.onlyIn(s, "while", ast.Flow, ast.Proc); d != nil {
+		d := u.onlyIn(s, "while", ast.Flow, ast.Proc)
+		if d != nil {
 			d.Fix = advise("loop over a range with `for`, and leave it with `break`")
 		}
 		u.condition(s.Cond)
@@ -61,7 +63,8 @@ func (u *unit) stmt(s ast.Stmt) {
 		u.makeMark(s.Name)
 	case *ast.Fail:
 		u.onlyIn(s, "fail", ast.Block, ast.Proc)
-		if mark := u.makeMark(s.Name); mark != nil && !u.caught(mark) {
+		mark := u.makeMark(s.Name)
+		if mark != nil && !u.caught(mark) {
 			u.touched.add(mark, escapes)
 		}
 	case *ast.Return:
@@ -72,36 +75,21 @@ func (u *unit) stmt(s ast.Stmt) {
 		u.deferStmt(s)
 	case *ast.Given, *ast.Expect:
 		u.errorf(Misplaced, s, "%s stands only in a scenario, outside any other braces", quote(s))
+	case *ast.BadStmt:
+		// The parser has reported it.
 	}
 }
 
-// onlyIn reports a statement outside the kinds of behaviour that it belongs to. Otherwise it returns nil.
+// onlyIn reports a statement that stands outside the kinds of behaviour that it is for. Otherwise it returns nil.
 func (u *unit) onlyIn(s ast.Stmt, keyword string, kinds ...ast.BehaviourKind) *diag.Diagnostic {
 	if u.within(kinds...) {
 		return nil
 	}
-	return u.errorf(Misplaced, keywordOf(s, keyword), "%s cannot use `%s`, which is for %s", describe(u.self), keyword, listKinds(kinds))
+	return u.errorf(Misplaced, keywordOf(s, keyword), "%s cannot use `%s`, which is for %s",
+		describe(u.self), keyword, listKinds(kinds))
 }
 
-// keywordOf is the word that opens a node.
-func keywordOf(node ast.Node, keyword string) diag.Span {
-	span := node.Where()
-	span.End = min(span.End, span.Start+len(keyword))
-	return span
-}
-
-func listKinds(kinds []ast.BehaviourKind) string {
-	text := string(kinds[0]) + "s"
-	for i, kind := range kinds[1:] {
-		separator := ", "
-		if i == len(kinds)-2 {
-			separator = " and "
-		}
-		text += separator + string(kind) + "s"
-	}
-	return text
-}
-
+// loopBody checks a body in which `break` and `continue` may stand.
 func (u *unit) loopBody(body *ast.Body) {
 	inner := u.context
 	inner.inLoop = true
@@ -109,16 +97,17 @@ func (u *unit) loopBody(body *ast.Body) {
 	u.body(body)
 }
 
-// filter checks a `when` or `where` in a body. It may be nil.
+// filter checks a `when` or `where` in a body, which may not call blocks. e may be nil.
 func (u *unit) filter(e ast.Expr, keyword string) {
 	defer u.withoutCalls(keyword)()
 	u.condition(e)
 }
 
+// exprStmt checks a call that stands as a statement, which must be one that has an effect.
 func (u *unit) exprStmt(s *ast.ExprStmt) {
 	call, ok := ast.Unparen(s.X).(*ast.Call)
 	if !ok {
-		u.unwanted(s.X) // the parser has reported it
+		u.unwanted(s.X) // The parser has reported it.
 		return
 	}
 	t := u.call(call, target{}, asStatement)
@@ -141,31 +130,26 @@ func (c *checker) calleeOf(e *ast.Call) *Behaviour {
 	return callee
 }
 
+// either checks an `either`. It warns of a branch that begins by waiting, since the branch is chosen before the wait,
+// and so does not work as Go's select does.
 func (u *unit) either(s *ast.Either) {
 	for _, branch := range s.Branches {
 		u.filter(branch.When, "`when`")
 		before := len(u.calls)
 		u.body(branch.Body)
-		if len(s.Branches) > 1 && len(u.calls) > before && u.facts[u.calls[before].callee].opensWithWait {
-			first := u.calls[before]
-			d := u.errorf(EitherWaits, first.at.Fun, "this branch is chosen first, and then waits at %s: `either` is no select", describe(first.callee))
-			d.Severity, d.Fix = diag.Warning, advise("to take whichever is ready, put the `either when` in one block")
+		if len(s.Branches) == 1 || len(u.calls) == before {
+			continue
+		}
+		if first := u.calls[before]; u.facts[first.callee].opensWithWait {
+			d := u.errorf(EitherWaits, first.at.Fun,
+				"this branch is chosen first, and then waits at %s: `either` is no select", describe(first.callee))
+			d.Severity = diag.Warning
+			d.Fix = advise("to take whichever is ready, put the `either when` in one block")
 		}
 	}
 }
 
-func (u *unit) makeMark(name *ast.Ident) *Mark {
-	if name == nil {
-		return nil
-	}
-	mark := u.marks[name.Name].(*Mark)
-	if mark.Ident != name {
-		u.Uses[name] = mark
-	}
-	u.touched.add(mark, made)
-	return mark
-}
-
+// returnStmt checks a `return` against the result of its behaviour.
 func (u *unit) returnStmt(s *ast.Return) {
 	if u.onlyIn(s, "return", ast.Block, ast.Action, ast.Flow, ast.Proc) != nil {
 		u.unwanted(s.Value)

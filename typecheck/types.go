@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/fgc/fgc/ast"
@@ -12,8 +13,9 @@ import (
 // maxTypeDepth keeps every walk over a type short, however many names it is built from.
 const maxTypeDepth = 100
 
+// typeDecl checks a declaration that names a type.
 func (u *unit) typeDecl(name *TypeName) {
-	switch decl := name.Decl.(type) {
+	switch decl := name.Decl.(type) { //nolint:gochecksumtype // Only these four declare a TypeName.
 	case *ast.TypeDecl:
 		name.Type = u.typeExpr(decl.Type)
 	case *ast.IDDecl:
@@ -22,9 +24,14 @@ func (u *unit) typeDecl(name *TypeName) {
 		}
 	case *ast.RecordDecl:
 		name.Type = u.recordDecl(name.Name, decl)
+	case *ast.EnumDecl:
+		// declareEnum has built the type.
+	default:
+		panic(fmt.Sprintf("typecheck: a %T declares no type", decl))
 	}
 }
 
+// recordDecl builds the type of a record, and declares its fields.
 func (u *unit) recordDecl(name string, decl *ast.RecordDecl) *machine.Type {
 	var fields []machine.Field
 	own := namespace{}
@@ -33,7 +40,8 @@ func (u *unit) recordDecl(name string, decl *ast.RecordDecl) *machine.Type {
 			u.errorf(Misplaced, field, "only a state field takes an initial value or a modifier")
 		}
 		t := u.typeExpr(field.Type)
-		if object := (&RecordField{Named: named(field.Name, field.Doc), Index: len(fields)}); u.define(own, object) {
+		object := &RecordField{Named: named(field.Name, field.Doc), Index: len(fields)}
+		if u.define(own, object) {
 			fields = append(fields, machine.Field{Name: object.Name, Type: t})
 		}
 	}
@@ -42,10 +50,11 @@ func (u *unit) recordDecl(name string, decl *ast.RecordDecl) *machine.Type {
 		object.(*RecordField).Record = record
 	}
 	u.parts[record] = own
-	return u.shallow(record, decl)
+	return u.limitDepth(record, decl)
 }
 
-func (u *unit) shallow(t *machine.Type, at ast.Node) *machine.Type {
+// limitDepth returns t, or reports it and returns invalid if it is nested too deeply.
+func (u *unit) limitDepth(t *machine.Type, at ast.Node) *machine.Type {
 	if u.traitsOf(t).depth > maxTypeDepth {
 		u.errorf(TooLarge, at, "this type is nested more than %d deep", maxTypeDepth)
 		return invalid
@@ -57,13 +66,18 @@ func isTypeObject(object Object) bool {
 	return is[*TypeName](object) || isBuiltin(object, "bool", "data")
 }
 
-// namesType says that e is a type, where it could also be a value. A Range is left to the caller.
+// namesType reports whether e is a type, in a place where it could also be a value.
 func (u *unit) namesType(e ast.Expr) bool {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
 		return isTypeObject(u.lookupAs(e.Name, isAnything))
 	case *ast.OptionalType, *ast.MapType, *ast.CollectionType:
 		return true
+	case *ast.Range:
+		// Whether a range is a type depends on its bounds, which rangeDomain checks.
+	case *ast.BadExpr, *ast.IntLit, *ast.BoolLit, *ast.NoneLit, *ast.StringLit, *ast.SetLit, *ast.ListLit, *ast.Paren,
+		*ast.Unary, *ast.Binary, *ast.Selector, *ast.Index, *ast.Call, *ast.IfExpr, *ast.Quantifier:
+		// These are never types.
 	}
 	return false
 }
@@ -75,14 +89,17 @@ func (u *unit) typeExpr(e ast.Expr) *machine.Type {
 	if e == nil {
 		return invalid
 	}
-	t := u.shallow(u.buildType(e), e)
-	u.Types[e], u.IsType[e] = t, true
+	t := u.limitDepth(u.buildType(e), e)
+	u.Types[e] = t
+	u.IsType[e] = true
 	return t
 }
 
+// buildType applies the rule for each kind of type expression.
 func (u *unit) buildType(e ast.Expr) *machine.Type {
 	switch e := e.(type) {
 	case *ast.BadExpr:
+		// The parser has reported it.
 	case *ast.Ident:
 		return u.namedType(e)
 	case *ast.Paren:
@@ -92,13 +109,15 @@ func (u *unit) buildType(e ast.Expr) *machine.Type {
 	case *ast.OptionalType:
 		return optionalOf(u.typeExpr(e.Elem))
 	case *ast.MapType:
-		key, elem := u.typeExpr(e.Key), u.typeExpr(e.Elem)
+		key := u.typeExpr(e.Key)
+		elem := u.typeExpr(e.Elem)
 		if u.keyable(key, e.Key, "a map's key") && elem != invalid {
 			return machine.MapOf(key, elem)
 		}
 	case *ast.CollectionType:
 		return u.collectionType(e)
-	default:
+	case *ast.IntLit, *ast.BoolLit, *ast.NoneLit, *ast.StringLit, *ast.SetLit, *ast.ListLit, *ast.Unary, *ast.Binary,
+		*ast.Selector, *ast.Index, *ast.Call, *ast.IfExpr, *ast.Quantifier:
 		u.errorf(BadType, e, "%s is not a type", quote(e))
 	}
 	return invalid
@@ -115,6 +134,7 @@ func foreignType(name string) *diag.Fix {
 	return nil
 }
 
+// namedType resolves a name that must be a type's.
 func (u *unit) namedType(name *ast.Ident) *machine.Type {
 	before := len(u.problems)
 	switch object := u.resolve(name, "type", isTypeObject, u.locals, u.globals, u.builtins).(type) {
@@ -135,6 +155,7 @@ func (u *unit) namedType(name *ast.Ident) *machine.Type {
 	return invalid
 }
 
+// rangeType checks a range that must be a type, so its bounds are constant and it is not empty.
 func (u *unit) rangeType(e *ast.Range) *machine.Type {
 	lo, loKnown := u.constant(e.Lo, anyInteger)
 	hi, hiKnown := u.constant(e.Hi, anyInteger)
@@ -149,7 +170,7 @@ func (u *unit) rangeType(e *ast.Range) *machine.Type {
 	return u.rangeOf(members.Lo, members.Hi)
 }
 
-// interval is the members of a range with these bounds. It is lo alone, and not ok, if there are none.
+// interval returns the members of a range with these bounds. If there are none, it returns lo alone, and ok is false.
 func interval(lo, hi int64, exclusive bool) (members arith.Interval, ok bool) {
 	if lo > hi || exclusive && lo == hi {
 		return arith.Interval{Lo: lo, Hi: lo}, false
@@ -160,13 +181,22 @@ func interval(lo, hi int64, exclusive bool) (members arith.Interval, ok bool) {
 	return arith.Interval{Lo: lo, Hi: hi}, true
 }
 
+// collectionType checks `set[T]`, `list[T, n]` or `bag[T, n]`.
 func (u *unit) collectionType(e *ast.CollectionType) *machine.Type {
 	elem := u.typeExpr(e.Elem)
-	if e.Keyword == "set" {
+	var kind machine.Kind
+	switch e.Keyword {
+	case "set":
 		if e.Cap != nil {
 			u.errorf(BadType, e.Cap, "a set has no capacity: it can hold every value of its type")
 		}
 		return u.collectionOf(machine.Set, elem, 0, e.Elem)
+	case "list":
+		kind = machine.List
+	case "bag":
+		kind = machine.Bag
+	default:
+		panic("typecheck: unknown kind of collection " + e.Keyword)
 	}
 	if e.Cap == nil {
 		u.errorf(BadType, e, "a %s needs a capacity, as in `%s[T, 3]`", e.Keyword, e.Keyword)
@@ -175,10 +205,6 @@ func (u *unit) collectionType(e *ast.CollectionType) *machine.Type {
 	capacity, ok := u.atLeast(1, e.Cap, "the capacity")
 	if !ok {
 		return invalid
-	}
-	kind := machine.List
-	if e.Keyword == "bag" {
-		kind = machine.Bag
 	}
 	return u.collectionOf(kind, elem, int(min(capacity, machine.Huge)), e.Elem)
 }
@@ -189,15 +215,18 @@ func (u *unit) collectionOf(kind machine.Kind, elem *machine.Type, capacity int,
 	case elem == invalid, kind == machine.Set && !u.keyable(elem, at, "a set's member"):
 		return invalid
 	case kind == machine.Bag && u.traitsOf(elem).hasData:
-		u.errorf(OpaqueData, at, "a bag compares its members, so it cannot hold data").Fix = advise("use a list")
+		d := u.errorf(OpaqueData, at, "a bag compares its members, so it cannot hold data")
+		d.Fix = advise("use a list")
 		return invalid
 	}
 	return collection(kind, elem, capacity)
 }
 
+// keyable reports whether t may be a map's key or a set's member. If not, the error is reported, and calls it role.
 func (u *unit) keyable(t *machine.Type, at ast.Node, role string) bool {
 	if !t.Keyable && !u.traitsOf(t).broken {
-		u.errorf(BadType, at, "%s cannot be %s: only a bool, range, enum or id, optional or not, or a record of those", role, t)
+		u.errorf(BadType, at, "%s cannot be %s: only a bool, range, enum or id, optional or not, or a record of those",
+			role, t)
 	}
 	return t.Keyable
 }

@@ -5,50 +5,66 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/runtime/machine"
 )
 
-// unit is the checking of one declaration.
+// unit holds the state of checking one declaration. Completing another declaration on the way starts a new unit, so
+// nothing here leaks from a use into what it names.
 type unit struct {
 	*checker
 	context
-	self Object
+	self Object // what is being checked; nil for one of the model's bounds
 
-	locals   namespace
-	declared []string // the locals in scope, innermost last
-	touched  effectSet
-	accesses []access      // those that `reads` and `writes` must allow
-	calls    []call        // of blocks and procs, in the order in which they run
-	tries    []handlers    // those whose body is being checked
-	fault    *foldingFault // the first in the constant that is being worked out
+	locals   namespace // the locals in scope
+	declared []string  // their names, innermost last
+
+	touched  effectSet     // the effects so far
+	accesses []access      // the uses of fields that `reads` and `writes` must allow
+	calls    []call        // the calls of blocks and procs, in the order in which they run
+	tries    []handlers    // the handlers of each `try` whose body is being checked, innermost last
+	fault    *foldingFault // the first fault in the constant that is being worked out
 	// lenient leaves out the errors that depend on the constants' values, which may not be the ones that apply.
 	lenient bool
 }
 
+func (c *checker) newUnit(self Object) *unit { return &unit{checker: c, self: self} }
+
 // context says where the code being checked stands.
 type context struct {
 	place   place
-	noCalls string // names the construct around, if it may not call blocks
+	noCalls string // the name of the enclosing construct that may not call blocks, if there is one
 	inLoop  bool
 	inOld   bool
 }
 
+// place is the part of a declaration that code stands in. It decides what the code may read, write and call.
 type place uint8
 
 const (
-	inConstant place = iota
-	inFunc
-	inGuard        // a `when` clause, or a parameter's domain
-	inPrecondition // `requires`, or a law before its block
-	inOutcome      // `ensures`, or a law after its block
-	inAtomicBody   // of a block or action
-	inFlowBody     // or a proc's
-	inProperty     // or a scenario's `expect`
-	inGiven
-	inInput // a scenario's
+	inConstant     place = iota // an expression that must have a value before the search
+	inFunc                      // the value of a func
+	inGuard                     // a `when` clause, or a parameter's domain
+	inPrecondition              // `requires`, or a law before its block
+	inOutcome                   // `ensures`, or a law after its block
+	inAtomicBody                // the body of a block or action
+	inFlowBody                  // the body of a flow or proc
+	inProperty                  // a property, or a scenario's `expect`
+	inGiven                     // a scenario's `given`
+	inInput                     // a scenario's input
 )
 
-// enter moves to another context until the result is called.
+// allowsData reports whether a value of type `data` may stand in a place. The search cannot see data, so nothing that
+// it judges may depend on any.
+func (p place) allowsData() bool {
+	switch p {
+	case inConstant, inFunc, inAtomicBody, inFlowBody, inGiven, inInput:
+		return true
+	case inGuard, inPrecondition, inOutcome, inProperty:
+		// The search judges these.
+	}
+	return false
+}
+
+// enter moves to another context, until the function that it returns is called.
 func (u *unit) enter(next context) (leave func()) {
 	outer := u.context
 	u.context = next
@@ -71,13 +87,14 @@ func (u *unit) behaviour() *Behaviour {
 	return behaviour
 }
 
+// within reports whether the declaration being checked is a behaviour of one of the given kinds.
 func (u *unit) within(kinds ...ast.BehaviourKind) bool {
 	self, ok := u.self.(*Behaviour)
 	return ok && slices.Contains(kinds, self.Decl.Kind)
 }
 
-// atTheEdge says that the declaration stands for the outside world.
-func (u *unit) atTheEdge() bool {
+// standsForWorld reports whether the declaration stands for the outside world, as an action or an extern block does.
+func (u *unit) standsForWorld() bool {
 	return u.within(ast.Action) || u.within(ast.Block) && u.behaviour().Decl.Extern
 }
 
@@ -87,114 +104,4 @@ func (u *unit) valueError(code diag.Code, at ast.Node, format string, args ...an
 		return &diag.Diagnostic{}
 	}
 	return u.errorf(code, at, format, args...)
-}
-
-// declareLocal puts a local in scope until the scope around it is closed.
-func (u *unit) declareLocal(name *ast.Ident, t *machine.Type) *Local {
-	local := &Local{Named: named(name, ""), Type: t}
-	if name == nil {
-		return local
-	}
-	u.Defs[name] = local
-	if visible := u.lookup(name.Name); visible != nil && !is[*unparsedName](visible) {
-		u.redeclared(name, visible)
-	} else if members := u.members[name.Name]; members != nil {
-		u.redeclared(name, members[0])
-	}
-	u.bringIntoScope(local)
-	return local
-}
-
-func (u *unit) bringIntoScope(local *Local) {
-	if u.locals == nil {
-		u.locals = namespace{}
-	}
-	if u.locals[local.Name] == nil {
-		u.locals[local.Name], u.declared = local, append(u.declared, local.Name)
-	}
-}
-
-// closeScope forgets all locals but the first n.
-func (u *unit) closeScope(n int) {
-	for _, name := range u.declared[n:] {
-		delete(u.locals, name)
-	}
-	u.declared = u.declared[:n]
-}
-
-func (u *unit) lookup(name string) Object {
-	if local := u.locals[name]; local != nil {
-		return local
-	}
-	return u.globals[name]
-}
-
-// lookupAs resolves a name where only some objects fit. A field called `max` or `data` so hides no builtin.
-func (u *unit) lookupAs(name string, fits func(Object) bool) Object {
-	object := u.lookup(name)
-	if builtin := u.builtins[name]; builtin != nil && (object == nil || !fits(object) && fits(builtin)) {
-		return builtin
-	}
-	return object
-}
-
-// resolve finds a name in the first of the namespaces that has it, and reports it unless it fits.
-// what says what would fit.
-func (c *checker) resolve(name *ast.Ident, what string, fits func(Object) bool, spaces ...namespace) Object {
-	if name == nil {
-		return nil
-	}
-	var misfit Object
-	for _, names := range spaces {
-		if object := names[name.Name]; object != nil && fits(object) {
-			c.Uses[name] = object
-			return object
-		} else if misfit == nil {
-			misfit = object
-		}
-	}
-	switch {
-	case misfit == nil:
-		c.undefined(name, "there is no "+what+" called "+name.Name, fits, spaces...)
-	case !is[*unparsedName](misfit):
-		c.Uses[name] = misfit
-		c.errorf(WrongKind, name, "%s is not a %s", describe(misfit), what)
-	}
-	return nil
-}
-
-// resolveAs is resolve for objects of one Go type.
-func resolveAs[T Object](c *checker, name *ast.Ident, what string, names namespace) (T, bool) {
-	object, ok := c.resolve(name, what, isObject[T], names).(T)
-	return object, ok
-}
-
-func isObject[T Object](object Object) bool { return is[T](object) }
-
-// maxSuggestions bounds the searches for a near name, each of which reads every name.
-const maxSuggestions = 30
-
-func (c *checker) undefined(name *ast.Ident, message string, fits func(Object) bool, spaces ...namespace) *diag.Diagnostic {
-	if c.unparsed[name.Name] {
-		return &diag.Diagnostic{}
-	}
-	d := c.errorf(Undefined, name, "%s", message)
-	if len(c.problems) <= maxSuggestions {
-		if near := nearest(name.Name, fits, spaces...); near != "" {
-			d.Fix = diag.Replace(name.Span, near)
-		}
-	}
-	return d
-}
-
-func nearest(name string, fits func(Object) bool, spaces ...namespace) string {
-	var candidates []string
-	for _, names := range spaces {
-		for candidate, object := range names {
-			if fits(object) {
-				candidates = append(candidates, candidate)
-			}
-		}
-	}
-	return diag.Nearest(name, candidates)
 }
