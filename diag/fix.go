@@ -37,7 +37,9 @@ func Nearest(name string, candidates []string) string {
 	if len(typed) > longest {
 		return ""
 	}
-	best, least := "", min(len(typed)/3, 3)+1
+	best := ""
+	// A candidate must be nearer than this. One edit is allowed for every three letters, and three at most.
+	least := min(len(typed)/3, 3) + 1
 	for _, candidate := range candidates {
 		meant := []rune(strings.ToLower(candidate))
 		if candidate == name || max(len(meant)-len(typed), len(typed)-len(meant)) > least {
@@ -50,7 +52,8 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
-// editDistance counts insertions, deletions, replacements and swaps of neighbours.
+// editDistance counts insertions, deletions, replacements and swaps of neighbours. This is the optimal string
+// alignment distance, by dynamic programming that keeps only the last three rows of the table.
 func editDistance(a, b []rune) int {
 	older := make([]int, len(b)+1)
 	above := make([]int, len(b)+1)

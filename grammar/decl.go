@@ -45,6 +45,7 @@ type (
 	}
 )
 
+// declarations reads the whole file. A declaration with an error outside its braces becomes a BadDecl.
 func (p *parser) declarations() (decls []ast.Decl) {
 	previousBroken := false
 	for {
@@ -57,7 +58,8 @@ func (p *parser) declarations() (decls []ast.Decl) {
 		if t.Kind == endOfFile {
 			return decls
 		}
-		p.bracesInDoubt, p.misaligned = false, nil
+		p.bracesInDoubt = false
+		p.misaligned = nil
 		// After an error, a stray `}` or an indented statement is most likely the rest of that declaration.
 		p.failed = previousBroken && !t.is(DeclarationWords...) && (t.Text == "}" || !atMargin(p.file, t))
 		decl := p.declaration()
@@ -73,19 +75,24 @@ func (p *parser) declarations() (decls []ast.Decl) {
 	}
 }
 
+// brokenDeclaration returns the BadDecl for the tokens from first to the cursor, with the name that they seem to declare.
 func (p *parser) brokenDeclaration(first int) ast.Decl {
 	bad := &ast.BadDecl{Span: p.since(p.tokens[first].Start)}
 	for p.tokens[first].is("fair", "extern") {
 		first++
 	}
-	if name := tokenAt(p.tokens, first+1); name.Kind == Name && name.End() <= bad.End && !p.tokens[first].is("model", "mark", "concurrency", "crashes") {
+	declaresName := !p.tokens[first].is("model", "mark", "concurrency", "crashes")
+	name := tokenAt(p.tokens, first+1)
+	if declaresName && name.Kind == Name && name.End() <= bad.End {
 		bad.Name = &ast.Ident{Span: p.spanOf(name), Name: name.Text}
 	}
 	return bad
 }
 
+// declaration reads the declaration that the next word opens. That word must also be in DeclarationWords.
 func (p *parser) declaration() ast.Decl {
-	t, doc := p.peek(), p.doc()
+	t := p.peek()
+	doc := p.doc()
 	span := func() diag.Span { return p.since(t.Start) }
 	switch t.Text {
 	case "model":
@@ -104,10 +111,12 @@ func (p *parser) declaration() ast.Decl {
 		d := match[typeDecl](p)
 		return &ast.TypeDecl{Span: span(), Doc: doc, Name: ident(d.Name), Type: d.Type}
 	case "enum":
-		name, members := p.nameAfterWord(), p.members()
+		name := p.nameAfterWord()
+		members := p.members()
 		return &ast.EnumDecl{Span: span(), Doc: doc, Name: name, Members: members}
 	case "record":
-		name, fields := p.nameAfterWord(), p.fields()
+		name := p.nameAfterWord()
+		fields := p.fields()
 		return &ast.RecordDecl{Span: span(), Doc: doc, Name: name, Fields: fields}
 	case "state":
 		p.next()
@@ -115,7 +124,9 @@ func (p *parser) declaration() ast.Decl {
 		return &ast.StateDecl{Span: span(), Doc: doc, Fields: fields}
 	case "func":
 		d := match[funcDecl](p)
-		return &ast.FuncDecl{Span: span(), Doc: doc, Name: ident(d.Name), Params: params(d.Params), Result: d.Result, Value: d.Value}
+		return &ast.FuncDecl{
+			Span: span(), Doc: doc, Name: ident(d.Name), Params: params(d.Params), Result: d.Result, Value: d.Value,
+		}
 	case "fair", "extern", "block", "flow", "proc", "action":
 		if t.Text == "fair" && p.peekAt(1).Text == "mark" {
 			d := match[fairMarkDecl](p)
@@ -126,13 +137,16 @@ func (p *parser) declaration() ast.Decl {
 		return p.property(doc)
 	case "law":
 		d := match[lawDecl](p)
-		return &ast.Law{Span: span(), Doc: doc, Name: ident(d.Name), Block: ident(d.Block), Before: d.When == "before", Cond: d.Cond}
+		return &ast.Law{
+			Span: span(), Doc: doc, Name: ident(d.Name), Block: ident(d.Block), Before: d.When == "before", Cond: d.Cond,
+		}
 	case "concurrency", "crashes":
 		p.next()
 		value := p.expr()
 		return &ast.Bound{Span: span(), Keyword: t.Text, Value: value}
 	case "serial":
-		return &ast.Bound{Span: p.spanOf(p.next()), Keyword: t.Text}
+		p.next()
+		return &ast.Bound{Span: span(), Keyword: t.Text}
 	case "scenario":
 		return p.scenario(doc)
 	case "intent":
@@ -152,7 +166,7 @@ func (p *parser) declaration() ast.Decl {
 	return nil
 }
 
-// expectedOneOf offers the word that is nearest to the one written.
+// expectedOneOf is expected for a place that takes one of some words. It offers the one nearest to what is written.
 func (p *parser) expectedOneOf(what string, words []string) {
 	found := p.peek()
 	reported := p.expected(what)
@@ -161,6 +175,7 @@ func (p *parser) expectedOneOf(what string, words []string) {
 	}
 }
 
+// property reads an invariant or any other kind of property.
 func (p *parser) property(doc string) ast.Decl {
 	word := p.peek()
 	d := match[propertyDecl](p)

@@ -5,6 +5,7 @@ import (
 	"github.com/fgc/fgc/diag"
 )
 
+// The levels of precedence of the binary operators, from the loosest to the tightest.
 const (
 	pipeLevel = iota + 1
 	impliesLevel
@@ -38,17 +39,20 @@ func Precedence(operator string) int {
 
 func (p *parser) expr() ast.Expr { return p.binary(pipeLevel) }
 
-// binary reads operands joined by operators of at least the given level.
+// binary reads operands joined by operators of at least the given level, by precedence climbing.
 func (p *parser) binary(level int) ast.Expr {
 	outer := p.deepest
 	p.deepest = 0
 	p.descend()
-	x := p.operators(p.unary(), level)
+	first := p.unary()
+	x := p.operators(first, level)
 	p.ascend()
 	p.deepest = max(p.deepest, outer)
 	return x
 }
 
+// operators reads the operators of at least the given level that follow x, with their right operands. All of them group
+// to the left but `implies`.
 func (p *parser) operators(x ast.Expr, least int) ast.Expr {
 	for {
 		op := p.meantOperator()
@@ -82,9 +86,10 @@ func (p *parser) operators(x ast.Expr, least int) ast.Expr {
 	}
 }
 
+// from returns the span from the start of a node to the last token read.
 func (p *parser) from(first ast.Node) diag.Span { return p.since(first.Where().Start) }
 
-// meantOperator is the next token's text or, for another language's operator, ours.
+// meantOperator returns the next token's text or, if that is another language's operator, the one that it stands for.
 func (p *parser) meantOperator() string {
 	switch t := p.peek(); {
 	case t.Text == "and":
@@ -105,18 +110,26 @@ func (p *parser) wrongOperator(written Token, meant string) {
 		replace(meant)
 }
 
+// notIn reads Python's `not in` after x, and reports it.
 func (p *parser) notIn(x ast.Expr) ast.Expr {
-	operator := p.spanOf(p.next()).Through(p.spanOf(p.next()))
+	not := p.next()
+	in := p.next()
+	operator := p.spanOf(not).Through(p.spanOf(in))
 	y := p.domain()
 	span := p.from(x)
 	if !p.stopped() {
-		p.report(CodeWrongOperator, operator, "there is no `not in`").Fix = &diag.Fix{Title: "write `!(x in s)`", Edits: []diag.Edit{
-			{Span: p.span(span.Start, span.Start), Text: "!("}, {Span: operator, Text: "in"}, {Span: p.since(span.End), Text: ")"},
+		reported := p.report(CodeWrongOperator, operator, "there is no `not in`")
+		reported.Fix = &diag.Fix{Title: "write `!(x in s)`", Edits: []diag.Edit{
+			{Span: p.span(span.Start, span.Start), Text: "!("},
+			{Span: operator, Text: "in"},
+			{Span: p.since(span.End), Text: ")"},
 		}}
 	}
-	return &ast.Unary{Span: span, Op: "!", X: &ast.Binary{Span: span, Op: "in", OpSpan: operator, X: x, Y: y}}
+	membership := &ast.Binary{Span: span, Op: "in", OpSpan: operator, X: x, Y: y}
+	return &ast.Unary{Span: span, Op: "!", X: membership}
 }
 
+// pipe reads the call after `x |>`, and makes x its first argument.
 func (p *parser) pipe(x ast.Expr) ast.Expr {
 	call := &ast.Call{Fun: p.name(), Args: []*ast.Arg{{Span: x.Where(), Value: x}}, Piped: true}
 	if p.at("(") {
@@ -126,6 +139,7 @@ func (p *parser) pipe(x ast.Expr) ast.Expr {
 	return call
 }
 
+// unary reads an operand with its prefix operators and its suffixes.
 func (p *parser) unary() ast.Expr {
 	t := p.peek()
 	switch {
@@ -152,11 +166,13 @@ func (p *parser) not() ast.Expr {
 			fix.Edits[0].Text = "!("
 			fix.Edits = append(fix.Edits, diag.Edit{Span: p.since(span.End), Text: ")"})
 		}
-		p.report(CodeWrongOperator, p.spanOf(word), "the operator here is `!`, not `not`").Fix = fix
+		reported := p.report(CodeWrongOperator, p.spanOf(word), "the operator here is `!`, not `not`")
+		reported.Fix = fix
 	}
 	return &ast.Unary{Span: span, Op: "!", X: x}
 }
 
+// suffixes reads the selectors, indexes and arguments that follow x.
 func (p *parser) suffixes(x ast.Expr) ast.Expr {
 	for {
 		switch t := p.peek(); t.Text {
@@ -203,11 +219,14 @@ func list[T any](p *parser, closing string, item func() T) (items []T) {
 
 func (p *parser) args() []*ast.Arg { return list(p, ")", p.arg) }
 
+// arg reads one argument, which may have a name.
 func (p *parser) arg() *ast.Arg {
-	arg, start := &ast.Arg{}, p.peek().Start
+	arg := &ast.Arg{}
+	start := p.peek().Start
 	if p.peekAt(1).is(":", "=") {
 		arg.Name = p.name()
-		if t := p.next(); t.Text == "=" {
+		t := p.next()
+		if t.Text == "=" {
 			p.report(CodeWrongOperator, p.spanOf(t), "a named argument takes `:`, and a comparison `==`").
 				edit("write `:`", p.span(arg.Name.End, t.End()), ":")
 		}

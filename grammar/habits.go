@@ -2,7 +2,8 @@ package grammar
 
 // adviseOnHabit gives our spelling where an unexpected token comes from another language.
 func adviseOnHabit(reported problem, tokens []Token, at int) {
-	found, next := tokens[at], tokenAt(tokens, at+1)
+	found := tokens[at]
+	next := tokenAt(tokens, at+1)
 	if at == 0 || found.StartsLine || reported.Code == "" {
 		return
 	}

@@ -45,7 +45,8 @@ func wholeItems[T any](p *parser, commas bool, item func() T) (items []T) {
 // members reads an enum's members. Those with an error after them stay declared.
 func (p *parser) members() (names []*ast.Ident) {
 	p.braced(true, func() {
-		if name := p.name(); !p.stopped() {
+		name := p.name()
+		if !p.stopped() {
 			names = append(names, name)
 		}
 	}, func(int) {})
@@ -65,8 +66,10 @@ func (p *parser) fields() (fields []*ast.Field) {
 	return fields
 }
 
+// field reads one field of a record or of the state.
 func (p *parser) field() *ast.Field {
-	doc, name := p.doc(), p.name()
+	doc := p.doc()
+	name := p.name()
 	if !p.accept(":") {
 		p.missingColon()
 	}
@@ -84,12 +87,14 @@ func (p *parser) field() *ast.Field {
 	}
 }
 
+// setting reads one `name: value` of a connection.
 func (p *parser) setting() *ast.Arg {
 	start := p.peek().Start
 	s := match[setting](p)
 	return &ast.Arg{Span: p.since(start), Name: ident(s.Name), Value: s.Value}
 }
 
+// intentEntry reads the entry that the next word opens. That word must also be in IntentWords.
 func (p *parser) intentEntry() *ast.IntentEntry {
 	word := p.peek()
 	entry := &ast.IntentEntry{Keyword: word.Text}

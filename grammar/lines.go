@@ -6,7 +6,9 @@ import (
 	"github.com/fgc/fgc/diag"
 )
 
-// terminate puts a terminator wherever a line ends a statement, and one token for the end of the file.
+// terminate returns the tokens with a terminator wherever the end of a line ends a statement, much as Go inserts
+// semicolons, and with a last token for the end of the file. A line goes on inside round or square brackets, after a
+// token that invites more, and before a token that can only continue it.
 func terminate(file *diag.File, written []Token) []Token {
 	markUnclosed(file, written)
 	tokens := make([]Token, 0, len(written)+min(len(written), file.LineCount())+1)
@@ -36,7 +38,8 @@ func terminate(file *diag.File, written []Token) []Token {
 		case ";":
 			t.Kind = terminator
 		}
-		tokens, end = append(tokens, t), t.End()
+		tokens = append(tokens, t)
+		end = t.End()
 	}
 	return append(tokens, Token{Kind: endOfFile, Start: end})
 }
@@ -61,18 +64,26 @@ func markUnclosed(file *diag.File, tokens []Token) {
 				open = open[:last]
 			}
 		case "}":
-			for closed := false; !closed && len(open) > 0; open = open[:len(open)-1] {
-				closed = tokens[open[len(open)-1]].Text == "{"
+			// A `}` closes its `{`, and leaves every bracket that was opened since then without a partner.
+			for len(open) > 0 {
+				innermost := tokens[open[len(open)-1]]
+				open = open[:len(open)-1]
+				if innermost.Text == "{" {
+					break
+				}
 			}
 		}
 	}
 }
 
+// invitesMore reports whether a statement cannot end with the given token.
 func invitesMore(last Token) bool {
 	return Precedence(last.Text) > 0 ||
 		last.is("=", "+=", "-=", ":", ",", ".", "..", "..<", "->", "=>", "leadsto", "when", "where", "either", "or")
 }
 
+// continuesLine reports whether the tokens at the start of a line can only belong to the line before. braces is how
+// many are open there.
 func continuesLine(line []Token, braces int) bool {
 	switch line[0].Text {
 	case "&&", "||", "implies", "leadsto", "|>", "{", "else", "or", "catch", "where", "->":
@@ -87,6 +98,7 @@ func continuesLine(line []Token, braces int) bool {
 	return false
 }
 
+// tokenAt returns tokens[i], or the end of the file if there are too few.
 func tokenAt(tokens []Token, i int) Token {
 	if i < len(tokens) {
 		return tokens[i]
@@ -96,7 +108,8 @@ func tokenAt(tokens []Token, i int) Token {
 
 // opensDeclaration reports whether tokens start as a declaration does, and as no statement or field can.
 func opensDeclaration(tokens []Token) bool {
-	first, second := tokens[0], tokenAt(tokens, 1)
+	first := tokens[0]
+	second := tokenAt(tokens, 1)
 	if first.Kind != Name || second.StartsLine && second.Text != "{" || !slices.Contains(DeclarationWords, first.Text) {
 		return false
 	}
@@ -113,14 +126,23 @@ func opensDeclaration(tokens []Token) bool {
 	return second.Kind == Name
 }
 
-// surelyDeclares is stricter: these tokens are at the margin and cannot be the rest of an expression or header either.
+// surelyDeclares is a stricter opensDeclaration: the tokens are at the margin, and cannot be the rest of an expression
+// or of a header either.
 func surelyDeclares(file *diag.File, tokens []Token) bool {
+	first := tokens[0]
+	if !atMargin(file, first) || !opensDeclaration(tokens) {
+		return false
+	}
+	// `state {` may be the end of a condition and the start of its body, and `concurrency 2` may be a clause.
+	if first.is("state", "intent") || first.is(ClauseWords...) {
+		return false
+	}
+	// The first word may be a name that ends an expression, if the second can follow one.
 	second := tokenAt(tokens, 1)
-	return atMargin(file, tokens[0]) && opensDeclaration(tokens) && !tokens[0].is("state", "intent") &&
-		!second.is(ClauseWords...) && !second.is("within", "each", "aborts", "owner", "append", "sealed", "world") &&
-		!tokens[0].is(ClauseWords...)
+	return !second.is(ClauseWords...) && !second.is("within", "each", "aborts", "owner", "append", "sealed", "world")
 }
 
+// atMargin reports whether a token starts in the first column.
 func atMargin(file *diag.File, t Token) bool {
 	return t.StartsLine && (t.Start == file.LineStart(1) || file.Text[t.Start-1] == '\n')
 }

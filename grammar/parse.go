@@ -18,7 +18,8 @@ import (
 	"github.com/fgc/fgc/diag"
 )
 
-// Parse always returns a tree. Where there is an error it holds a BadDecl, BadStmt or BadExpr.
+// Parse returns the tree of a file and its syntax errors, in source order. There is always a tree: where there is an
+// error, it holds a BadDecl, a BadStmt or a BadExpr.
 func Parse(file *diag.File) (*ast.File, diag.List) {
 	r := &reporter{file: file}
 	scanned := scan(r)
@@ -37,29 +38,37 @@ func Parse(file *diag.File) (*ast.File, diag.List) {
 	return tree, r.errors
 }
 
+// parser holds the state of parsing one file. Its methods that are named after a construct read one, starting at the
+// next token, and return a node even after an error.
 type parser struct {
 	*reporter
 	rules    *rules
-	lex      *lexer.PeekingLexer
-	tokens   []Token
+	lex      *lexer.PeekingLexer // holds the cursor, which participle and the hand-written code both advance
+	tokens   []Token             // what lex reads, with the details that participle's tokens lack
 	comments []ast.Comment
-	declared map[string]bool
+	declared map[string]bool // the cache of declares
 
+	// failed is set from an error until recovery has skipped to the next item. Meanwhile the input looks ended.
 	failed bool
 	// depth is how far down the tree the parser is, and deepest how far down the current expression reaches.
 	depth, deepest int
 	// bracesInDoubt is set when an error in this declaration may have hidden a brace.
 	bracesInDoubt bool
-	// misaligned is the first `{` of this declaration whose `}` is indented less than its own line.
+	// misaligned is the first `{` of this declaration whose `}` is indented less than its own line. If a brace turns
+	// out to be missing, this is the likeliest place.
 	misaligned *Token
 }
 
+// cursor returns the index of the next token.
 func (p *parser) cursor() int { return p.lex.Cursor() }
 
+// stopped reports whether an error keeps the parser from reading on.
 func (p *parser) stopped() bool { return p.failed || p.halted }
 
 func (p *parser) peek() Token { return p.peekAt(0) }
 
+// peekAt returns the token that comes n after the next one. Once the parser has stopped, that is the end of the file,
+// so every loop ends without having to test for errors.
 func (p *parser) peekAt(n int) Token {
 	if i := p.cursor() + n; i < len(p.tokens) && !p.stopped() {
 		return p.tokens[i]
@@ -67,6 +76,7 @@ func (p *parser) peekAt(n int) Token {
 	return p.tokens[len(p.tokens)-1]
 }
 
+// next reads one token.
 func (p *parser) next() Token {
 	t := p.peek()
 	if t.Kind != endOfFile {
@@ -77,6 +87,7 @@ func (p *parser) next() Token {
 
 func (p *parser) at(text string) bool { return p.peek().Text == text }
 
+// accept reads the next token if it has the given text, and reports whether it did.
 func (p *parser) accept(text string) bool {
 	found := p.at(text)
 	if found {
@@ -85,12 +96,14 @@ func (p *parser) accept(text string) bool {
 	return found
 }
 
+// expect reads a token that must have the given text.
 func (p *parser) expect(text string) {
 	if !p.accept(text) {
 		p.expected(quote(text))
 	}
 }
 
+// skipLineEnds passes the terminators that stand for the end of a line, but not a `;`.
 func (p *parser) skipLineEnds() {
 	for p.peek().Kind == terminator && !p.at(";") {
 		p.next()
@@ -111,6 +124,8 @@ func (p *parser) descend() {
 
 func (p *parser) ascend() { p.depth-- }
 
+// reach records that the tree has a given depth, and halts if that is too much. Later phases recurse over the tree,
+// and rely on this limit.
 func (p *parser) reach(depth int) {
 	p.deepest = max(p.deepest, depth)
 	if depth > MaxDepth {
@@ -119,13 +134,15 @@ func (p *parser) reach(depth int) {
 	}
 }
 
-// declares reports whether the file gives its own meaning to a word that is a keyword only in some places.
+// declares reports whether the file gives its own meaning to a word that is a keyword only in some places. It guesses
+// from the tokens alone, since the declaration may come later in the file.
 func (p *parser) declares(word string) bool {
 	if p.declared == nil {
 		p.declared = map[string]bool{}
 		for i, t := range p.tokens[1:] {
 			before := p.tokens[i]
-			if t.Kind == Name && (before.is("let", "var", "for", "choose", "forall", "exists") || before.is(DeclarationWords...)) {
+			opensLocal := before.is("let", "var", "for", "choose", "forall", "exists")
+			if t.Kind == Name && (opensLocal || before.is(DeclarationWords...)) {
 				p.declared[t.Text] = true
 			}
 			if before.Kind == Name && t.Text == ":" {
@@ -136,27 +153,31 @@ func (p *parser) declares(word string) bool {
 	return p.declared[word]
 }
 
-// doc is the text of the comments on the lines directly above the next token.
+// doc returns the text of the comments on the lines directly above the next token.
 func (p *parser) doc() string {
 	t := p.peek()
 	if !t.StartsLine {
 		return ""
 	}
-	after, _ := slices.BinarySearchFunc(p.comments, t.Start, func(c ast.Comment, start int) int { return c.Start - start })
+	byStart := func(c ast.Comment, start int) int { return c.Start - start }
+	after, _ := slices.BinarySearchFunc(p.comments, t.Start, byStart)
 	var texts []string
 	below := t.Start
 	for _, c := range slices.Backward(p.comments[:after]) {
 		gap := p.file.Text[c.End:below]
-		trails := p.cursor() > 0 && p.file.LineOf(c.Start) == p.file.LineOf(p.lastEnd())
-		if trails || strings.TrimSpace(gap) != "" || strings.Count(gap, "\n") > 1 {
+		adjacent := strings.TrimSpace(gap) == "" && strings.Count(gap, "\n") <= 1
+		followsCode := p.cursor() > 0 && p.file.LineOf(c.Start) == p.file.LineOf(p.lastEnd())
+		if followsCode || !adjacent {
 			break
 		}
-		texts, below = append(texts, commentText(c.Source())), c.Start
+		texts = append(texts, commentText(c.Source()))
+		below = c.Start
 	}
 	slices.Reverse(texts)
 	return strings.Join(texts, "\n")
 }
 
+// commentText strips a comment of its markers.
 func commentText(comment string) string {
 	if text, isLine := strings.CutPrefix(comment, "//"); isLine {
 		return strings.TrimRight(strings.TrimPrefix(text, " "), " \t")

@@ -6,7 +6,12 @@ import (
 	"github.com/fgc/fgc/diag"
 )
 
-// fail reports an error after which the current item cannot be read.
+// The parser recovers from an error in panic mode: it stops reading, returns up to the nearest list of items, and skips
+//~ to where the next item can start. Indentation has no meaning in the language, but it guides the skipping, so that one
+//~ missing brace does not swallow the declarations after it.
+
+// fail reports an error after which the current item cannot be read. It is silent if the parser has already stopped, or
+// is at text that the scanner has reported.
 func (p *parser) fail(code diag.Code, span diag.Span, format string, args ...any) problem {
 	silent := p.stopped() || p.peek().Kind == Invalid
 	p.failed = true
@@ -16,8 +21,10 @@ func (p *parser) fail(code diag.Code, span diag.Span, format string, args ...any
 	return p.report(code, span, format, args...)
 }
 
+// expected fails at the next token, and says what should have been there.
 func (p *parser) expected(what string) problem {
-	found, after := p.peek(), ""
+	found := p.peek()
+	after := ""
 	if p.cursor() > 0 && !found.StartsLine {
 		if before := p.tokens[p.cursor()-1]; before.Kind != terminator {
 			after = " after " + before.describe()
@@ -29,7 +36,7 @@ func (p *parser) expected(what string) problem {
 	return reported
 }
 
-// closeBracket reads the partner of open.
+// closeBracket reads closing, the partner of open. If that is absent, the error calls it expected.
 func (p *parser) closeBracket(open Token, closing, expected string) {
 	if p.accept(closing) {
 		return
@@ -42,7 +49,8 @@ func (p *parser) closeBracket(open Token, closing, expected string) {
 	p.expected(expected)
 }
 
-// braced reads `{ items }`. After an error in an item it skips to the next, and tells broken where that one began.
+// braced reads `{ items }`, where commas may separate the items if commas is set. After an error in an item it skips to
+// the next, and calls broken with the index of the failed item's first token.
 func (p *parser) braced(commas bool, item func(), broken func(first int)) {
 	open := p.peek()
 	p.expect("{")
@@ -55,7 +63,8 @@ func (p *parser) braced(commas bool, item func(), broken func(first int)) {
 		for p.peek().Kind == terminator {
 			p.next()
 		}
-		if t := p.peek(); p.accept("}") {
+		t := p.peek()
+		if p.accept("}") {
 			if p.misaligned == nil && t.StartsLine && p.indent(t) < p.indent(open) {
 				p.misaligned = &open
 			}
@@ -75,9 +84,12 @@ func (p *parser) braced(commas bool, item func(), broken func(first int)) {
 	}
 }
 
+// endItem requires a separator or a closing brace after an item.
 func (p *parser) endItem(commas bool) {
-	switch t := p.peek(); {
-	case t.Kind == terminator || t.Kind == endOfFile || t.Text == "}" || commas && p.accept(","):
+	switch {
+	case p.peek().endsStatement():
+	case commas && p.at(","):
+		p.next()
 	case commas && p.tokens[p.cursor()-1].Text == "}": // The arms of a match need nothing between them.
 	case commas:
 		p.expected("`,` or the end of the line")
@@ -92,6 +104,7 @@ func (p *parser) leftBraces() bool {
 	return t.Kind == endOfFile || atMargin(p.file, t) && opensDeclaration(p.tokens[p.cursor():])
 }
 
+// reportUnclosed reports a missing `}`, at most once in a declaration, and not if an earlier error may be its cause.
 func (p *parser) reportUnclosed(open Token) {
 	if p.bracesInDoubt {
 		return
@@ -104,6 +117,7 @@ func (p *parser) reportUnclosed(open Token) {
 	p.report(CodeUnclosed, p.spanOf(open), "this `{` is never closed").edit("add `}`", p.since(p.lastEnd()), "\n}")
 }
 
+// indent returns the indentation of a token's line, in bytes.
 func (p *parser) indent(t Token) int {
 	line := p.file.Text[p.file.LineStart(p.file.LineOf(t.Start)):t.Start]
 	return len(line) - len(strings.TrimLeft(line, " \t"))
@@ -124,10 +138,12 @@ func (p *parser) skipDeclaration(first int) {
 	})
 }
 
-// skip passes tokens until, outside braces, done says so. It parses the bodies on its way, to report their errors too.
+// skip resumes parsing after an error in the item that began at first. It passes tokens until it is outside that item's
+// braces and done returns true. done is also told how many round and square brackets are open. The bodies on the way
+// are parsed, so that their errors are reported too.
 func (p *parser) skip(first int, done func(t Token, brackets int) bool) {
 	p.failed = false
-	braces, brackets := 0, 0
+	var braces, brackets int
 	count := func(t Token) {
 		switch t.Text {
 		case "{":

@@ -13,6 +13,7 @@ type reporter struct {
 // problem is an error that has just been reported, to which a fix or a note can be added.
 type problem struct{ *diag.Diagnostic }
 
+// unreported returns a problem that is in no list, so that a caller can add a fix without asking whether it was reported.
 func unreported() problem { return problem{&diag.Diagnostic{}} }
 
 func (r *reporter) span(start, end int) diag.Span {
@@ -21,6 +22,7 @@ func (r *reporter) span(start, end int) diag.Span {
 
 func (r *reporter) spanOf(t Token) diag.Span { return r.span(t.Start, t.End()) }
 
+// report adds an error, unless the last one is at the same place.
 func (r *reporter) report(code diag.Code, span diag.Span, format string, args ...any) problem {
 	count := len(r.errors)
 	if r.halted || count > 0 && r.errors[count-1].Span.Start == span.Start {
@@ -35,6 +37,7 @@ func (r *reporter) report(code diag.Code, span diag.Span, format string, args ..
 	return problem{&r.errors[count]}
 }
 
+// halt reports an error after which nothing more is read.
 func (r *reporter) halt(code diag.Code, span diag.Span, format string, args ...any) problem {
 	reported := r.report(code, span, format, args...)
 	r.halted = true

@@ -13,7 +13,8 @@ import (
 	"github.com/fgc/fgc/ast"
 )
 
-// The parts of a tagged struct that a function parses. participle tells them apart by their types.
+// The parts of a tagged struct that a hand-written function parses. participle picks the function by the type of the
+// field, so each has a type of its own; borrowRules pairs them up.
 type (
 	nameRule   interface{ ast.Expr }
 	textRule   interface{ ast.Expr }
@@ -24,9 +25,12 @@ type (
 	paramsRule any
 )
 
-func ident(n nameRule) *ast.Ident      { return as[*ast.Ident](n) }
-func text(t textRule) *ast.StringLit   { return as[*ast.StringLit](t) }
-func body(b bodyRule) *ast.Body        { return as[*ast.Body](b) }
+func ident(n nameRule) *ast.Ident { return as[*ast.Ident](n) }
+
+func text(t textRule) *ast.StringLit { return as[*ast.StringLit](t) }
+
+func body(b bodyRule) *ast.Body { return as[*ast.Body](b) }
+
 func params(p paramsRule) []*ast.Param { return as[[]*ast.Param](p) }
 
 func idents(names []nameRule) (all []*ast.Ident) {
@@ -36,7 +40,7 @@ func idents(names []nameRule) (all []*ast.Ident) {
 	return all
 }
 
-// as gives the zero value for a part that is absent.
+// as returns the node that a part holds, or the zero value if the part is absent.
 func as[T any](part any) T {
 	value, _ := part.(T)
 	return value
@@ -51,10 +55,13 @@ type rules struct {
 }
 
 var (
-	idleRules   sync.Pool
+	// idleRules keeps the sets that no parser is using, since building a rule costs far more than matching it.
+	idleRules sync.Pool
+	// errReported makes participle give up on a rule after a callback has reported an error.
 	errReported = errors.New("already reported")
 )
 
+// borrowRules returns a set of rules that calls back into p, until it is released.
 func borrowRules(p *parser) *rules {
 	r, reused := idleRules.Get().(*rules)
 	if !reused {
@@ -79,6 +86,8 @@ func (r *rules) release() {
 	idleRules.Put(r)
 }
 
+// callback has participle call parse for each field of type T. participle may be working on a copy of the lexer, so the
+// parser reads from that copy for the length of the call.
 func callback[T any](r *rules, parse func(*parser) T) participle.Option {
 	return participle.ParseTypeWith(func(lex *lexer.PeekingLexer) (T, error) {
 		p := r.user
@@ -110,6 +119,7 @@ func match[G any](p *parser) *G {
 	return parsed
 }
 
+// expectation matches the words that one of participle's errors says were expected.
 var expectation = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\(expected \(?("[^"]+"(?: \| "[^"]+")*)[^"]`)
 })

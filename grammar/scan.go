@@ -15,11 +15,12 @@ func Scan(file *diag.File) ([]Token, []ast.Comment) {
 	return s.tokens, s.comments
 }
 
-// scanner never fails: it reports what is wrong and goes on.
+// scanner splits a file into tokens and comments. It reports what is wrong and goes on, unless the file is too large or
+// is not text.
 type scanner struct {
 	*reporter
-	at       int
-	newLine  bool
+	at       int  // the offset of the next byte
+	newLine  bool // no token has been read on this line
 	tokens   []Token
 	comments []ast.Comment
 }
@@ -42,6 +43,7 @@ func scan(r *reporter) *scanner {
 	return s
 }
 
+// checkEncoding halts at the first sign that the file is not UTF-8 text with LF or CRLF line endings.
 func (s *scanner) checkEncoding() {
 	text := s.file.Text
 	for i, r := range text {
@@ -58,6 +60,7 @@ func (s *scanner) checkEncoding() {
 	}
 }
 
+// step reads one token, comment or space. Here and below, rest is the text that is still to be read.
 func (s *scanner) step(rest string) {
 	switch c := rest[0]; {
 	case c == ' ' || c == '\t' || c == '\r':
@@ -95,8 +98,10 @@ func (s *scanner) wordOrSymbol(rest string) {
 	}
 }
 
+// ahead returns the span of the next n bytes.
 func (s *scanner) ahead(n int) diag.Span { return s.span(s.at, s.at+n) }
 
+// emit reads the next n bytes as a token.
 func (s *scanner) emit(kind Kind, n int) {
 	if len(s.tokens) == MaxTokens {
 		s.halt(CodeTooLarge, s.ahead(n), "the file has more than %d words and symbols", MaxTokens)
@@ -107,6 +112,7 @@ func (s *scanner) emit(kind Kind, n int) {
 	s.newLine = false
 }
 
+// comment reads the next n bytes as a comment.
 func (s *scanner) comment(n int) {
 	s.comments = append(s.comments, ast.Comment{Span: s.ahead(n)})
 	s.at += n
@@ -140,6 +146,7 @@ func (s *scanner) quoted(rest string) {
 	s.emit(Invalid, n)
 }
 
+// number reads an integer. It takes in all of `0x1f` or `1.5`, so that each gets one error.
 func (s *scanner) number(rest string) {
 	n := wordLength(rest)
 	if n+1 < len(rest) && rest[n] == '.' && isDigit(rest[n+1]) {
@@ -153,6 +160,7 @@ func (s *scanner) number(rest string) {
 	s.emit(Invalid, n)
 }
 
+// stray reports a character that starts no token.
 func (s *scanner) stray(rest string) {
 	r, n := utf8.DecodeRuneInString(rest)
 	if unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
@@ -178,21 +186,30 @@ func (s *scanner) stray(rest string) {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
+// lineLength returns the number of bytes before the line's ending.
 func lineLength(text string) int {
 	line, _, _ := strings.Cut(text, "\n")
 	return len(strings.TrimRight(line, "\r"))
 }
 
+// wordLength returns the length in bytes of the word or number that text starts with, or 0.
 func wordLength(text string) int {
 	for i, r := range text {
-		inner := unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
-		if r != '_' && !unicode.IsLetter(r) && (!inner || i == 0 && r >= utf8.RuneSelf) {
+		ascii := r < utf8.RuneSelf
+		switch {
+		case r == '_' || unicode.IsLetter(r):
+		case ascii && unicode.IsDigit(r):
+		case !ascii && i > 0 && (unicode.IsDigit(r) || unicode.IsMark(r)):
+			// Other scripts' digits, and combining marks, may continue a word but not start one.
+		default:
 			return i
 		}
 	}
 	return len(text)
 }
 
+// symbolLength returns the length of the symbol that text starts with, or 0. Some of Go's are read too, so that the
+// parser can say what to write in their place.
 func symbolLength(text string) int {
 	if strings.HasPrefix(text, "..<") {
 		return 3

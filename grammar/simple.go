@@ -7,7 +7,8 @@ func (p *parser) simpleStatement() ast.Stmt {
 	t := p.peek()
 	switch {
 	case opensDeclaration(p.tokens[p.cursor():]):
-		p.fail(CodeWrongPlace, p.spanOf(t), "%s declares something for the whole model and cannot stand in braces", quote(t.Text)).
+		p.fail(CodeWrongPlace, p.spanOf(t),
+			"%s declares something for the whole model and cannot stand in braces", quote(t.Text)).
 			advise("move it to the top level; a local is declared with `let`")
 	case t.Text == "expect" && p.peekAt(1).Kind == Name || t.Text == "given" && p.peekAt(1).Text == "{":
 		p.fail(CodeWrongPlace, p.spanOf(t), "%s belongs directly in a scenario", quote(t.Text))
@@ -31,35 +32,45 @@ func (p *parser) simpleStatement() ast.Stmt {
 	return &ast.ExprStmt{Span: x.Where(), X: x}
 }
 
-// foreignAssignment reads the assignments that Go has and this language lacks.
+// foreignAssignment reads and reports an assignment that Go has and this language lacks: `:=`, `++`, `--`, `*=` or `/=`.
 func (p *parser) foreignAssignment(target ast.Expr) ast.Stmt {
-	op, written := p.next(), target.Where().Source()
+	op := p.next()
 	if op.Text == "-" {
-		p.next()
+		p.next() // The scanner reads `--` as two tokens.
 	}
 	operator := p.since(op.Start)
-	meant := written + " " + op.Text[:1] + "= 1"
-	var stmt ast.Stmt = &ast.BadStmt{Span: p.from(target)}
+	var value ast.Expr
 	if op.is(":=", "*=", "/=") {
-		value := p.expr()
-		meant = written + " = " + written + " " + op.Text[:1] + " (" + value.Where().Source() + ")"
-		stmt = &ast.BadStmt{Span: p.from(target)}
-		if op.Text == ":=" {
-			meant = written + " = " + value.Where().Source()
-			if name, isName := target.(*ast.Ident); isName {
-				meant, stmt = "let "+meant, &ast.Let{Span: p.from(target), Mutable: true, Name: name, Value: value}
-			}
-		}
+		value = p.expr()
+	}
+	span := p.from(target)
+	var stmt ast.Stmt = &ast.BadStmt{Span: span}
+
+	left := target.Where().Source()
+	arithmetic := op.Text[:1]
+	var meant string
+	switch name, isName := target.(*ast.Ident); {
+	case value == nil:
+		meant = left + " " + arithmetic + "= 1"
+	case op.Text != ":=":
+		meant = left + " = " + left + " " + arithmetic + " (" + value.Where().Source() + ")"
+	case isName:
+		meant = "let " + left + " = " + value.Where().Source()
+		// The local is declared all the same, so that its uses raise no further errors.
+		stmt = &ast.Let{Span: span, Mutable: true, Name: name, Value: value}
+	default:
+		meant = left + " = " + value.Where().Source()
 	}
 	if !p.stopped() {
 		p.report(CodeWrongOperator, operator, "there is no %s", quote(operator.Source())).
-			edit("write "+quote(meant), p.from(target), meant)
+			edit("write "+quote(meant), span, meant)
 	}
 	return stmt
 }
 
+// notAStatement reports an expression that stands as a statement and is no call.
 func (p *parser) notAStatement(x ast.Expr) {
-	if t := p.peek(); t.Kind != terminator && t.Kind != endOfFile && t.Text != "}" {
+	if !p.peek().endsStatement() {
 		p.expected("`=` or a call")
 		return
 	}
@@ -93,18 +104,24 @@ func (p *parser) scenarioStatement() ast.Stmt {
 	return stmt
 }
 
+// expectation reads an `expect`. The word after it is a keyword only if what follows that fits.
 func (p *parser) expectation() ast.Stmt {
-	start, stmt := p.next().Start, &ast.Expect{}
-	word, after := p.peek(), p.peekAt(1)
+	start := p.next().Start
+	stmt := &ast.Expect{Kind: ast.ExpectAll}
+	word := p.peek()
+	after := p.peekAt(1)
 	switch {
 	case word.Text == "violation" && after.Kind == Name:
-		stmt.Kind = ast.ExpectKind(p.next().Text)
+		p.next()
+		stmt.Kind = ast.ExpectViolation
 		stmt.Names = commaSeparated(p, p.name)
 	case word.is("review", "limitation") && after.Kind == String:
-		stmt.Kind = ast.ExpectKind(p.next().Text)
+		p.next()
+		stmt.Kind = ast.ExpectKind(word.Text)
 		stmt.Reason = p.text()
 	case word.Text == "some" && after.startsOperand() && (!after.is("(", "[", "-") || !p.declares("some")):
-		stmt.Kind = ast.ExpectKind(p.next().Text)
+		p.next()
+		stmt.Kind = ast.ExpectSome
 		stmt.Cond = p.expr()
 	default:
 		stmt.Cond = p.expr()

@@ -37,15 +37,18 @@ type (
 
 func (p *parser) body() *ast.Body { return p.bodyOf(p.statement) }
 
+// bodyOf reads braces around what statement reads. A statement with an error is replaced by brokenStatement's.
 func (p *parser) bodyOf(statement func() ast.Stmt) *ast.Body {
-	start, stmts := p.peek().Start, []ast.Stmt(nil)
+	start := p.peek().Start
+	var stmts []ast.Stmt
 	p.braced(false,
 		func() { stmts = append(stmts, statement()) },
 		func(first int) { stmts[len(stmts)-1] = p.brokenStatement(first) })
 	return &ast.Body{Span: p.since(start), Stmts: stmts}
 }
 
-// brokenStatement keeps the name of a local, so that its uses raise no further errors.
+// brokenStatement returns the node for a statement with an error, whose tokens run from first to the cursor. If it was
+// to declare a local, that stays declared, so that its uses raise no further errors.
 func (p *parser) brokenStatement(first int) ast.Stmt {
 	word := p.tokens[first]
 	name := tokenAt(p.tokens, first+1)
@@ -59,6 +62,8 @@ func (p *parser) brokenStatement(first int) ast.Stmt {
 	}
 }
 
+// statement reads the statement that the next word opens, or else an assignment or a call. A word that opens a
+// statement with a body must also be in bodyWords.
 func (p *parser) statement() ast.Stmt {
 	t := p.peek()
 	span := func() diag.Span { return p.since(t.Start) }
@@ -80,9 +85,11 @@ func (p *parser) statement() ast.Stmt {
 		s := match[chooseStmt](p)
 		return &ast.Choose{Span: span(), Var: ident(s.Var), Domain: s.Domain, Filter: s.Filter}
 	case "break":
-		return &ast.Break{Span: p.spanOf(p.next())}
+		p.next()
+		return &ast.Break{Span: span()}
 	case "continue":
-		return &ast.Continue{Span: p.spanOf(p.next())}
+		p.next()
+		return &ast.Continue{Span: span()}
 	case "mark":
 		name := p.nameAfterWord()
 		return &ast.Mark{Span: span(), Name: name}
@@ -103,6 +110,7 @@ func (p *parser) statement() ast.Stmt {
 	return p.simpleStatement()
 }
 
+// nameAfterWord passes a keyword, and reads the name after it.
 func (p *parser) nameAfterWord() *ast.Ident {
 	p.next()
 	return p.name()
@@ -139,8 +147,9 @@ func (p *parser) ifStmt() ast.Stmt {
 }
 
 func (p *parser) returnStmt() ast.Stmt {
-	start, stmt := p.next().Start, &ast.Return{}
-	if t := p.peek(); t.Kind != terminator && t.Kind != endOfFile && t.Text != "}" {
+	start := p.next().Start
+	stmt := &ast.Return{}
+	if !p.peek().endsStatement() {
 		stmt.Value = p.expr()
 	}
 	stmt.Span = p.since(start)
@@ -157,6 +166,7 @@ func (p *parser) deferStmt() ast.Stmt {
 	return &ast.Defer{Span: p.since(start), Call: call}
 }
 
+// matchStmt reads a `match`. An arm with an error gets a BadExpr for its value, so that no value is said to be missing.
 func (p *parser) matchStmt() ast.Stmt {
 	start := p.next().Start
 	stmt := &ast.Match{Subject: p.expr()}
@@ -173,11 +183,14 @@ func (p *parser) matchStmt() ast.Stmt {
 }
 
 func (p *parser) arm() *ast.Arm {
-	first, arm := p.peek(), &ast.Arm{}
+	first := p.peek()
+	arm := &ast.Arm{}
 	switch {
-	case p.accept("else"):
+	case p.at("else"):
+		p.next()
 	case first.Text == "_" && !p.declares("_"):
-		p.report(CodeSyntax, p.spanOf(p.next()), "the arm for all other values is `else`").replace("else")
+		p.next()
+		p.report(CodeSyntax, p.spanOf(first), "the arm for all other values is `else`").replace("else")
 	default:
 		arm.Values = commaSeparated(p, func() ast.Expr { return p.typeSuffixes(p.binary(sumLevel)) })
 	}
@@ -187,6 +200,7 @@ func (p *parser) arm() *ast.Arm {
 	return arm
 }
 
+// commaSeparated reads one or more items, with no comma after the last.
 func commaSeparated[T any](p *parser, item func() T) []T {
 	items := []T{item()}
 	for p.accept(",") {
@@ -196,7 +210,8 @@ func commaSeparated[T any](p *parser, item func() T) []T {
 }
 
 func (p *parser) either() ast.Stmt {
-	start, stmt := p.peek().Start, &ast.Either{}
+	start := p.peek().Start
+	stmt := &ast.Either{}
 	for more := true; more; more = p.at("or") {
 		word := p.peek()
 		b := match[branch](p)
@@ -213,7 +228,8 @@ func (p *parser) try() ast.Stmt {
 		p.expected("`catch`")
 	}
 	for p.at("catch") {
-		word, catch := p.next(), &ast.Catch{}
+		word := p.next()
+		catch := &ast.Catch{}
 		if !p.at("{") {
 			catch.Names = commaSeparated(p, p.name)
 		}

@@ -74,6 +74,7 @@ func isReserved(word string) bool {
 	return found
 }
 
+// is reports whether the token has one of the given texts.
 func (t Token) is(texts ...string) bool { return slices.Contains(texts, t.Text) }
 
 // describe names the token in a message.
@@ -89,11 +90,18 @@ func (t Token) describe() string {
 	return quote(t.Text)
 }
 
+// quote returns text in backquotes, cut short if it is long.
 func quote(text string) string {
 	const longest = 40
 	return "`" + machine.ShortenBytes(text, longest, "...") + "`"
 }
 
+// endsStatement reports whether a statement that precedes the token must end there.
+func (t Token) endsStatement() bool {
+	return t.Kind == terminator || t.Kind == endOfFile || t.Text == "}"
+}
+
+// startsOperand reports whether an expression can begin with the token.
 func (t Token) startsOperand() bool {
 	return t.Kind == Name || t.Kind == Number || t.Kind == String ||
 		t.is("(", "[", "{", "!", "-", "true", "false", "none", "if", "forall", "exists")

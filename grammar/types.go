@@ -2,6 +2,7 @@ package grammar
 
 import "github.com/fgc/fgc/ast"
 
+// typ reads a type. Any expression is accepted in its place, for the typechecker to judge.
 func (p *parser) typ() ast.Expr {
 	p.descend()
 	defer p.ascend()
@@ -25,11 +26,13 @@ func (p *parser) domain() ast.Expr {
 	return p.typeSuffixes(p.binary(sumLevel))
 }
 
+// atConstructor reports whether `map[`, `set[`, `list[` or `bag[` comes n tokens ahead.
 func (p *parser) atConstructor(n int) bool {
 	return p.peekAt(n+1).Text == "[" && p.peekAt(n).is("map", "set", "list", "bag")
 }
 
-// constructsType tells the type `list[T, 2]` from an element of a field that is named `list`.
+// constructsType tells a type such as `list[T, 2]` from an element of a field that is named `list`, since those words
+// are not reserved. A list or bag type has a comma in its brackets, and a map type has its element type after them.
 func (p *parser) constructsType() bool {
 	if p.at("set") {
 		return !p.declares("set")
@@ -54,8 +57,10 @@ func (p *parser) constructsType() bool {
 	return false
 }
 
+// constructor reads a map, set, list or bag type.
 func (p *parser) constructor() ast.Expr {
-	word, open := p.next(), p.next()
+	word := p.next()
+	open := p.next()
 	inner := p.typ()
 	var capacity ast.Expr
 	if word.is("list", "bag") {
@@ -72,6 +77,7 @@ func (p *parser) constructor() ast.Expr {
 	return &ast.CollectionType{Span: p.since(word.Start), Keyword: word.Text, Elem: inner, Cap: capacity}
 }
 
+// typeSuffixes reads the `..hi` and the `?` that may follow x, and make a type of it.
 func (p *parser) typeSuffixes(x ast.Expr) ast.Expr {
 	if t := p.peek(); t.is("..", "..<") {
 		p.next()
@@ -81,6 +87,7 @@ func (p *parser) typeSuffixes(x ast.Expr) ast.Expr {
 	return p.optional(x)
 }
 
+// optional reads the `?` that may follow x.
 func (p *parser) optional(x ast.Expr) ast.Expr {
 	if p.accept("?") {
 		return &ast.OptionalType{Span: p.from(x), Elem: x}

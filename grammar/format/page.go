@@ -39,6 +39,7 @@ func (p *page) space() { p.write(" ") }
 
 func (p *page) trail(comment string) { p.current().comment = comment }
 
+// aligns reports whether the comment that ends l may be aligned with that of another line.
 func (l line) aligns(with line) bool {
 	return l.comment != "" && l.indent == with.indent && !bytes.ContainsRune(l.code, '\n')
 }
@@ -46,7 +47,9 @@ func (l line) aligns(with line) bool {
 func (p *page) String() string {
 	var out strings.Builder
 	for rest := p.lines; len(rest) > 0; {
-		count, width := 1, utf8.RuneCount(rest[0].code)
+		// The next count lines have their comments in one column.
+		count := 1
+		width := utf8.RuneCount(rest[0].code)
 		for ; count < len(rest) && rest[0].aligns(rest[count]) && rest[count].aligns(rest[0]); count++ {
 			width = max(width, utf8.RuneCount(rest[count].code))
 		}

@@ -9,27 +9,24 @@ import (
 
 // frame is an open bracket, or the whole file.
 type frame struct {
-	// indent is that of the closing bracket; what is inside has one more.
-	indent int
-	// items says that it holds statements or the like, and tall that each gets a line.
-	items, tall bool
-	// inClause is set while a clause that began a line goes on.
-	inClause bool
+	indent   int  // the indentation of the closing bracket; what is inside has one level more
+	items    bool // it holds statements or the like, rather than part of an expression
+	tall     bool // each of its items gets a line
+	inClause bool // a clause that began a line is still going on
 }
 
+// printer copies tokens and comments to a page, and decides the space between them.
 type printer struct {
 	text     string
-	comments []ast.Comment
+	comments []ast.Comment // those that are still to be printed
 	roles    roles
 
-	out    page
-	frames []frame
-	// copied is the offset after the last token or comment printed.
-	copied int
-	// last is the last token printed; closedTall says that it was the `}` of a tall frame.
-	last       grammar.Token
+	out        page
+	frames     []frame       // the open brackets, innermost last
+	copied     int           // the offset after the last token or comment printed
+	last       grammar.Token // the last token printed
 	lastRole   role
-	closedTall bool
+	closedTall bool // the last token was the `}` of a tall frame
 }
 
 func (p *printer) print(tokens []grammar.Token) string {
@@ -46,7 +43,8 @@ func (p *printer) print(tokens []grammar.Token) string {
 
 // tallBraces marks each `{` that is on another line than its `}`, with something between them.
 func (p *printer) tallBraces(tokens []grammar.Token) map[int]bool {
-	tall, open := map[int]bool{}, []int(nil)
+	tall := map[int]bool{}
+	var open []int
 	for i, t := range tokens {
 		switch t.Text {
 		case "{":
@@ -67,25 +65,25 @@ func (p *printer) isSeparator(tokens []grammar.Token, i int) bool {
 	if tokens[i].Text != "," {
 		return tokens[i].Text == ";"
 	}
-	switch next := tokens[i+1]; {
-	case next.Text == ";" || p.roles[i+1].has(startsItem) || next.Text == "}" && p.roles[i+1].has(bracesItems):
-		return true
-	default:
-		return closes(next) && !next.StartsLine
-	}
+	next, nextRole := tokens[i+1], p.roles[i+1]
+	endsItem := next.Text == ";" || nextRole.has(startsItem) || next.Text == "}" && nextRole.has(bracesItems)
+	return endsItem || closes(next) && !next.StartsLine
 }
 
 func closes(t grammar.Token) bool { return t.Text == ")" || t.Text == "]" || t.Text == "}" }
-func opens(t grammar.Token) bool  { return t.Text == "(" || t.Text == "[" || t.Text == "{" }
 
+func opens(t grammar.Token) bool { return t.Text == "(" || t.Text == "[" || t.Text == "{" }
+
+// token prints a token, after the separator, the comments and the space or line break that precede it. tall says that
+// it is a `{` that opens a tall frame.
 func (p *printer) token(t grammar.Token, r role, tall bool) {
 	top := &p.frames[len(p.frames)-1]
 	indent := top.indentOf(t, r)
 	commented := len(p.comments) > 0 && p.comments[0].Start < t.Start
 	broken := strings.Contains(p.text[p.copied:t.Start], "\n")
-	wanted := p.wantsBreak(t, r, *top, broken)
+	breakLine := p.wantsBreak(t, r, *top, broken)
 	firstInFrame := opens(p.last) || p.last.Text == ""
-	if r.has(startsItem) && !firstInFrame && !wanted {
+	if r.has(startsItem) && !firstInFrame && !breakLine {
 		p.separate(r)
 	}
 
@@ -95,19 +93,32 @@ func (p *printer) token(t grammar.Token, r role, tall bool) {
 			inner++
 		}
 		firstInFrame = p.printComments(t.Start, inner, firstInFrame)
-		wanted = p.breaksBefore(t.Start) > 0 || wanted && !broken
+		breakLine = p.breaksBefore(t.Start) > 0 || breakLine && !broken
 	}
-	if wanted {
+	if breakLine {
 		spaced := !closes(t) && !firstInFrame && (commented || r.has(startsItem))
 		p.out.newLine(indent, spaced && p.breaksBefore(t.Start) > 1)
-	} else if !hugsPrevious(t, r) && (commented || !hugsNext(p.last, p.lastRole) && (p.last.Text != "{" || t.Text != "}")) {
+	} else if p.wantsSpace(t, r, commented) {
 		p.out.space()
 	}
 	p.out.write(t.Text)
-	p.copied, p.last, p.lastRole, p.closedTall = t.End(), t, r, closes(t) && top.tall
+	p.copied = t.End()
+	p.last = t
+	p.lastRole = r
+	p.closedTall = closes(t) && top.tall
 	p.track(t, r, tall)
 }
 
+// wantsSpace reports whether a space precedes a token that does not start a line. commented says that a comment does.
+func (p *printer) wantsSpace(t grammar.Token, r role, commented bool) bool {
+	if hugsPrevious(t, r) {
+		return false
+	}
+	emptyBraces := p.last.Text == "{" && t.Text == "}"
+	return commented || !hugsNext(p.last, p.lastRole) && !emptyBraces
+}
+
+// separate writes what stands between two items on one line.
 func (p *printer) separate(item role) {
 	if item.has(afterComma) {
 		p.out.write(",")
@@ -116,7 +127,7 @@ func (p *printer) separate(item role) {
 	}
 }
 
-// wantsBreak says whether the token starts a line; broken says whether it did as written.
+// wantsBreak reports whether the token is to start a line. broken says whether it does so in the source.
 func (p *printer) wantsBreak(t grammar.Token, r role, top frame, broken bool) bool {
 	switch {
 	case r.has(startsItem):
@@ -131,6 +142,8 @@ func (p *printer) wantsBreak(t grammar.Token, r role, top frame, broken bool) bo
 	return broken
 }
 
+// indentOf returns the indentation of a token that starts a line in the frame. A line that continues an item gets one
+// level more than the item, and one that continues a clause gets two.
 func (f frame) indentOf(t grammar.Token, r role) int {
 	switch {
 	case closes(t):
@@ -143,6 +156,7 @@ func (f frame) indentOf(t grammar.Token, r role) int {
 	return f.indent + 2
 }
 
+// track opens or closes a frame after a token has been printed.
 func (p *printer) track(t grammar.Token, r role, tall bool) {
 	top := &p.frames[len(p.frames)-1]
 	top.inClause = r.has(startsClause) || top.inClause && !r.has(bracesItems)
@@ -156,6 +170,7 @@ func (p *printer) track(t grammar.Token, r role, tall bool) {
 	}
 }
 
+// breaksBefore counts the source's line breaks between what was last printed and an offset.
 func (p *printer) breaksBefore(offset int) int { return strings.Count(p.text[p.copied:offset], "\n") }
 
 // printComments prints those before an offset. Each stays on a line of its own, or after code, as it was.
