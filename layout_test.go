@@ -107,9 +107,19 @@ func TestRuntimeImportsOnlyTheStandardLibrary(t *testing.T) {
 
 // The compiler's phases know each other only through the IR, and the durable core is handed a machine.
 func TestPhasesStayApart(t *testing.T) {
+	const lower = "codegen/internal/lower"
 	allowed := map[string][]string{
-		"codegen/internal/ir":       {"diag", "typecheck/arith"},
-		"codegen/internal/lower":    {"codegen/internal/ir", "ast", "diag", "typecheck", "typecheck/arith"},
+		"codegen/internal/ir": {"diag", "typecheck/arith"},
+		lower: {
+			"codegen/internal/ir", "ast", "diag", "typecheck", "typecheck/arith",
+			lower + "/source", lower + "/mode", lower + "/live", lower + "/pack", lower + "/symmetry",
+		},
+		lower + "/source":   {"ast", "typecheck"},
+		lower + "/mode":     {"codegen/internal/ir"},
+		lower + "/live":     {"codegen/internal/ir", lower + "/mode"},
+		lower + "/pack":     {"codegen/internal/ir", "typecheck/arith", lower + "/mode"},
+		lower + "/symmetry": {"codegen/internal/ir", "typecheck", "typecheck/arith", lower + "/pack"},
+
 		"codegen/internal/optimise": {"codegen/internal/ir", "typecheck/arith"},
 		"codegen/internal/bytecode": {"codegen/internal/ir"},
 		"codegen/internal/gogen":    {"codegen/internal/ir", "codegen/internal/optimise", "codegen/gofile"},

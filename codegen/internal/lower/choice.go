@@ -3,161 +3,169 @@ package lower
 import (
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
 // A step's code is run once for each outcome, with machine.Choices to say which candidate each choice takes.
 // A choice keeps a candidate before it tests it, so that one whose test faults does not hide those after it.
 
-// explore runs body once for each way through the choices in it. Leaving through abandon ends a way with no outcome.
-func (l *lowering) explore(level int, abandon *ir.Label, body func()) {
-	chooses := false
-	inner := l.capture(func() { l.blockAt(abandon, func() { with(&l.choices, choices{level, abandon}, body) }) })
-	ir.Walk(inner.stmts, func(s *ir.Stmt) { chooses = chooses || s.Kind == ir.Resume && s.ID == level })
-	if chooses {
-		l.emit(&ir.Stmt{Kind: ir.Explore, ID: level, Body: inner.stmts})
-	} else {
-		l.splice(inner)
-	}
-}
+// The levels of choices. Each has its own machine.Choices.
+const (
+	stepLevel   = 0 // the choices of a step, or of an initial state
+	repeatLevel = 1 // those of the second call that tests `idempotent`, within one outcome of a step
+)
 
-// choices is the innermost explore.
+// choices describes the innermost explore.
 type choices struct {
-	level   int
+	level int
+	// abandon ends a way through the choices with no outcome.
 	abandon *ir.Label
 }
 
-// resume enters a choice, and is the first candidate that is still open.
-func (l *lowering) resume(candidates int64) *ir.Expr {
-	first := newWord("candidate")
-	l.fixed[first] = true
-	l.emit(&ir.Stmt{Kind: ir.Resume, ID: l.choices.level, Var: first, Width: int(candidates)})
-	return word(first).Within(upTo(int(max(candidates-1, 0))))
+// explore runs body once for each way through the choices in it. It writes no loop if there are none.
+func (c *context) explore(level int, abandon *ir.Label, body func(c *context)) {
+	inner := c.derive()
+	inner.choices = choices{level, abandon}
+	code := c.b.Capture(func() {
+		c.b.BlockAt(abandon, func() { body(inner) })
+	})
+	chooses := false
+	ir.Walk(code.Stmts, func(s *ir.Stmt) { chooses = chooses || s.Kind == ir.Resume && s.ID == level })
+	if chooses {
+		c.b.Emit(&ir.Stmt{Kind: ir.Explore, ID: level, Body: code.Stmts})
+	} else {
+		c.b.Splice(code)
+	}
 }
 
-func (l *lowering) take(candidate, candidates *ir.Expr) {
-	l.emit(&ir.Stmt{Kind: ir.Keep, ID: l.choices.level, X: candidate, Y: lt(add(candidate, one), candidates)})
+// resume enters a choice, and returns the first candidate that has not been tried.
+func (c *context) resume(candidates int64) *ir.Expr {
+	if c.choices.abandon == nil {
+		panic("lower: a choice outside any step")
+	}
+	first := pack.NewWord("candidate")
+	c.b.Fix(first)
+	c.b.Emit(&ir.Stmt{Kind: ir.Resume, ID: c.choices.level, Var: first, Width: int(candidates)})
+	return pack.Word(first).Within(pack.UpTo(int(max(candidates-1, 0))))
+}
+
+// take records the candidate that the current choice takes, and whether another follows it.
+func (c *context) take(candidate, candidates *ir.Expr) {
+	more := pack.Lt(pack.Add(candidate, pack.One), candidates)
+	c.b.Emit(&ir.Stmt{Kind: ir.Keep, ID: c.choices.level, X: candidate, Y: more})
 }
 
 // anyOf is each number from 0 up to count in turn.
-func (l *lowering) anyOf(count int) *ir.Expr {
+func (c *context) anyOf(count int) *ir.Expr {
 	if count == 1 {
-		return zero
+		return pack.Zero
 	}
-	candidate := l.resume(int64(count))
-	l.take(candidate, ir.Int(count))
+	candidate := c.resume(int64(count))
+	c.take(candidate, ir.Int(count))
 	return candidate
 }
 
-// exhausted ends a choice that found no candidate from first on.
-func (l *lowering) exhausted(first *ir.Expr, message string) {
-	l.take(zero, zero)
-	l.leaveIf(ne(first, zero), l.choices.abandon)
-	l.raise(machine.KindDeadBranch, message, nil)
+// exhausted ends a choice that found no candidate from first on. If it has none at all, that is a violation.
+func (c *context) exhausted(first *ir.Expr, message string) {
+	c.take(pack.Zero, pack.Zero)
+	c.b.LeaveIf(pack.Ne(first, pack.Zero), c.choices.abandon)
+	c.violate(machine.KindDeadBranch, message, nil)
 }
 
-// pick is each member of d that passes the test, in turn.
-func (l *lowering) pick(d domain, test func(value) *ir.Expr) value {
-	if test == nil && d.member == nil && d.size.Op == ir.Const && d.size.Lo > 0 {
-		return d.at(l.anyOf(int(d.size.Lo)))
+// pick is each member of d that passes the test, in turn. A nil test passes all.
+func (c *context) pick(d pack.Domain, test func(pack.Value) *ir.Expr) pack.Value {
+	if test == nil && d.Member == nil && d.Size.Op == ir.Const && d.Size.Lo > 0 {
+		return d.At(c.anyOf(int(d.Size.Lo)))
 	}
-	d.size = l.bind(d.size)
-	first := l.resume(d.size.Hi)
-	picked := l.variable("picked", d.elem)
-	l.block("picked", func(found *ir.Label) {
-		l.visitFrom(d, first, func(i *ir.Expr, _ *ir.Label) {
-			l.take(i, d.size)
-			l.store(picked, d.at(i))
+	d.Size = c.b.Bind(d.Size)
+	first := c.resume(d.Size.Hi)
+	picked := c.b.Variable("picked", d.Elem)
+	c.b.Block("picked", func(found *ir.Label) {
+		c.b.VisitFrom(d, first, func(i *ir.Expr, _ *ir.Label) {
+			c.take(i, d.Size)
+			c.b.Store(picked, d.At(i))
 			if test == nil {
-				l.leave(found)
+				c.b.Leave(found)
 			} else {
-				l.leaveIf(test(picked), found)
+				c.b.LeaveIf(test(picked), found)
 			}
 		})
-		l.exhausted(first, "`choose` has no candidate")
+		c.exhausted(first, "`choose` has no candidate")
 	})
 	return picked
 }
 
-func (l *lowering) chooseStmt(s *ast.Choose) {
-	var test func(value) *ir.Expr
+// chooseStmt declares a local that takes each distinct member that passes the filter, in turn.
+func (c *context) chooseStmt(s *ast.Choose) {
+	var test func(pack.Value) *ir.Expr
 	if s.Filter != nil {
-		test = func(x value) *ir.Expr {
-			l.bindLocal(s.Var, x)
-			return l.truth(s.Filter)
+		test = func(x pack.Value) *ir.Expr {
+			c.bindLocal(s.Var, x)
+			return c.truth(s.Filter)
 		}
 	}
-	l.declare(s.Var, l.pick(l.distinct(l.domainOf(s.Domain, false)), test))
+	d := c.b.Distinct(c.domainOf(s.Domain, false))
+	c.declare(s.Var, c.pick(d, test))
 }
 
-func (l *lowering) either(s *ast.Either) {
+// either takes each branch whose `when` holds, in turn.
+func (c *context) either(s *ast.Either) {
 	var branches []*ast.Branch
 	guarded := false
 	for _, branch := range s.Branches {
 		if branch.When != nil {
 			// A constant `when` cannot fault. One that constants only help to decide still has to be evaluated.
-			if n, constant := l.model.Values[branch.When]; constant && n == 0 {
+			n, constant := c.model.Values[branch.When]
+			if constant && n == 0 {
 				continue
-			} else if !constant {
-				guarded = true
 			}
+			guarded = guarded || !constant
 		}
 		branches = append(branches, branch)
 	}
 	var taken *ir.Expr
 	if guarded || len(branches) == 0 {
-		taken = l.guardedBranch(branches)
+		taken = c.guardedBranch(branches)
 	} else {
-		taken = l.anyOf(len(branches))
+		taken = c.anyOf(len(branches))
 	}
-	if l.closed {
+	if c.b.Unreachable() {
 		return
 	}
-	l.dispatch(taken, len(branches), func(i int) {
-		branch, point := branches[i], noPoint
+	c.b.Dispatch(taken, len(branches), func(i int) {
+		branch := branches[i]
+		point := noPoint
 		switch {
 		case branch.When == nil:
-		case l.switchedOff(branch.When):
-			l.leave(l.choices.abandon)
+			// The branch is always taken, so it needs no coverage point.
+		case c.facts.SwitchedOff(branch.When):
+			c.b.Leave(c.choices.abandon)
 		default:
-			point = l.branchPoint(branch, "`%s` is never true", branch.When)
+			point = c.branchPoint(branch, "`%s` is never true", branch.When)
 		}
-		l.covered(point, branch.Body)
+		c.enter(point).stmt(branch.Body)
 	})
 }
 
-func (l *lowering) guardedBranch(branches []*ast.Branch) *ir.Expr {
-	first := l.resume(int64(len(branches)))
-	taken := newWord("branch")
-	l.block("taken", func(found *ir.Label) {
+// guardedBranch is the index of each branch whose `when` holds, in turn.
+func (c *context) guardedBranch(branches []*ast.Branch) *ir.Expr {
+	first := c.resume(int64(len(branches)))
+	taken := pack.NewWord("branch")
+	c.b.Block("taken", func(found *ir.Label) {
 		for i, branch := range branches {
-			open := le(first, ir.Int(i))
-			l.ifThen(open, func() {
-				l.take(ir.Int(i), ir.Int(len(branches)))
-				l.setWord(taken, ir.Int(i))
+			open := pack.Le(first, ir.Int(i))
+			c.b.IfThen(open, func() {
+				c.take(ir.Int(i), ir.Int(len(branches)))
+				c.b.SetWord(taken, ir.Int(i))
 				if branch.When == nil {
-					l.leave(found)
+					c.b.Leave(found)
 				} else {
-					l.leaveIf(l.truth(branch.When), found)
+					c.b.LeaveIf(c.truth(branch.When), found)
 				}
 			})
 		}
-		l.exhausted(first, "no branch of the `either` can be taken")
+		c.exhausted(first, "no branch of the `either` can be taken")
 	})
-	return word(taken).Within(upTo(max(len(branches)-1, 0)))
-}
-
-// fillAny stores each value of the place's type in turn.
-func (l *lowering) fillAny(place value) {
-	switch t := place.t; {
-	case t.Width == 0:
-	case t.Kind == machine.Record:
-		for _, field := range fieldsOf(place) {
-			l.fillAny(field)
-		}
-	case t.Kind == machine.Map:
-		l.eachKey(t, func(i *ir.Expr) { l.fillAny(entry(place, i)) })
-	default:
-		l.store(place, l.pick(l.valuesOf(t), nil))
-	}
+	return pack.Word(taken).Within(pack.UpTo(max(len(branches)-1, 0)))
 }

@@ -1,247 +1,186 @@
 package lower
 
 import (
+	"fmt"
+
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
 // expr evaluates e. An integer may come back with any Range type that holds it.
-func (l *lowering) expr(e ast.Expr) value {
-	l.spend(1)
-	t := l.model.Types[e]
-	if n, constant := l.model.Values[e]; constant {
-		t = plainType(t)
+func (c *context) expr(e ast.Expr) pack.Value {
+	c.b.Spend(1)
+	t := c.model.Types[e]
+	if n, constant := c.model.Values[e]; constant {
+		t = pack.PlainType(t)
 		if t.Kind == machine.Range {
-			return number(ir.Int(n))
+			return pack.Number(ir.Int(n))
 		}
-		return value{t: t, code: ir.Int(n)}
+		return pack.Value{Type: t, Code: ir.Int(n)}
 	}
-	if x, done := l.evaluated[e]; done {
+	if x, done := c.names.evaluated[e]; done {
 		return x
 	}
-	defer l.point(e)()
+	c = c.at(e)
 	switch e := e.(type) {
 	case *ast.Paren:
-		return l.expr(e.X)
+		return c.expr(e.X)
 	case *ast.Ident:
-		return l.name(e)
+		return c.name(e)
 	case *ast.NoneLit:
-		return l.zeroOf(t)
+		return c.b.ZeroOf(t)
 	case *ast.SetLit:
-		return l.literal(plainType(t), e.Elems)
+		return c.literal(pack.PlainType(t), e.Elems)
 	case *ast.ListLit:
-		return l.literal(plainType(t), e.Elems)
+		return c.literal(pack.PlainType(t), e.Elems)
 	case *ast.Unary:
-		if e.Op == "!" {
-			return boolean(ir.Not(l.truth(e.X)))
-		}
-		return number(l.arithmetic("-", zero, l.integer(e.X)))
+		return c.unary(e)
 	case *ast.Binary:
-		return l.binary(e)
+		return c.binary(e)
 	case *ast.Selector:
-		record := l.plain(l.expr(e.X))
-		return fieldOf(record, record.t.Fields[l.model.Uses[e.Name].(*typecheck.RecordField).Index])
+		record := c.b.Plain(c.expr(e.X))
+		return c.selectField(record, e)
 	case *ast.Index:
-		both := l.operands(e.X, e.Index)
-		return l.element(l.plain(both[0]), both[1])
+		both := c.operands(e.X, e.Index)
+		return c.element(c.b.Plain(both[0]), both[1])
 	case *ast.IfExpr:
-		return l.choose(t, l.truth(e.Cond), func() value { return l.exprAs(e.Then, t) }, func() value { return l.exprAs(e.Else, t) })
+		then := func() pack.Value { return c.exprAs(e.Then, t) }
+		otherwise := func() pack.Value { return c.exprAs(e.Else, t) }
+		return c.b.Choose(t, c.truth(e.Cond), then, otherwise)
 	case *ast.Quantifier:
-		return l.quantifier(e)
-	default:
-		return l.callExpr(e.(*ast.Call))
+		return c.quantifier(e)
+	case *ast.Call:
+		return c.callExpr(e)
+	case *ast.IntLit, *ast.BoolLit:
+		// These are constants, and were handled above.
+	case *ast.StringLit, *ast.Range, *ast.OptionalType, *ast.MapType, *ast.CollectionType, *ast.BadExpr:
+		// These are not values.
 	}
+	panic(fmt.Sprintf("lower: cannot evaluate %T", e))
 }
 
-func (l *lowering) exprAs(e ast.Expr, t *machine.Type) value { return l.convertAt(e, l.expr(e), t) }
+// exprAs evaluates e as a value of type t.
+func (c *context) exprAs(e ast.Expr, t *machine.Type) pack.Value { return c.convertAt(e, c.expr(e), t) }
 
-// convertAt converts the value of e, and blames e if it does not fit.
-func (l *lowering) convertAt(e ast.Node, x value, t *machine.Type) value {
-	defer l.point(e)()
-	return l.convert(x, t)
+// convertAt converts x, which is the value of e, and blames e if it does not fit.
+func (c *context) convertAt(e ast.Node, x pack.Value, t *machine.Type) pack.Value {
+	here := c.at(e)
+	return here.b.Convert(x, t)
 }
 
-func (l *lowering) truth(e ast.Expr) *ir.Expr { return l.code(l.exprAs(e, machine.BoolType)) }
+// truth evaluates a condition to 0 or 1.
+func (c *context) truth(e ast.Expr) *ir.Expr { return c.b.Code(c.exprAs(e, machine.BoolType)) }
 
-func (l *lowering) integer(e ast.Expr) *ir.Expr {
-	defer l.point(e)()
-	return l.num(l.plain(l.expr(e)))
+// condition is like truth, but gives a constant where constants decide e. It still evaluates e, which may fault.
+func (c *context) condition(e ast.Expr) *ir.Expr {
+	cond := c.truth(e)
+	if holds, decided := c.facts.Decided(e); decided {
+		return ir.Bool(holds)
+	}
+	return cond
+}
+
+// foldCondition is the source.Folder. It lowers a condition, throws the code away, and sees if a constant came out.
+func (c *context) foldCondition(e ast.Expr) (holds, decided bool) {
+	inner := c.withTrap(trap{exit: &ir.Label{}, silent: true})
+	var cond *ir.Expr
+	c.b.Capture(func() { cond = inner.truth(e) })
+	return cond.Is(1), cond.Op == ir.Const
+}
+
+// integer evaluates e to an int64, and faults if it is none.
+func (c *context) integer(e ast.Expr) *ir.Expr {
+	c = c.at(e)
+	return c.b.Num(c.b.Plain(c.expr(e)))
 }
 
 // operands evaluates expressions from left to right, keeping each value across the calls of blocks that follow it.
-func (l *lowering) operands(exprs ...ast.Expr) []value {
+func (c *context) operands(exprs ...ast.Expr) []pack.Value {
 	lastCall := 0
 	for i, e := range exprs {
-		if i > 0 && l.callsBlock(e) {
+		if i > 0 && c.mayPauseIn(e) {
 			lastCall = i
 		}
 	}
-	values := make([]value, len(exprs))
+	values := make([]pack.Value, len(exprs))
 	for i, e := range exprs {
-		values[i] = l.expr(e)
+		values[i] = c.expr(e)
 		if i < lastCall {
-			values[i] = l.keep(values[i])
+			values[i] = c.b.Keep(values[i])
 		}
 	}
 	return values
 }
 
-// callsBlock reports whether a run may wait inside e.
-func (l *lowering) callsBlock(e ast.Expr) bool {
-	if l.run == nil || l.inBlock {
-		return false
-	}
-	found, known := l.calling[e]
-	if known {
-		return found
-	}
-	if call, ok := e.(*ast.Call); ok {
-		_, found = l.callee(call).(*typecheck.Behaviour)
-	}
-	ast.Inspect(e, func(n ast.Node) bool {
-		child, ok := n.(ast.Expr)
-		if ok && child != e {
-			found = found || l.callsBlock(child)
-		}
-		return !ok || child == e
-	})
-	l.calling[e] = found
-	return found
-}
+// mayPauseIn reports whether a run may wait inside e.
+func (c *context) mayPauseIn(e ast.Expr) bool { return c.MayPause() && c.facts.CallsBehaviour(e) }
 
-func (l *lowering) name(e *ast.Ident) value {
-	switch object := l.model.Uses[e].(type) {
-	case *typecheck.Local:
-		return l.locals[object]
-	case *typecheck.Field:
-		return fieldOf(l.view.now, l.fields[object])
+// name evaluates a name that is not a constant.
+func (c *context) name(e *ast.Ident) pack.Value {
+	object := c.model.Uses[e]
+	if local, ok := object.(*typecheck.Local); ok {
+		x, defined := c.names.locals[local]
+		if !defined {
+			panic("lower: " + e.Name + " is used before it is defined")
+		}
+		return x
+	}
+	if field, ok := object.(*typecheck.Field); ok {
+		return pack.FieldOf(c.view.now, c.layout.fields[field])
 	}
 	switch e.Name {
 	case "idle":
-		if l.inBlock {
-			return boolean(zero)
+		if c.inBlock {
+			// The run that calls the block is in flight.
+			return pack.Boolean(pack.Zero)
 		}
-		return boolean(l.idle())
+		return pack.Boolean(c.idle())
 	case "result":
-		return l.result
+		return c.result
+	case "any":
+		return c.anyData(c.model.Types[e])
 	default:
-		return l.anyData(l.model.Types[e])
+		panic("lower: cannot evaluate the name " + e.Name)
 	}
 }
 
-func (l *lowering) element(container, key value) value {
-	if container.t.Kind == machine.Map {
-		return entry(container, l.indexOf(l.convert(key, container.t.Key)))
-	}
-	container = l.share(container)
-	return l.cell(container, l.checkedIndex(container, l.num(l.plain(key))))
+// selectField is the field of record that e names.
+func (c *context) selectField(record pack.Value, e *ast.Selector) pack.Value {
+	field := c.model.Uses[e.Name].(*typecheck.RecordField)
+	return pack.FieldOf(record, record.Type.Fields[field.Index])
 }
 
-func (l *lowering) literal(t *machine.Type, exprs []ast.Expr) value {
+// element is container[key], for a map or a list.
+func (c *context) element(container, key pack.Value) pack.Value {
+	if container.Type.Kind == machine.Map {
+		key = c.b.Convert(key, container.Type.Key)
+		return pack.Entry(container, c.b.IndexOf(key))
+	}
+	container = c.b.Share(container)
+	i := c.b.Num(c.b.Plain(key))
+	return c.b.Cell(container, c.b.CheckedIndex(container, i))
+}
+
+// literal builds a set, list or bag of type t.
+func (c *context) literal(t *machine.Type, exprs []ast.Expr) pack.Value {
 	if len(exprs) == 0 {
-		return l.zeroOf(t)
+		return c.b.ZeroOf(t)
 	}
-	elems := l.operands(exprs...)
-	if t.Kind == machine.Set && narrow(t) {
-		bits := zero
+	elems := c.operands(exprs...)
+	if t.Kind == machine.Set && pack.Narrow(t) {
+		bits := pack.Zero
 		for i, x := range elems {
-			bits = or(bits, shl(one, l.indexOf(l.convertAt(exprs[i], x, t.Elem))))
+			member := c.convertAt(exprs[i], x, t.Elem)
+			bits = pack.Or(bits, pack.Shl(pack.One, c.b.IndexOf(member)))
 		}
-		return coded(t, bits)
+		return pack.Coded(t, bits)
 	}
-	built := l.fresh("literal", t)
+	built := c.b.Fresh("literal", t)
 	for _, x := range elems {
-		l.insert(built, x)
+		c.b.Insert(built, x)
 	}
 	return built
-}
-
-func (l *lowering) callee(call *ast.Call) typecheck.Object {
-	switch fun := ast.Unparen(call.Fun).(type) {
-	case *ast.Ident:
-		return l.model.Uses[fun]
-	case *ast.Selector:
-		return l.model.Uses[fun.Name]
-	}
-	return nil
-}
-
-func argumentsOf(call *ast.Call) []ast.Expr {
-	exprs := make([]ast.Expr, len(call.Args))
-	for i, arg := range call.Args {
-		exprs[i] = arg.Value
-	}
-	return exprs
-}
-
-// arguments evaluates a call's arguments as the types of its parameters.
-func (l *lowering) arguments(call *ast.Call, params []*typecheck.Local) []value {
-	args := l.operands(argumentsOf(call)...)
-	for i, param := range params {
-		args[i] = l.convertAt(call.Args[i], args[i], param.Type)
-	}
-	return args
-}
-
-func (l *lowering) define(params []*typecheck.Local, args []value) {
-	for i, param := range params {
-		l.locals[param] = args[i]
-	}
-}
-
-func (l *lowering) callExpr(call *ast.Call) (result value) {
-	switch callee := l.callee(call).(type) {
-	case *typecheck.Func:
-		args := l.arguments(call, callee.Params)
-		for i, arg := range args {
-			args[i] = l.share(arg)
-		}
-		l.define(callee.Params, args)
-		return l.share(l.exprAs(callee.Decl.Value, callee.Result))
-	case *typecheck.Behaviour:
-		return l.invoke(call, callee, l.arguments(call, callee.Params))
-	case *typecheck.TypeName:
-		return l.construct(call, callee.Type)
-	default:
-		return l.builtin(callee.Declared().Name, call)
-	}
-}
-
-func (l *lowering) construct(call *ast.Call, t *machine.Type) value {
-	fields := make([]value, len(t.Fields))
-	for i, x := range l.operands(argumentsOf(call)...) {
-		index := l.model.Uses[call.Args[i].Name].(*typecheck.RecordField).Index
-		fields[index] = l.convertAt(call.Args[i], x, t.Fields[index].Type)
-	}
-	return l.record(t, fields)
-}
-
-func (l *lowering) builtin(name string, call *ast.Call) (result value) {
-	args := argumentsOf(call)
-	switch name {
-	case "len":
-		return number(l.size(l.plain(l.expr(args[0]))))
-	case "unique":
-		return boolean(l.unique(l.plain(l.expr(args[0]))))
-	case "min", "max":
-		var best *ir.Expr
-		for i, x := range l.operands(args...) {
-			if n := l.num(l.plain(x)); i == 0 {
-				best = n
-			} else {
-				best = l.extreme(name, best, n)
-			}
-		}
-		return number(best)
-	case "old":
-		with(&l.view, view{now: l.view.before, before: l.view.before}, func() { result = l.expr(args[0]) })
-		return result
-	case "saw":
-		mark := l.model.Uses[ast.Unparen(args[0]).(*ast.Ident)].(*typecheck.Mark)
-		return fieldOf(l.view.before, l.saw[mark])
-	default:
-		return l.method(name, call)
-	}
 }

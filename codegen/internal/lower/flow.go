@@ -6,262 +6,182 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/live"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
-// transition is an action or a flow.
-type transition struct {
-	*typecheck.Behaviour
-	index  int
-	isFlow bool
-	owed   bool // fairness obliges it to start
-	off    bool // it can never start
-	unused bool // the scenario has inputs, and this is none of them
-	params *machine.Type
-	args   []value
-	starts machine.Field // counted for its limit
-	// counted is the record of the parameters that `each` tells apart.
-	counted *machine.Type
+// flowCode is what lowering a flow finds out about it.
+type flowCode struct {
+	// policies is what a crash may do to a run.
+	policies []machine.CrashPolicy
+	// code is the whole flow, with a Pause at each program counter.
+	code pack.Resumable
+	pcs  []*programCounter
+	// firstPC is the number of program counters that the flows before this one have.
+	firstPC int
+	// restart is the label through which a run goes back to its beginning.
+	restart *ir.Label
+	// calls counts a run's calls against its budget.
+	calls pack.Value
+	// runs is the bag of runs in the state. It has no Type if a run never waits.
+	runs machine.Field
 
-	// The rest is a flow's.
-	policies  []machine.CrashPolicy
-	code      []*ir.Stmt // all of it, with a Pause at each position
-	positions []*position
-	loops     bool
-	several   bool // one call can follow another
-	mayAbort  bool
-	calls     value // counted for its budget
-	restart   *ir.Label
-	runs      machine.Field
+	// loops says that the code holds a `while`.
+	loops bool
+	// severalCalls says that one call can follow another.
+	severalCalls bool
+	// mayAbort says that a law or the budget can end a run early.
+	mayAbort bool
 }
 
-func (l *lowering) paramVariables(params []*typecheck.Local) []value {
-	args := make([]value, len(params))
-	for i, param := range params {
-		args[i] = l.variable(param.Name, param.Type)
-		l.fixed[args[i].v] = true
+// programCounter is a call of a block, at which a run waits between two steps.
+type programCounter struct {
+	block *typecheck.Behaviour
+	call  *ast.Call
+	// pause has the block's guard as its Body.
+	pause *ir.Stmt
+	// callEvent records the call and its arguments in a trace.
+	callEvent pack.Fragment
+	// mayWait says that the guard can be false.
+	mayWait bool
+	// live is what a run keeps here, with the flow's arguments first. A run stores it as a value of type record.
+	live   []pack.Value
+	record *machine.Type
+}
+
+// lowerFlow writes the code of a flow, and works out what a run holds at each program counter.
+func (c *context) lowerFlow(tr *transition) {
+	for _, earlier := range c.transitions[:tr.index] {
+		tr.firstPC += len(earlier.pcs)
 	}
-	return args
-}
+	c = c.at(tr.Ident)
+	code := c.b.Capture(func() {
+		inner := c.enterTransition(tr).withExits(exits{failWith: (*context).unhandled})
+		inner.flow = tr
+		inner.attempts()
+	}).Stmts
 
-// stepping lowers code that belongs to a transition's step, after its guard.
-func (l *lowering) stepping(m *transition, body func()) {
-	l.at = m.Ident
-	l.owner = m.Name
-	l.enclosing = noPoint
-	l.define(m.Params, m.args)
-	l.trap, l.choices = m.trap(l.labels.raised), choices{0, l.labels.outcome}
-	with(&l.view, view{l.next, l.state}, func() { l.under(l.behaviourPoint(m.Behaviour), body) })
-}
-
-func (m *transition) trap(exit *ir.Label) trap {
-	return trap{site: machine.CheckSite{Name: m.Name, Property: -1, Step: true, Cuts: true}, exit: exit}
-}
-
-func (l *lowering) lowerFlow(m *transition) {
-	if !m.isFlow || m.off {
-		return
+	liveness := live.Analyse(code)
+	for _, pc := range tr.pcs {
+		pc.live = slices.Concat(tr.args, c.runLocals(tr, liveness.At(pc.pause)))
+		fields := make([]machine.Field, len(pc.live))
+		for i, local := range pc.live {
+			fields[i] = machine.Field{Name: local.Var.Name, Type: local.Type}
+		}
+		pc.record = machine.RecordOf("", fields...)
 	}
-	l.run = m
-	m.code = l.capture(func() {
-		l.stepping(m, func() {
-			l.forever("run", func(*ir.Label) {
-				l.block("attempt", func(restart *ir.Label) {
-					m.restart = restart
-					if m.Budget != nil {
-						m.calls = l.fresh("calls", machine.RangeOf(0, m.Budget.N))
-					}
-					l.exits = exits{failWith: func(mark *typecheck.Mark) {
-						l.raise(machine.KindUnhandled, "nothing catches the failure "+mark.Name, nil)
-					}}
-					l.runCode(m.Behaviour)
-					l.finishFlow(m)
-				})
-			})
-		})
-	}).stmts
-	l.run = nil
-	l.positionsBefore += len(m.positions)
-	l.findLive(m)
-}
-
-func (l *lowering) finishFlow(m *transition) {
-	if m.mayAbort {
-		closed := l.closed
-		l.closed = false
-		point := l.pointFor(m, l.enclosing, func() machine.Gap {
-			message := fmt.Sprintf("no run of %s ever finishes without being aborted", m.Name)
-			return machine.Gap{Kind: gapFinish, Name: m.Name, Message: message, Pos: l.pos(m.Ident)}
-		})
-		l.closed = closed
-		l.cover(point, one)
-	}
-	l.leave(l.labels.done)
-}
-
-func (l *lowering) abort() {
-	l.run.mayAbort = true
-	l.leave(l.labels.done)
-}
-
-// invoke calls a block or a proc.
-func (l *lowering) invoke(call *ast.Call, b *typecheck.Behaviour, args []value) (result value) {
-	for i, arg := range args {
-		args[i] = l.keep(arg)
-	}
-	if b.Decl.Kind == ast.Block {
-		return l.callBlock(call, b, args)
-	}
-	l.define(b.Params, args)
-	with(&l.owner, b.Name, func() { result = l.runCode(b) })
-	return result
-}
-
-// deferredCall is a `defer`. Its arguments are none until the statement is reached, so a run holds no stale identity.
-type deferredCall struct {
-	call *ast.Call
-	args value
-}
-
-func (l *lowering) deferCall(call *ast.Call) {
-	callee := l.callee(call).(*typecheck.Behaviour)
-	record := l.record(recordOfParams(callee.Params), l.arguments(call, callee.Params))
-	args := l.variable("deferred "+callee.Name, machine.OptionalOf(record.t))
-	l.store(args, l.some(args.t, record))
-	*l.exits.deferred = append(*l.exits.deferred, deferredCall{call, args})
-}
-
-func hasDefer(body *ast.Body) (found bool) {
-	ast.Inspect(body, func(n ast.Node) bool {
-		_, isDefer := n.(*ast.Defer)
-		found = found || isDefer
-		return !found
+	// The analysis cannot tell that some paths are impossible, so a local may seem to be read before it is written.
+	// It is cleared, or else a run would pick up what the variable last held.
+	prologue := c.b.Capture(func() {
+		for _, local := range c.runLocals(tr, liveness.AtEntry()) {
+			c.b.Clear(local)
+		}
 	})
-	return found
+	tr.code = pack.NewResumable(append(prologue.Stmts, code...))
 }
 
-// runCode runs the body of a flow or proc, and then what it deferred.
-func (l *lowering) runCode(b *typecheck.Behaviour) (result value) {
-	defers := hasDefer(b.Decl.Body)
-	if b.Result != nil && defers {
-		// While deferred calls run after a failure there is no result.
-		result = l.fresh(b.Name, machine.OptionalOf(b.Result))
-	} else if b.Result != nil {
-		result = l.variable(b.Name, b.Result)
-	}
-	var deferred []deferredCall
-	var fails []*typecheck.Mark
-	failure := l.variable("failure", machine.RangeOf(0, int64(len(l.model.Marks))))
-	until := func(end *ir.Label) exits {
-		inner := exits{failWith: l.exits.failWith, deferred: &deferred, returnWith: func(x value) {
-			if x.t != nil {
-				l.store(result, l.convert(l.convert(x, b.Result), result.t))
+// attempts runs the flow's body, and does so again each time that a crash restarts it.
+func (c *context) attempts() {
+	tr := c.flow
+	c.b.Forever("run", func(*ir.Label) {
+		c.b.Block("attempt", func(restart *ir.Label) {
+			tr.restart = restart
+			if tr.Budget != nil {
+				tr.calls = c.b.Fresh("calls", machine.RangeOf(0, tr.Budget.N))
 			}
-			l.leave(end)
-		}}
-		if defers {
-			inner.failWith = func(mark *typecheck.Mark) { fails = l.recordFailure(failure, mark, fails, end) }
-		}
-		return inner
-	}
-	body := l.capture(func() {
-		l.block("body", func(end *ir.Label) { with(&l.exits, until(end), func() { l.body(b.Decl.Body) }) })
-	})
-	if defers {
-		l.clear(failure)
-	}
-	for _, d := range deferred {
-		l.clear(d.args)
-	}
-	l.splice(body)
-	for _, d := range slices.Backward(deferred) {
-		restore := l.point(d.call)
-		l.block("deferred", func(end *ir.Label) {
-			l.leaveIf(ir.Not(l.isSome(d.args)), end)
-			with(&l.exits, until(end), func() {
-				l.invoke(d.call, l.callee(d.call).(*typecheck.Behaviour), fieldsOf(l.inside(d.args)))
-			})
+			c.runCode(tr.Behaviour)
+			c.finishFlow()
 		})
-		restore()
-	}
-	l.rethrow(failure, fails)
-	if b.Result != nil && result.t != b.Result {
-		return l.inside(result)
-	}
-	return result
+	})
 }
 
-func (l *lowering) try(s *ast.Try) {
-	labels := make([]*ir.Label, len(s.Catches))
-	for i := range labels {
-		labels[i] = &ir.Label{Name: "catch"}
+// runLocals picks, from the live variables, those that a run must store besides its arguments.
+func (c *context) runLocals(tr *transition, vars []*ir.Var) []pack.Value {
+	var locals []pack.Value
+	for _, v := range vars {
+		isArg := slices.ContainsFunc(tr.args, func(arg pack.Value) bool { return arg.Var == v })
+		if isArg || v == c.layout.next.Var {
+			continue
+		}
+		local, known := c.b.Typed(v)
+		if !known {
+			c.group.Disable("a run of " + tr.Name + " holds a value of no known type")
+		}
+		locals = append(locals, local)
 	}
-	outer, inner := l.exits, l.exits
-	inner.failWith = func(mark *typecheck.Mark) {
-		i := slices.IndexFunc(s.Catches, func(c *ast.Catch) bool {
-			return len(c.Names) == 0 || slices.ContainsFunc(c.Names, func(name *ast.Ident) bool { return name.Name == mark.Name })
+	return locals
+}
+
+// unhandled reports a failure that leaves a flow.
+func (c *context) unhandled(mark *typecheck.Mark) {
+	c.violate(machine.KindUnhandled, "nothing catches the failure "+mark.Name, nil)
+}
+
+// finishFlow ends a run that has come to the end of its code.
+func (c *context) finishFlow() {
+	tr := c.flow
+	if tr.mayAbort {
+		// The point is made even if this code cannot be reached, since then every run is aborted.
+		point := c.coverage.point(tr, c.enclosing, func() machine.Gap {
+			message := fmt.Sprintf("no run of %s ever finishes without being aborted", tr.Name)
+			return machine.Gap{Kind: gapFinish, Name: tr.Name, Message: message, Pos: c.pos(tr.Ident)}
 		})
-		if i < 0 {
-			outer.failWith(mark)
-			return
-		}
-		l.note(machine.EventCaught, mark.Index)
-		l.leave(labels[i])
+		c.cover(point, pack.One)
 	}
-	l.block("try", func(end *ir.Label) {
-		var upToCatch func(i int)
-		upToCatch = func(i int) {
-			if i < 0 {
-				with(&l.exits, inner, func() { l.body(s.Body) })
-			} else {
-				l.blockAt(labels[i], func() { upToCatch(i - 1) })
-				l.covered(l.branchPoint(s.Catches[i], "nothing fails into `%s`", s.Catches[i]), s.Catches[i].Body)
-			}
-			l.leave(end)
-		}
-		upToCatch(len(s.Catches) - 1)
-	})
+	c.b.Leave(c.steps.done)
+}
+
+// abort ends the run at once, without its deferred calls.
+func (c *context) abort() {
+	c.flow.mayAbort = true
+	c.b.Leave(c.steps.done)
 }
 
 // spendBudget counts a call as the run arrives at it.
-func (l *lowering) spendBudget() {
-	m := l.run
-	if m.Budget == nil {
+func (c *context) spendBudget() {
+	tr := c.flow
+	if tr.Budget == nil {
 		return
 	}
-	l.ifThen(eq(l.code(m.calls), ir.Int(m.Budget.N)), func() {
-		if m.Budget.Aborts {
-			l.note(machine.EventAbort, 0)
-			l.abort()
+	c.b.IfThen(pack.Eq(c.b.Code(tr.calls), ir.Int(tr.Budget.N)), func() {
+		if tr.Budget.Aborts {
+			c.b.Event(machine.EventAbort, 0)
+			c.abort()
 		} else {
-			l.raise(machine.KindBudget, fmt.Sprintf("the run has used its budget of %d calls and wants another", m.Budget.N), nil)
+			message := fmt.Sprintf("the run has used its budget of %d calls and wants another", tr.Budget.N)
+			c.violate(machine.KindBudget, message, nil)
 		}
 	})
-	l.increment(m.calls)
+	c.b.Increment(tr.calls)
 }
 
-// mayCrash goes on as it is and, while crashes are left, also after a crash under each policy.
-func (l *lowering) mayCrash(policies []machine.CrashPolicy, resume func()) {
-	if l.model.Crashes == 0 {
+// mayCrash is a choice. The run goes on unharmed or, while crashes are left, crashes under one of the policies.
+// For machine.Resume it calls resume.
+func (c *context) mayCrash(policies []machine.CrashPolicy, resume func()) {
+	if c.model.Crashes == 0 {
 		return
 	}
-	used := fieldOf(l.next, l.crashes)
-	l.ifThen(lt(l.code(used), ir.Int(l.model.Crashes)), func() {
-		l.dispatch(l.anyOf(1+len(policies)), 1+len(policies), func(i int) {
+	used := pack.FieldOf(c.layout.next, c.layout.crashes)
+	c.b.IfThen(pack.Lt(c.b.Code(used), ir.Int(c.model.Crashes)), func() {
+		outcomes := 1 + len(policies)
+		c.b.Dispatch(c.anyOf(outcomes), outcomes, func(i int) {
 			if i == 0 {
 				return
 			}
-			l.increment(used)
-			l.setWord(l.labels.crashed, one)
-			l.note(machine.EventCrash, int(policies[i-1]))
+			c.b.Increment(used)
+			c.b.SetWord(c.steps.crashed, pack.One)
+			c.b.Event(machine.EventCrash, int(policies[i-1]))
 			switch policies[i-1] {
 			case machine.Drop:
-				l.leave(l.labels.done)
+				c.b.Leave(c.steps.done)
 			case machine.Restart:
-				l.leave(l.run.restart)
-			default:
+				c.b.Leave(c.flow.restart)
+			case machine.Resume:
 				resume()
+			case machine.NoCrash:
+				panic("lower: NoCrash is not a policy")
 			}
 		})
 	})

@@ -2,70 +2,82 @@ package lower
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/fgc/fgc/ast"
-	"github.com/fgc/fgc/diag"
+	"github.com/fgc/fgc/codegen/internal/lower/source"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
-// describeGaps lists the gaps that are known without a search.
-func (l *lowering) describeGaps() {
-	gap := func(kind, name string, at ast.Node, format string, args ...any) {
-		l.schema.Gaps = append(l.schema.Gaps, machine.Gap{Kind: kind, Name: name, Message: fmt.Sprintf(format, args...), Pos: l.pos(at)})
-	}
-	if len(l.model.Properties) == 0 {
-		gap(gapProperty, l.model.Name, diag.Span{File: l.model.Files[0].Source}, "the model states no property, so only faults and contracts were looked for")
+// The kinds of gap. An unreached block, flow or action has "unreached_" and its keyword.
+const (
+	gapBranch   = "unreached_branch"
+	gapMark     = "unreached_mark"
+	gapPremise  = "vacuous_premise"
+	gapFinish   = "never_finishes"
+	gapProperty = "no_property"
+	gapCrashes  = "crashes_not_explored"
+	gapData     = "rests_on_data"
+)
+
+// addGap lists a gap that is known without a search.
+func (l *lowering) addGap(kind, name string, at ast.Node, format string, args ...any) {
+	gap := machine.Gap{Kind: kind, Name: name, Message: fmt.Sprintf(format, args...), Pos: l.pos(at)}
+	l.schema.Gaps = append(l.schema.Gaps, gap)
+}
+
+// describeGaps lists the gaps that are known without a search. All code must have been lowered.
+func (c *context) describeGaps() {
+	if len(c.model.Properties) == 0 {
+		c.addGap(gapProperty, c.model.Name, c.startOfModel(),
+			"the model states no property, so only faults and contracts were looked for")
 	}
 	called := map[*typecheck.Behaviour]bool{}
-	for _, m := range l.transitions {
-		for _, callee := range m.Calls {
-			called[callee] = true
+	for _, tr := range c.transitions {
+		for _, b := range tr.Calls {
+			called[b] = true
 		}
-		if !m.off && l.model.Scenario == nil && !l.mayBeSwitched(m.Behaviour) {
-			l.pointAtDeadCode(m)
+		if !tr.off && c.model.Scenario == nil && !c.facts.MayBeSwitched(tr.Behaviour) {
+			c.pointAtDeadCode(tr)
 		}
-		if !l.model.CrashesStated && m.several {
-			gap(gapCrashes, m.Name, m.Ident, "flow %s makes several calls, and a crash between them was not explored; declare `crashes 1`, or `crashes 0` if none can happen", m.Name)
+		if !c.model.CrashesStated && tr.severalCalls {
+			c.addGap(gapCrashes, tr.Name, tr.Ident,
+				"flow %s makes several calls, and a crash between them was not explored; "+
+					"declare `crashes 1`, or `crashes 0` if none can happen", tr.Name)
 		}
 	}
 	var dataTest *typecheck.Behaviour
-	for _, b := range l.model.Behaviours {
+	for _, b := range c.model.Behaviours {
 		switch {
 		case b.Decl.Kind == ast.Flow || b.Decl.Kind == ast.Action:
+			// Nothing calls these.
 		case !called[b]:
-			gap("unreached_"+string(b.Decl.Kind), b.Name, b.Ident, "no flow calls %s %s", b.Decl.Kind, b.Name)
-		case dataTest == nil && testsData(b):
+			c.addGap("unreached_"+string(b.Decl.Kind), b.Name, b.Ident, "no flow calls %s %s", b.Decl.Kind, b.Name)
+		case dataTest == nil && source.TestsData(b):
 			dataTest = b
 		}
 	}
-	for _, p := range l.properties() {
-		if kind := p.Decl.Keyword; dataTest != nil && (kind == machine.KindGoal || kind == machine.KindReachable) {
-			gap(gapData, p.Name, p.Ident, "%s %s assumes that real data can make %s give each of its outcomes", kind, p.Name, dataTest.Name)
+	if dataTest == nil {
+		return
+	}
+	for _, p := range c.properties() {
+		if kind := p.Decl.Keyword; kind == machine.KindGoal || kind == machine.KindReachable {
+			c.addGap(gapData, p.Name, p.Ident,
+				"%s %s assumes that real data can make %s give each of its outcomes", kind, p.Name, dataTest.Name)
 		}
 	}
 }
 
-// pointAtDeadCode gives a point, which nothing covers, to each block and mark for which no code was written since
-// none can lead there: it follows `if n <= 3 { return }` with n in 0..3, say.
-func (l *lowering) pointAtDeadCode(m *transition) {
-	with(&l.closed, false, func() {
-		for _, callee := range m.Calls {
-			if callee.Decl.Kind == ast.Block {
-				l.behaviourPoint(callee)
-			}
+// pointAtDeadCode gives a coverage point to each block and mark that a transition mentions. Most have one already.
+// The others were never lowered because no path leads to them, as after `if n <= 3 { return }` with n in 0..3.
+// Nothing covers their points, so they are reported as gaps.
+func (c *context) pointAtDeadCode(tr *transition) {
+	for _, b := range tr.Calls {
+		if b.Decl.Kind == ast.Block {
+			c.behaviourPoint(b)
 		}
-		for _, mark := range m.Makes {
-			l.markPoint(mark, mark.Ident)
-		}
-	})
-}
-
-// testsData reports whether a block turns a payload into something that a flow can branch on.
-func testsData(b *typecheck.Behaviour) bool {
-	isData := func(t *machine.Type) bool { return t.Kind == machine.Data }
-	sees := slices.ContainsFunc(b.Params, func(p *typecheck.Local) bool { return p.Type.Mentions(isData) }) ||
-		slices.ContainsFunc(b.Reads, func(f *typecheck.Field) bool { return f.Type.Mentions(isData) })
-	return b.Decl.Extern && sees && (len(b.Fails) > 0 || b.Result != nil && !isData(b.Result))
+	}
+	for _, mark := range tr.Makes {
+		c.markPoint(mark, mark.Ident)
+	}
 }

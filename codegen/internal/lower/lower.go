@@ -1,23 +1,33 @@
 // Package lower turns a checked model into IR and a schema. Every rule of the language's meaning is written here
 // and nowhere else.
 //
-// Each step is lowered once, with both what a search needs and the notes that label it, and specialise then makes
-// the two kinds of routine from it. Flows come first, as one piece of code each with a Pause at every call: which
-// locals are live there decides the type of a run, and that completes the state's layout.
+// Funcs, procs and blocks are inlined. Flows are lowered first, as one piece of code each with a Pause at every call
+// of a block. The locals that are live there decide the type of a run, and that completes the layout of the state.
+// Then come the steps, the properties, and the routines that call them.
+//
+// A lowering holds what is true of the whole model, and a context says where in the model some code stands.
+// The packages below this one do the work that needs neither:
+//   - source analyses the model's text;
+//   - pack writes IR that computes on packed values;
+//   - live finds the locals that a run must keep;
+//   - symmetry decides whether identities may be renamed, and writes the routines that do it;
+//   - mode makes searching and labelled routines from the same code.
 package lower
 
 import (
-	"fmt"
-
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
+	"github.com/fgc/fgc/codegen/internal/lower/source"
+	"github.com/fgc/fgc/codegen/internal/lower/symmetry"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
-// Options say what to leave out.
+// Options say which machine to make of a model.
 type Options struct {
+	// NoSymmetry turns off symmetry reduction.
 	NoSymmetry bool
 	// Execution, if set, makes the machine that an executor steps.
 	Execution *Execution
@@ -25,10 +35,10 @@ type Options struct {
 
 // The limits on a model's size.
 const (
-	MaxBits         = 1 << 16 // of a state, or of any value
-	MaxCombinations = 1 << 24 // of parameters, or of the values that a loop or choice tries
-	MaxInstances    = 1 << 16 // of a reachable, goal or eventually, each of which is judged by itself
-	MaxStatements   = 1_000_000
+	MaxBits         = pack.MaxBits         // of a state, or of any value
+	MaxCombinations = pack.MaxCombinations // of parameters, or of the values that a loop or choice tries
+	MaxInstances    = 1 << 16              // of a reachable, goal or eventually, each of which is judged by itself
+	MaxStatements   = pack.MaxStatements   // of the model with everything inlined
 )
 
 // TooLarge is the code of a model that is past a limit.
@@ -45,131 +55,86 @@ func Lower(model *typecheck.Model, options Options) (program *ir.Program, diagno
 			panic(problem)
 		}
 	}()
-	obstacle := ""
-	if options.NoSymmetry {
-		obstacle = "it is switched off"
-	}
-	l := newLowering(model, obstacle)
+	group := symmetry.NewGroup(model)
 	if options.Execution != nil {
-		return l.executable(options.Execution), nil
+		group.Disable("an executor keeps identities")
+	} else if options.NoSymmetry {
+		group.Disable("it is switched off")
 	}
-	program = l.program()
-	if program.Schema.Symmetry == nil && l.fragile {
+	program = lowerModel(model, group, options.Execution)
+	if program.Schema.Symmetry == nil && group.Fragile {
 		// The quantifiers were lowered for a symmetry that turned out not to apply.
-		program = newLowering(model, l.obstacle).program()
+		disabled := symmetry.NewGroup(model)
+		disabled.Disable(group.Obstacle)
+		program = lowerModel(model, disabled, options.Execution)
 	}
 	return program, nil
 }
 
+// refuse abandons the lowering of a model that is past a limit. Lower recovers the panic.
+func refuse(at ast.Node, format string, args ...any) {
+	panic(diag.Errorf(TooLarge, at.Where(), format, args...))
+}
+
+// lowering is what is known about the whole model. Nothing in it depends on which code is being lowered.
 type lowering struct {
-	builder
-	layout
-	findings
-	symmetry
-	switches
+	model *typecheck.Model
+	// execution is nil when the machine is for a search.
+	execution *Execution
+	schema    *machine.Schema
 
-	model       *typecheck.Model
-	schema      *machine.Schema
+	facts      *source.Facts
+	group      *symmetry.Group
+	layout     *layout
+	checkSites *checkSites
+	coverage   *coverage
+	steps      stepParts
+
+	// inputs is the calls that the scenario makes, in order.
+	inputs []*ast.Call
+	// transitions has the actions and flows, in the schema's order.
 	transitions []*transition
-	inputs      []*ast.Call // of the scenario
-	labels      stepLabels
-	blocks      map[*typecheck.Behaviour]int
-	laws        map[*typecheck.Law]int
-	spent       int
-	// positionsBefore counts the positions of the flows that have been lowered.
-	positionsBefore int
-	keysUsed        int
-	// judgesRest says that a `settled` or a `stuck` could be found.
+	// blocks and laws give indexes into the schema.
+	blocks map[*typecheck.Behaviour]int
+	laws   map[*typecheck.Law]int
+	// judgesRest says that a violation of `settled`, or a stuck run, could be found.
 	judgesRest bool
-	execution  *Execution
-	stable     *ir.Func
-
-	// The context of the code being lowered.
-	at        ast.Node
-	view      view
-	locals    map[*typecheck.Local]value
-	evaluated map[ast.Expr]value
-	calling   map[ast.Expr]bool
-	result    value
-	exits     exits
-	choices   choices
-	run       *transition
-	inBlock   bool
 }
 
-// view is the state that code reads and writes, and the one that `old` and `saw` look at.
-type view struct{ now, before value }
-
-func newLowering(model *typecheck.Model, obstacle string) *lowering {
-	return &lowering{
-		builder: builder{
-			broken: map[*ir.Label]bool{}, types: map[*ir.Var]*machine.Type{}, fixed: map[*ir.Var]bool{}, trips: 1,
-		},
-		findings: findings{sites: map[machine.CheckSite]int{}, points: map[any]int{}, enclosing: noPoint},
-		symmetry: symmetry{obstacle: obstacle},
-		switches: findSwitches(model),
-		model:    model, schema: &machine.Schema{Model: model.Name}, labels: newStepLabels(),
-		blocks: map[*typecheck.Behaviour]int{}, laws: map[*typecheck.Law]int{},
-		locals: map[*typecheck.Local]value{}, evaluated: map[ast.Expr]value{}, calling: map[ast.Expr]bool{},
+// lowerModel runs the phases of the lowering.
+func lowerModel(model *typecheck.Model, group *symmetry.Group, execution *Execution) *ir.Program {
+	schema := &machine.Schema{Model: model.Name}
+	l := &lowering{
+		model:      model,
+		execution:  execution,
+		schema:     schema,
+		group:      group,
+		layout:     newLayout(model, schema, group.IdentityCount()),
+		checkSites: newCheckSites(schema),
+		coverage:   newCoverage(schema),
+		steps:      newStepParts(),
+		blocks:     map[*typecheck.Behaviour]int{},
+		laws:       map[*typecheck.Law]int{},
 	}
-}
+	c := newContext(l)
+	l.facts = source.New(model, c.foldCondition)
 
-func (l *lowering) program() *ir.Program {
-	l.at = diag.Span{File: l.model.Files[0].Source}
 	l.readScenario()
-	l.chooseIdentities()
-	l.layOutFields()
-	l.describe()
+	c.describe()
 	l.layOutCounters()
-	for _, m := range l.transitions {
-		l.lowerFlow(m)
+	for _, tr := range l.transitions {
+		if tr.isFlow && !tr.off {
+			c.lowerFlow(tr)
+		}
 	}
 	l.layOutRuns()
 	l.decideGraph()
-	program := &ir.Program{Scripted: len(l.inputs) > 0, Schema: l.schema, Routines: l.routines()}
-	l.describeGaps()
-	program.Statements = l.statements
-	return program
+	routines := c.routines()
+	c.describeGaps()
+	return &ir.Program{Schema: schema, Routines: routines, Statements: l.coverage.statements, Scripted: l.scripted()}
 }
 
-// point makes n the place that a fault or a refusal names, until the result is called.
-func (l *lowering) point(n ast.Node) (restore func()) {
-	saved := l.at
-	l.at = n
-	return func() { l.at = saved }
-}
+func (l *lowering) pos(n ast.Node) machine.Pos { return l.model.PosOf(n) }
 
-func (l *lowering) refuse(format string, args ...any) {
-	panic(diag.Errorf(TooLarge, l.at.Where(), format, args...))
-}
-
-func (l *lowering) spend(statements int) {
-	l.spent += statements
-	if l.spent > MaxStatements {
-		l.refuse("with its funcs, procs and blocks written out, the model has more than %d statements", MaxStatements)
-	}
-}
-
-func (l *lowering) checkWidth(t *machine.Type) {
-	if t.Width > MaxBits {
-		name := t.String()
-		if name == "" {
-			name = "this"
-		}
-		l.refuse("%s takes %s bits, and the limit is %d", name, amount(t.Width), MaxBits)
-	}
-}
-
-func (l *lowering) checkCombinations(count int, problem string) {
-	if count > MaxCombinations {
-		l.refuse("%s: %s, and the limit is %d", problem, amount(count), MaxCombinations)
-	}
-}
-
-// amount spells a width or count, which stops growing at machine.Huge.
-func amount(n int) string {
-	if n >= machine.Huge {
-		return "more than a trillion"
-	}
-	return fmt.Sprint(n)
-}
+// startOfModel is the place to blame for what no declaration is responsible for.
+func (l *lowering) startOfModel() ast.Node { return diag.Span{File: l.model.Files[0].Source} }

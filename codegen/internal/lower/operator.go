@@ -1,120 +1,141 @@
 package lower
 
 import (
-	"math"
-
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
-	"github.com/fgc/fgc/typecheck/arith"
 )
 
-func (l *lowering) binary(e *ast.Binary) value {
-	right := func() value { return boolean(l.truth(e.Y)) }
-	constant := func(b *ir.Expr) func() value { return func() value { return boolean(b) } }
+// unary evaluates ! and -.
+func (c *context) unary(e *ast.Unary) pack.Value {
+	if e.Op == "!" {
+		return pack.Boolean(ir.Not(c.truth(e.X)))
+	}
+	return pack.Number(c.b.Arithmetic(e.Op, pack.Zero, c.integer(e.X)))
+}
+
+// binary evaluates an operator with two operands. A connective evaluates its right side only where that matters.
+func (c *context) binary(e *ast.Binary) pack.Value {
+	right := func() pack.Value { return pack.Boolean(c.truth(e.Y)) }
+	constant := func(b *ir.Expr) func() pack.Value { return func() pack.Value { return pack.Boolean(b) } }
 	switch e.Op {
 	case "&&":
-		return l.choose(machine.BoolType, l.truth(e.X), right, constant(zero))
+		return c.b.Choose(machine.BoolType, c.truth(e.X), right, constant(pack.Zero))
 	case "||":
-		return l.choose(machine.BoolType, l.truth(e.X), constant(one), right)
+		return c.b.Choose(machine.BoolType, c.truth(e.X), constant(pack.One), right)
 	case "implies":
-		return l.choose(machine.BoolType, ir.Not(l.premise(e.X, "implies")), constant(one), right)
+		vacuous := ir.Not(c.premise(e.X, "implies"))
+		return c.b.Choose(machine.BoolType, vacuous, constant(pack.One), right)
 	case "in":
-		return boolean(l.isIn(l.expr(e.X), e.Y))
+		return pack.Boolean(c.isIn(c.expr(e.X), e.Y))
 	}
-	both := l.operands(e.X, e.Y)
+	both := c.operands(e.X, e.Y)
 	x, y := both[0], both[1]
 	if e.Op == "==" || e.Op == "!=" {
-		same := l.same(x, y, l.model.Operands[e])
+		same := c.same(x, y, c.model.Operands[e])
 		if e.Op == "!=" {
 			same = ir.Not(same)
 		}
-		return boolean(same)
+		return pack.Boolean(same)
 	}
-	x, y = l.plain(x), l.plain(y)
-	if x.t.Kind == machine.Set {
-		t := plainType(l.model.Operands[e])
-		return l.setOperator(e.Op, l.convert(x, t), l.convert(y, t))
+	x = c.b.Plain(x)
+	y = c.b.Plain(y)
+	if x.Type.Kind == machine.Set {
+		t := pack.PlainType(c.model.Operands[e])
+		return c.setOperator(e.Op, c.b.Convert(x, t), c.b.Convert(y, t))
 	}
-	a, b := l.num(x), l.num(y)
+	a, b := c.b.Num(x), c.b.Num(y)
 	switch e.Op {
 	case "<":
-		return boolean(lt(a, b))
+		return pack.Boolean(pack.Lt(a, b))
 	case "<=":
-		return boolean(le(a, b))
+		return pack.Boolean(pack.Le(a, b))
 	case ">":
-		return boolean(lt(b, a))
+		return pack.Boolean(pack.Lt(b, a))
 	case ">=":
-		return boolean(le(b, a))
+		return pack.Boolean(pack.Le(b, a))
 	default:
-		return number(l.arithmetic(e.Op, a, b))
+		return pack.Number(c.b.Arithmetic(e.Op, a, b))
 	}
 }
 
 // same compares two values that both convert to join.
-func (l *lowering) same(x, y value, join *machine.Type) *ir.Expr {
-	if x.t.Kind == machine.Range && y.t.Kind == machine.Range {
-		return eq(l.num(x), l.num(y))
+func (c *context) same(x, y pack.Value, join *machine.Type) *ir.Expr {
+	if x.Type.Kind == machine.Range && y.Type.Kind == machine.Range {
+		return pack.Eq(c.b.Num(x), c.b.Num(y))
 	}
-	return l.equal(l.convert(x, join), l.convert(y, join))
+	return c.b.Equal(c.b.Convert(x, join), c.b.Convert(y, join))
 }
 
-func (l *lowering) setOperator(op string, x, y value) value {
+// setOperator applies an operator to two sets of one type. The comparisons test for a subset.
+func (c *context) setOperator(op string, x, y pack.Value) pack.Value {
 	switch op {
 	case "<=":
-		return boolean(l.isZero(l.combine("-", x, y)))
+		return pack.Boolean(c.b.IsZero(c.b.Combine("-", x, y)))
 	case ">=":
-		return boolean(l.isZero(l.combine("-", y, x)))
+		return pack.Boolean(c.b.IsZero(c.b.Combine("-", y, x)))
 	default:
-		return l.combine(op, x, y)
+		return c.b.Combine(op, x, y)
 	}
 }
 
-func (l *lowering) extreme(op string, a, b *ir.Expr) *ir.Expr {
-	a, b = l.bind(a), l.bind(b)
-	within, _ := arith.Bound(op, a.Interval, b.Interval)
-	if op == "max" {
-		return ir.Choose(lt(a, b), b, a).Within(within)
+// isIn is `x in e`, where e is a type, a range or a collection.
+func (c *context) isIn(x pack.Value, e ast.Expr) *ir.Expr {
+	e = ast.Unparen(e)
+	if c.mayPauseIn(e) {
+		x = c.b.Keep(x)
 	}
-	return ir.Choose(lt(a, b), a, b).Within(within)
+	if c.model.IsType[e] {
+		return c.fits(x, c.model.Types[e])
+	}
+	// A range or a literal is tested without being built.
+	if r, ok := e.(*ast.Range); ok {
+		return c.isInRange(x, r)
+	}
+	if set, ok := e.(*ast.SetLit); ok {
+		return c.isAmong(x, e, set.Elems)
+	}
+	if list, ok := e.(*ast.ListLit); ok {
+		return c.isAmong(x, e, list.Elems)
+	}
+	collection := c.b.Plain(c.expr(e))
+	if collection.Type.Kind == machine.Map {
+		// A map has an entry for every key.
+		return c.fits(x, collection.Type.Key)
+	}
+	return c.b.Contains(collection, x)
 }
 
-// arithmetic checks only for the faults that the operands' intervals leave possible.
-func (l *lowering) arithmetic(op string, a, b *ir.Expr) *ir.Expr {
-	operation := ir.Add
-	switch op {
-	case "-":
-		operation = ir.Sub
-	case "*":
-		operation = ir.Mul
-	case "/":
-		operation = ir.Div
-	case "%":
-		operation = ir.Rem
+// fits tests whether some value of t equals x.
+func (c *context) fits(x pack.Value, t *machine.Type) *ir.Expr {
+	return c.b.Holds(x, t, func(pack.Value) *ir.Expr { return pack.One })
+}
+
+func (c *context) isInRange(x pack.Value, r *ast.Range) *ir.Expr {
+	bounds := c.operands(r.Lo, r.Hi)
+	n := c.b.Bind(c.b.Num(c.b.Plain(x)))
+	lo := c.b.Num(c.b.Plain(bounds[0]))
+	hi := c.b.Num(c.b.Plain(bounds[1]))
+	if r.Exclusive {
+		return pack.And(pack.Le(lo, n), pack.Lt(n, hi))
 	}
-	if operation >= ir.Div && b.Has(0) {
-		b = l.bind(b)
-		l.faultIf(eq(b, zero), arith.ErrDivideByZero.Error(), nil)
+	return pack.And(pack.Le(lo, n), pack.Le(n, hi))
+}
+
+// isAmong tests whether x equals one of the elements of a literal.
+func (c *context) isAmong(x pack.Value, literal ast.Expr, elems []ast.Expr) *ir.Expr {
+	elem := pack.PlainType(c.model.Types[literal]).Elem
+	candidates := c.operands(elems...)
+	for i, candidate := range candidates {
+		candidates[i] = c.b.Convert(candidate, elem)
 	}
-	within, overflows := arith.Bound(op, a.Interval, b.Interval)
-	if !overflows {
-		return ir.Binary(operation, a, b)
-	}
-	a, b = l.bind(a), l.bind(b)
-	result := l.bind(ir.Binary(operation, a, b))
-	negatesLeast := func(x, y *ir.Expr) *ir.Expr { return and(eq(x, ir.Int(int64(math.MinInt64))), eq(y, ir.Int(-1))) }
-	var wrapped *ir.Expr
-	switch operation {
-	case ir.Add:
-		wrapped = lt(and(xor(a, result), xor(b, result)), zero)
-	case ir.Sub:
-		wrapped = lt(and(xor(a, b), xor(a, result)), zero)
-	case ir.Mul:
-		quotient := ir.Binary(ir.Div, result, ir.Choose(eq(a, zero), one, a))
-		wrapped = or(and(ne(a, zero), ne(quotient, b)), negatesLeast(b, a))
-	default:
-		wrapped = negatesLeast(a, b)
-	}
-	l.faultIf(wrapped, arith.ErrOverflow.Error(), nil)
-	return result.Within(within)
+	return c.b.Holds(x, elem, func(x pack.Value) *ir.Expr {
+		x = c.b.Share(x)
+		found := pack.Zero
+		for _, candidate := range candidates {
+			found = c.b.Bind(pack.Or(found, c.b.Equal(x, candidate)))
+		}
+		return found
+	})
 }

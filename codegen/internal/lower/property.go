@@ -2,102 +2,110 @@ package lower
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/mode"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
-func isProgress(kind string) bool { return kind == machine.KindGoal || kind == machine.KindEventually }
+func isInvariant(kind string) bool { return kind == machine.KindInvariant }
+func isSettled(kind string) bool   { return kind == machine.KindSettled }
+func isStable(kind string) bool    { return kind == machine.KindStable }
+func isProgress(kind string) bool  { return kind == machine.KindGoal || kind == machine.KindEventually }
 
-// properties are those that this machine judges, in the order of the schema's. With inputs, or in
-// execution, only invariants are.
+// properties lists those that this machine judges, in the schema's order.
+// A scenario with inputs, and an executor, judge only invariants.
 func (l *lowering) properties() (judged []*typecheck.Property) {
+	judgesAll := !l.scripted() && l.execution == nil
 	for _, p := range l.model.Properties {
-		if len(l.inputs) == 0 && l.execution == nil || p.Decl.Keyword == machine.KindInvariant {
+		if judgesAll || isInvariant(p.Decl.Keyword) {
 			judged = append(judged, p)
 		}
 	}
 	return judged
 }
 
-// instances runs body for every instance of a property. One that raises does not stop the others, so that what a
-// state raises does not depend on the order of identities.
-func (l *lowering) instances(index int, p *typecheck.Property, silent bool, body func(args []value)) {
-	t := trap{site: machine.CheckSite{Name: p.Name, Property: index, Cuts: p.Decl.Keyword == machine.KindInvariant}, silent: silent}
-	args := l.paramVariables(p.Params)
-	guarded := func(k int, rest func()) {
-		l.noteRecord(machine.EventInstance, index, l.schema.Properties[index].Params, args[:k])
-		l.trapped(t, rest, func() {
-			if t.site.Cuts {
-				l.setFlag(machine.TagCut, one)
+// hasProperty reports whether the machine judges a property of a wanted kind.
+func (l *lowering) hasProperty(wanted func(kind string) bool) bool {
+	return slices.ContainsFunc(l.schema.Properties, func(p machine.Property) bool { return wanted(p.Kind) })
+}
+
+// instances runs body for every instance of a property. With silent, its faults are not reported.
+// A violation in one instance does not stop the others, so what a state violates does not depend on the order
+// of identities.
+func (c *context) instances(index int, p *typecheck.Property, silent bool, body func(c *context, args []pack.Value)) {
+	site := machine.CheckSite{Name: p.Name, Property: index, Cuts: isInvariant(p.Decl.Keyword)}
+	inner := c.at(p.Ident).ownedBy(p.Name)
+	inner.judging = !silent
+	args := inner.paramVariables(p.Params)
+	guarded := func(c *context, k int, rest func(*context)) {
+		c.b.EventRecord(machine.EventInstance, index, c.schema.Properties[index].Params, args[:k])
+		c.trapped(trap{site: site, silent: silent}, rest, func() {
+			if site.Cuts {
+				c.setFlag(machine.TagCut, pack.One)
 			}
 		})
 	}
-	l.at, l.owner = p.Ident, p.Name
-	with(&l.judging, !silent, func() {
-		l.enumerate(p.Params, args, guarded, func() { guarded(len(args), func() { body(args) }) })
+	inner.enumerate(p.Params, args, guarded, func(c *context) {
+		guarded(c, len(args), func(c *context) { body(c, args) })
 	})
 }
 
-// checks lowers what is asked of one state, for each property of the given kinds.
-func (l *lowering) checks(wanted func(kind string) bool) (funcs []*ir.Func) {
-	for index, p := range l.properties() {
-		if kind := p.Decl.Keyword; wanted(kind) {
-			funcs = append(funcs, l.function(p.Name, func() {
-				l.instances(index, p, false, func(args []value) { l.check(index, p, args) })
+// checks has a function for each property of a wanted kind, which does what is asked of a single state.
+func (c *context) checks(wanted func(kind string) bool) (funcs []*ir.Func) {
+	for index, p := range c.properties() {
+		if wanted(p.Decl.Keyword) {
+			funcs = append(funcs, c.b.Function(p.Name, func() {
+				c.instances(index, p, false, func(c *context, args []pack.Value) { c.check(index, p, args) })
 			}))
 		}
 	}
 	return funcs
 }
 
-func (l *lowering) check(index int, p *typecheck.Property, args []value) {
-	described := l.schema.Properties[index]
+// check evaluates one instance of a property in a state.
+func (c *context) check(index int, p *typecheck.Property, args []pack.Value) {
+	described := c.schema.Properties[index]
 	if p.Decl.Premise != nil {
-		l.premise(p.Decl.Premise, "leadsto")
+		c.premise(p.Decl.Premise, "leadsto")
 	}
-	// The other kinds are judged elsewhere, and evaluated here for their faults.
-	switch holds := l.truth(p.Decl.Cond); described.Kind {
+	holds := c.truth(p.Decl.Cond)
+	switch described.Kind {
 	case machine.KindInvariant, machine.KindSettled:
-		l.ifThen(ir.Not(holds), func() { l.raise(described.Kind, fmt.Sprintf("`%s` is false", excerpt(p.Decl.Cond)), nil) })
+		c.violateUnless(holds, described.Kind, isFalse(p.Decl.Cond))
 	case machine.KindReachable:
-		l.only(searching, func() {
-			l.emit(&ir.Stmt{Kind: ir.Cover, ID: described.Point, X: holds, Y: l.indexOf(l.record(described.Params, args))})
+		c.b.Only(mode.Searching, func() {
+			instance := c.b.IndexOf(c.b.Record(described.Params, args))
+			c.b.Emit(&ir.Stmt{Kind: ir.Cover, ID: described.Point, X: holds, Y: instance})
 		})
+	case machine.KindStable, machine.KindGoal, machine.KindEventually:
+		// These are judged elsewhere, and are evaluated here for their faults.
+	default:
+		panic("lower: unknown kind of property " + described.Kind)
 	}
 }
 
-// coverNonValues meets the instances of each `reachable` whose index is no value's.
-func (l *lowering) coverNonValues() {
-	for _, p := range l.schema.Properties {
+// coverNonValues covers the instances of each `reachable` whose index belongs to no value, as no state could.
+func (c *context) coverNonValues() {
+	for _, p := range c.schema.Properties {
 		if p.Kind == machine.KindReachable && !p.Params.Keyable {
-			l.each(ir.Int(p.Params.Count), func(i *ir.Expr) {
-				l.emit(&ir.Stmt{Kind: ir.Cover, ID: p.Point, X: ir.Not(l.isValue(p.Params, i)), Y: i})
+			c.b.Each(ir.Int(p.Params.Count), func(i *ir.Expr) {
+				c.b.Emit(&ir.Stmt{Kind: ir.Cover, ID: p.Point, X: ir.Not(c.b.IsValue(p.Params, i)), Y: i})
 			})
 		}
 	}
 }
 
-// stableCheck compares the state with the successor in the registers. It is nil if no property is `stable`.
-func (l *lowering) stableCheck() *ir.Func {
-	f := l.function("stable", func() {
-		for index, p := range l.properties() {
-			if p.Decl.Keyword != machine.KindStable {
-				continue
+// stableCheck compares the state with the successor in the registers. It is nil if that could find nothing.
+func (c *context) stableCheck() *ir.Func {
+	f := c.b.Function("stable", func() {
+		for index, p := range c.properties() {
+			if isStable(p.Decl.Keyword) {
+				c.instances(index, p, true, func(c *context, _ []pack.Value) { c.checkStable(index, p) })
 			}
-			l.instances(index, p, true, func([]value) {
-				l.ifThen(l.truth(p.Decl.Cond), func() {
-					var still *ir.Expr
-					with(&l.view, view{l.successor, l.successor}, func() { still = l.truth(p.Decl.Cond) })
-					l.ifThen(ir.Not(still), func() {
-						l.report(machine.CheckSite{
-							Kind: machine.KindStable, Name: p.Name, Pos: l.pos(p.Ident), Property: index, Step: true,
-							Message: fmt.Sprintf("`%s` was true, and this step makes it false", excerpt(p.Decl.Cond)),
-						})
-					})
-				})
-			})
 		}
 	})
 	if len(f.Body) == 0 {
@@ -106,39 +114,56 @@ func (l *lowering) stableCheck() *ir.Func {
 	return f
 }
 
-// judge is the routine Judge. An instance that faults has neither side, and one that does not exist is met.
-func (l *lowering) judge() *ir.Func {
-	properties, needed := l.properties(), false
-	f := l.function("judge", func() {
-		tag := newWord("tag")
-		l.setWord(tag, zero)
-		l.dispatch(l.register(machine.RegAsk), len(properties), func(index int) {
-			p := properties[index]
-			params := l.schema.Properties[index].Params
-			if !isProgress(p.Decl.Keyword) {
-				return
-			}
-			needed = true
-			args := l.paramVariables(p.Params)
-			l.define(p.Params, args)
-			l.loadArgs(args, params)
-			l.trapped(trap{silent: true}, func() {
-				l.setWord(tag, ir.Int(machine.TagTarget))
-				if !params.Keyable {
-					l.leaveIf(ir.Not(l.isValue(params, l.code(l.registerArgs(params)))), l.trap.exit)
-				}
-				premise := one
-				l.setWord(tag, ir.Bool(p.Decl.Premise == nil))
-				if p.Decl.Premise != nil {
-					premise = l.bind(l.truth(p.Decl.Premise))
-				}
-				l.setWord(tag, or(times(premise, machine.TagPremise), times(l.truth(p.Decl.Cond), machine.TagTarget)))
-			}, nil)
+// checkStable reports an instance of a `stable` property that holds in the state and not in the successor.
+func (c *context) checkStable(index int, p *typecheck.Property) {
+	c.b.IfThen(c.truth(p.Decl.Cond), func() {
+		still := c.seeing(c.layout.successor, c.layout.successor).truth(p.Decl.Cond)
+		c.b.IfThen(ir.Not(still), func() {
+			c.report(machine.CheckSite{
+				Kind: machine.KindStable, Name: p.Name, Pos: c.pos(p.Ident), Property: index, Step: true,
+				Message: fmt.Sprintf("`%s` was true, and this step makes it false", excerpt(p.Decl.Cond)),
+			})
 		})
-		l.emit(&ir.Stmt{Kind: ir.Tag, X: word(tag).Within(upTo(machine.TagPremise | machine.TagTarget))})
 	})
-	if !needed {
+}
+
+// judge is the routine Judge. It tags a state with the sides that hold of the `goal` or `eventually` that the
+// registers name. It is nil if the model has neither.
+func (c *context) judge() *ir.Func {
+	if !c.hasProperty(isProgress) {
 		return nil
 	}
-	return f
+	properties := c.properties()
+	return c.b.Function("judge", func() {
+		tag := pack.NewWord("tag")
+		c.b.SetWord(tag, pack.Zero)
+		c.b.Dispatch(c.register(machine.RegAsk), len(properties), func(index int) {
+			if p := properties[index]; isProgress(p.Decl.Keyword) {
+				c.at(p.Ident).judgeInstance(p, c.schema.Properties[index].Params, tag)
+			}
+		})
+		c.tag(pack.Word(tag).Within(pack.UpTo(machine.TagPremise | machine.TagTarget)))
+	})
+}
+
+// judgeInstance sets tag for the instance whose arguments are in the registers. Before each part that may leave
+// early, tag is set to what that should give: an instance that does not exist is met, and one that faults is not.
+func (c *context) judgeInstance(p *typecheck.Property, params *machine.Type, tag *ir.Var) {
+	args := c.paramVariables(p.Params)
+	c.define(p.Params, args)
+	c.loadArgs(args, params)
+	c.trapped(trap{silent: true}, func(c *context) {
+		c.b.SetWord(tag, ir.Int(machine.TagTarget))
+		if !params.Keyable {
+			exists := c.b.IsValue(params, c.b.Code(c.layout.registerArgs(params)))
+			c.b.LeaveIf(ir.Not(exists), c.trap.exit)
+		}
+		c.b.SetWord(tag, ir.Bool(p.Decl.Premise == nil))
+		premise := pack.One
+		if p.Decl.Premise != nil {
+			premise = c.b.Bind(c.truth(p.Decl.Premise))
+		}
+		target := c.truth(p.Decl.Cond)
+		c.b.SetWord(tag, pack.Or(pack.Times(premise, machine.TagPremise), pack.Times(target, machine.TagTarget)))
+	}, nil)
 }

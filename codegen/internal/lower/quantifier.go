@@ -3,76 +3,88 @@ package lower
 import (
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck/arith"
 )
 
-// smallDomain is the size up to which finishing a quantifier costs less than a branch that stops it early.
-const smallDomain = 16
-
-func (l *lowering) quantifier(e *ast.Quantifier) value {
-	d := l.domainOf(e.Domain, false)
-	bindTo := func(i *ir.Expr) { l.bindLocal(e.Var, l.share(d.at(i))) }
+// quantifier evaluates forall, exists, count and sum.
+func (c *context) quantifier(e *ast.Quantifier) pack.Value {
+	d := c.domainOf(e.Domain, false)
 	switch e.Op {
 	case "sum":
-		return number(l.sum(d, func(i *ir.Expr) *ir.Expr { bindTo(i); return l.integer(e.Body) }, l.model.Types[e.Body]))
+		return pack.Number(c.sum(e, d, c.integer, c.model.Types[e.Body]))
 	case "count":
-		return number(l.sum(d, func(i *ir.Expr) *ir.Expr { bindTo(i); return l.truth(e.Body) }, machine.BoolType))
+		return pack.Number(c.sum(e, d, c.truth, machine.BoolType))
+	case "exists":
+		return pack.Boolean(c.someMember(e, d, true))
+	case "forall":
+		return pack.Boolean(ir.Not(c.someMember(e, d, false)))
+	default:
+		panic("lower: unknown quantifier " + e.Op)
 	}
-	// A forall looks for a member that makes its body false.
-	found := l.accumulate(ir.Or, upTo(1), func(feed func(*ir.Expr)) {
-		l.visitFrom(d, zero, func(i *ir.Expr, end *ir.Label) {
-			bindTo(i)
-			raises, covers := l.raises, l.covers
-			var hit *ir.Expr
-			with(&l.trap, l.trapOver(d), func() { hit = l.truth(e.Body) })
-			if e.Op == "forall" {
+}
+
+// someMember tests whether some member of d gives the quantifier's body the wanted truth value.
+func (c *context) someMember(e *ast.Quantifier, d pack.Domain, wanted bool) *ir.Expr {
+	return c.b.Accumulate(ir.Or, pack.UpTo(1), func(feed func(*ir.Expr)) {
+		c.b.Visit(d, func(member pack.Value, end *ir.Label) {
+			c.bindLocal(e.Var, c.b.Share(member))
+			violationsBefore := c.checkSites.written
+			coversBefore := c.coverage.written
+			hit := c.withTrap(c.trapOver(d)).truth(e.Body)
+			if !wanted {
 				hit = ir.Not(hit)
 			}
-			mayFault := l.raises != raises
+			mayFault := c.checkSites.written != violationsBefore
+			covers := c.coverage.written != coversBefore
 			switch {
-			case d.sorted() && l.renames(d.elem) && mayFault:
-				// Any member comes first under some renaming, and symmetry explores only one.
-				l.fragile = true
+			case mayFault && c.group.Reorders(d):
+				// Any member comes first under some renaming, and symmetry explores only one. So all are evaluated.
+				c.group.Fragile = true
 				feed(hit)
-			case !mayFault && (l.covers != covers || d.size.Hi <= 2*smallDomain):
-				// Going on also keeps the coverage of a premise from depending on the order.
+			case !mayFault && (covers || d.Size.Hi <= 2*pack.SmallDomain):
+				// Going on is cheaper than a branch, and keeps the coverage of a premise from depending on the order.
 				feed(hit)
 			default:
-				l.ifThen(hit, func() { feed(one); l.leave(end) })
+				c.b.IfThen(hit, func() {
+					feed(pack.One)
+					c.b.Leave(end)
+				})
 			}
 		})
 	})
-	if e.Op == "forall" {
-		found = ir.Not(found)
-	}
-	return boolean(found)
 }
 
 // trapOver is the trap for a quantifier's body. Only a fault tells a search to drop symmetry, so one that may depend
 // on the order of identities is neither renamed to `idempotent`, nor kept quiet as it is after a step for `stable`.
-func (l *lowering) trapOver(d domain) trap {
-	t := l.trap
-	if d.sorted() && l.renames(d.elem) {
+func (c *context) trapOver(d pack.Domain) trap {
+	t := c.trap
+	if c.group.Reorders(d) {
 		t.repeated = false
 		t.silent = t.silent && t.site.Name == ""
 	}
 	return t
 }
 
-func (l *lowering) sum(d domain, term func(i *ir.Expr) *ir.Expr, t *machine.Type) *ir.Expr {
-	t = plainType(t)
-	within, overflows := arith.Bound("*", arith.Interval{Lo: t.Lo, Hi: t.Hi}, arith.Interval{Hi: d.size.Hi})
-	if !overflows {
-		return l.accumulate(ir.Add, within, func(feed func(*ir.Expr)) {
-			l.visitFrom(d, zero, func(i *ir.Expr, _ *ir.Label) { feed(term(i)) })
+// sum adds up the quantifier's body over d. The function evaluate gives a term, which has type t.
+func (c *context) sum(e *ast.Quantifier, d pack.Domain, evaluate func(ast.Expr) *ir.Expr, t *machine.Type) *ir.Expr {
+	eachTerm := func(use func(term *ir.Expr)) {
+		c.b.Visit(d, func(member pack.Value, _ *ir.Label) {
+			c.bindLocal(e.Var, c.b.Share(member))
+			use(evaluate(e.Body))
 		})
 	}
-	if t.Lo < 0 && t.Hi > 0 && d.sorted() && l.renames(d.elem) {
-		l.noSymmetry("whether a sum over identities overflows depends on their order")
+	t = pack.PlainType(t)
+	within, mayOverflow := arith.Bound("*", arith.Interval{Lo: t.Lo, Hi: t.Hi}, arith.Interval{Hi: d.Size.Hi})
+	if !mayOverflow {
+		return c.b.Accumulate(ir.Add, within, eachTerm)
 	}
-	total := newWord("total")
-	l.setWord(total, zero)
-	l.visitFrom(d, zero, func(i *ir.Expr, _ *ir.Label) { l.setWord(total, l.arithmetic("+", word(total), term(i))) })
-	return l.bind(word(total).Within(within))
+	if t.Lo < 0 && t.Hi > 0 && c.group.Reorders(d) {
+		c.group.Disable("whether a sum over identities overflows depends on their order")
+	}
+	total := pack.NewWord("total")
+	c.b.SetWord(total, pack.Zero)
+	eachTerm(func(term *ir.Expr) { c.b.SetWord(total, c.b.Arithmetic("+", pack.Word(total), term)) })
+	return c.b.Bind(pack.Word(total).Within(within))
 }

@@ -4,172 +4,167 @@ import (
 	"slices"
 
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/mode"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
+	"github.com/fgc/fgc/codegen/internal/lower/symmetry"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// decideGraph works out whether resting states are asked about, and whether finding them needs the edges.
+// decideGraph works out whether resting states are asked about, and whether the search must keep its edges.
+// Without a cycle of fair steps, a state rests exactly where no fair step is possible, which needs no graph.
 func (l *lowering) decideGraph() {
-	has := func(test func(kind string) bool) bool {
-		return slices.ContainsFunc(l.schema.Properties, func(p machine.Property) bool { return test(p.Kind) })
-	}
-	l.judgesRest = has(isSettled) || slices.ContainsFunc(l.transitions, l.mayStick)
-	owedCycles := slices.ContainsFunc(l.transitions, func(m *transition) bool { return m.loops || m.owed && !m.off })
-	l.schema.Graph = has(isProgress) || l.judgesRest && owedCycles
+	l.judgesRest = l.hasProperty(isSettled) || slices.ContainsFunc(l.transitions, l.mayStick)
+	fairCycles := slices.ContainsFunc(l.transitions, func(tr *transition) bool { return tr.loops || tr.fair && !tr.off })
+	l.schema.Graph = l.hasProperty(isProgress) || l.judgesRest && fairCycles
 }
 
-func isSettled(kind string) bool   { return kind == machine.KindSettled }
-func isInvariant(kind string) bool { return kind == machine.KindInvariant }
-
-// moves is the code of all steps.
-type moves struct {
-	starts   []*ir.Func   // for each transition, with the arguments in the registers
-	advances [][]*ir.Func // for each transition and position
-	// all takes every step. A search has the parameters' loops and their step in one piece, which optimises better.
+// stepFuncs is the code of all steps.
+type stepFuncs struct {
+	// starts has a function for each transition, which takes its arguments from the registers.
+	starts []*ir.Func
+	// advances has a function for each transition and program counter.
+	advances [][]*ir.Func
+	// all is the functions that together take every possible step.
 	all []*ir.Func
 }
 
-func (l *lowering) moves() (mv moves) {
-	for _, m := range l.transitions {
-		if m.unused {
-			mv.starts = append(mv.starts, nil)
-			mv.advances = append(mv.advances, nil)
+// lowerSteps writes the steps of all transitions.
+func (c *context) lowerSteps() stepFuncs {
+	funcs := stepFuncs{
+		starts:   make([]*ir.Func, len(c.transitions)),
+		advances: make([][]*ir.Func, len(c.transitions)),
+	}
+	for i, tr := range c.transitions {
+		if tr.unused {
 			continue
 		}
-		step := l.capture(func() { l.start(m) })
-		start := l.function(m.Name, func() {
-			l.loadArgs(m.args, m.params)
-			l.splice(step)
+		c := c.at(tr.Ident)
+		code := c.b.Capture(func() { c.start(tr) })
+		funcs.starts[i] = c.b.Function(tr.Name, func() {
+			c.loadArgs(tr.args, tr.params)
+			c.b.Splice(code)
 		})
-		advances := l.advances(m)
-		mv.starts = append(mv.starts, start)
-		mv.advances = append(mv.advances, advances)
-		if l.execution != nil && !slices.Contains(l.execution.Unobserved, m.Behaviour) {
+		funcs.advances[i] = c.advances(tr)
+		if c.execution != nil && !slices.Contains(c.execution.Unobserved, tr.Behaviour) {
 			continue
 		}
-		if len(l.inputs) == 0 {
-			mv.all = append(mv.all, l.function(m.Name, func() {
-				l.eachStart(m, func() {
-					l.only(searching, func() { l.splice(step) })
-					l.only(labelling, func() {
-						l.store(l.registerArgs(m.params), l.record(m.params, m.args))
-						l.call(start)
-					})
-				})
-			}))
+		if !c.scripted() {
+			funcs.all = append(funcs.all, c.b.Function(tr.Name, func() { c.startAll(tr, code, funcs.starts[i]) }))
 		}
-		mv.all = append(mv.all, l.function("runs of "+m.Name, func() { l.advanceAll(m, advances) }))
+		funcs.all = append(funcs.all, c.b.Function("runs of "+tr.Name, func() { c.advanceAll(tr, funcs.advances[i]) }))
 	}
-	if len(l.inputs) > 0 {
-		mv.all = append(mv.all, l.function("input", func() { l.takeInput(mv.starts) }))
+	if c.scripted() {
+		funcs.all = append(funcs.all, c.b.Function("input", func() { c.takeInput(funcs.starts) }))
 	}
-	return mv
+	return funcs
 }
 
-func (l *lowering) callAll(funcs []*ir.Func) {
+// startAll starts a transition with each combination of arguments. It is given the step both as code and as a function.
+// A search has the code inside its loops, which optimises better. Labelled code calls the function, which is shorter.
+func (c *context) startAll(tr *transition, code pack.Fragment, start *ir.Func) {
+	c.eachStart(tr, func(c *context) {
+		c.b.Only(mode.Searching, func() { c.b.Splice(code) })
+		c.b.Only(mode.Labelling, func() {
+			c.b.Store(c.layout.registerArgs(tr.params), c.b.Record(tr.params, tr.args))
+			c.b.Call(start)
+		})
+	})
+}
+
+func (c *context) callAll(funcs []*ir.Func) {
 	for _, f := range funcs {
-		l.call(f)
+		c.b.Call(f)
 	}
 }
 
-func (l *lowering) routines() (routines [machine.RoutineCount]*ir.Func) {
-	l.stable = l.stableCheck()
-	mv := l.moves()
-	l.enclosing = noPoint
-	invariants := l.checks(isInvariant)
-	settled := l.checks(isSettled)
-	others := append(l.checks(func(kind string) bool { return !isInvariant(kind) && !isSettled(kind) }), l.expectations())
-	rest := func() {
-		l.callAll(settled)
-		l.eachStuck(l.report)
-	}
-	// inspect runs body if the invariants hold.
-	inspect := func(body func()) {
-		l.setRegister(machine.RegFlags, zero)
-		l.callAll(invariants)
-		l.ifThen(ir.Not(l.hasFlag(machine.TagCut)), func() {
-			l.callAll(others)
-			body()
-		})
-	}
-	tag := func(x *ir.Expr) { l.emit(&ir.Stmt{Kind: ir.Tag, X: x}) }
+// stateChecks is the code of what is asked of a single state.
+type stateChecks struct {
+	// invariants are asked first, since nothing else is asked of a state that violates one.
+	invariants []*ir.Func
+	// settled are asked only of a state at rest.
+	settled []*ir.Func
+	others  []*ir.Func
+}
 
-	routines[machine.Init] = l.function("init", l.initial)
-	routines[machine.Expand] = l.function("expand", func() {
-		l.countIn(machine.RegIdle, l.idle())
-		inspect(func() {
-			l.callAll(mv.all)
-			if l.judgesRest && !l.schema.Graph {
-				l.ifThen(ir.Not(l.hasFlag(flagOwed|machine.TagLeak)), rest)
-			}
-		})
-		if l.schema.Graph {
-			tag(or(l.register(machine.RegFlags), ir.Int(machine.TagEnd)))
-		}
+// inspect asks the invariants. If they hold, it makes the other checks and runs body.
+func (c *context) inspect(checks stateChecks, body func()) {
+	c.setRegister(machine.RegFlags, pack.Zero)
+	c.callAll(checks.invariants)
+	c.b.IfThen(ir.Not(c.hasFlag(machine.TagCut)), func() {
+		c.callAll(checks.others)
+		body()
 	})
-	if l.schema.Graph && l.judgesRest {
-		routines[machine.Rest] = l.function("rest", func() {
-			l.callAll(settled)
-			l.eachStuck(func(site machine.CheckSite) { tag(ir.Int(l.site(site))) })
-			tag(ir.Int(machine.TagEnd))
-		})
-	}
-	routines[machine.Judge] = l.judge()
-	routines[machine.Steps] = l.function("steps", func() { l.callAll(mv.all) })
-	routines[machine.Start] = l.function("start", func() {
-		l.dispatch(l.register(machine.RegAsk), len(l.transitions), func(i int) { l.call(mv.starts[i]) })
-	})
-	routines[machine.Advance] = l.function("advance", func() {
-		l.dispatch(l.register(machine.RegAsk), len(l.transitions), func(i int) {
-			if m := l.transitions[i]; m.runs.Type != nil {
-				slot := l.bind(l.register(machine.RegArgs))
-				l.ifThen(ir.Binary(ir.Below, slot, l.length(fieldOf(l.state, m.runs))), func() { l.advance(m, mv.advances[i], slot) })
-			}
-		})
-	})
-	routines[machine.Inspect] = l.function("inspect", func() { inspect(rest) })
-	routines[machine.Sign], routines[machine.Permute] = l.symmetryRoutines()
+}
 
-	search := specialiser{searching, map[*ir.Func]*ir.Func{}}
-	label := specialiser{labelling, map[*ir.Func]*ir.Func{}}
-	for id, routine := range routines {
-		if machine.RoutineID(id) < machine.Steps {
-			routines[id] = search.function(routine)
-		} else {
-			routines[id] = label.function(routine)
-		}
+// checkRest reports what is wrong with a state, given that it is at rest.
+func (c *context) checkRest(checks stateChecks) {
+	c.callAll(checks.settled)
+	c.eachStuck(c.report)
+}
+
+// routines writes the machine's entry points, which machine.RoutineID describes. Those that it does not need are nil.
+func (c *context) routines() (routines [machine.RoutineCount]*ir.Func) {
+	c.steps.checkStable = c.stableCheck()
+	steps := c.lowerSteps()
+	var checks stateChecks
+	checks.invariants = c.checks(isInvariant)
+	checks.settled = c.checks(isSettled)
+	checks.others = c.checks(func(kind string) bool { return !isInvariant(kind) && !isSettled(kind) })
+	checks.others = append(checks.others, c.expectations())
+
+	routines[machine.Init] = c.b.Function("init", c.initial)
+	routines[machine.Expand] = c.b.Function("expand", func() { c.expand(steps, checks) })
+	if c.schema.Graph && c.judgesRest {
+		routines[machine.Rest] = c.b.Function("rest", func() {
+			c.callAll(checks.settled)
+			c.eachStuck(func(site machine.CheckSite) { c.tag(ir.Int(c.checkSites.id(site))) })
+			c.tag(ir.Int(machine.TagEnd))
+		})
 	}
+	routines[machine.Judge] = c.judge()
+	routines[machine.Steps] = c.b.Function("steps", func() { c.callAll(steps.all) })
+	routines[machine.Start] = c.b.Function("start", func() {
+		c.b.Dispatch(c.register(machine.RegAsk), len(c.transitions), func(i int) { c.b.Call(steps.starts[i]) })
+	})
+	routines[machine.Advance] = c.b.Function("advance", func() { c.advanceAsked(steps) })
+	routines[machine.Inspect] = c.b.Function("inspect", func() {
+		c.inspect(checks, func() { c.checkRest(checks) })
+	})
+	variables := symmetry.Variables{State: c.layout.state, Next: c.layout.next, Registers: c.layout.shared}
+	routines[machine.Sign], routines[machine.Permute] = c.group.Routines(&c.b, c.schema, variables)
+	if c.execution != nil {
+		// An executor does not search.
+		routines[machine.Expand] = nil
+		routines[machine.Rest] = nil
+	}
+	mode.Specialise(&routines)
 	return routines
 }
 
-func (l *lowering) initial() {
-	l.coverNonValues()
-	abandon := &ir.Label{Name: "initial"}
-	l.explore(0, abandon, func() {
-		l.emit(&ir.Stmt{Kind: ir.Clear, Var: l.next.v})
-		l.trapped(trap{site: machine.CheckSite{Property: -1, Cuts: true}}, func() {
-			with(&l.view, view{l.next, l.state}, func() {
-				for _, field := range l.model.Fields {
-					l.at, l.trap.site.Name = field.Decl, field.Name
-					if place := fieldOf(l.next, l.fields[field]); field.Any {
-						if l.execution == nil || field.Decl.World {
-							l.fillAny(place)
-						}
-					} else if field.Decl.Init != nil {
-						l.fill(place, field.InitDepth, l.share(l.expr(field.Decl.Init)))
-					}
-				}
-				l.applyGiven()
-			})
-			l.emit(&ir.Stmt{Kind: ir.Emit, Var: l.next.v, X: one})
-		}, nil)
+// expand is the routine Expand. It checks a state and emits its successors.
+func (c *context) expand(steps stepFuncs, checks stateChecks) {
+	c.addToRegister(machine.RegIdle, c.idle())
+	c.inspect(checks, func() {
+		c.callAll(steps.all)
+		if c.judgesRest && !c.schema.Graph {
+			atRest := ir.Not(c.hasFlag(flagFair | machine.TagLeak))
+			c.b.IfThen(atRest, func() { c.checkRest(checks) })
+		}
 	})
+	if c.schema.Graph {
+		c.tag(pack.Or(c.register(machine.RegFlags), ir.Int(machine.TagEnd)))
+	}
 }
 
-// fill stores x in all the values that lie some maps down.
-func (l *lowering) fill(place value, depth int, x value) {
-	if depth == 0 {
-		l.store(place, l.convert(x, place.t))
-		return
-	}
-	l.eachKey(place.t, func(i *ir.Expr) { l.fill(entry(place, i), depth-1, x) })
+// advanceAsked is the routine Advance. It steps the run that the registers name, if there is one.
+func (c *context) advanceAsked(steps stepFuncs) {
+	c.b.Dispatch(c.register(machine.RegAsk), len(c.transitions), func(i int) {
+		tr := c.transitions[i]
+		if tr.runs.Type == nil {
+			return
+		}
+		slot := c.b.Bind(c.register(machine.RegArgs))
+		inUse := ir.Binary(ir.Below, slot, c.b.Length(pack.FieldOf(c.layout.state, tr.runs)))
+		c.b.IfThen(inUse, func() { c.advance(tr, steps.advances[i], slot) })
+	})
 }

@@ -5,13 +5,19 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/mode"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
-// A scenario with inputs is a machine that counts them. Its only moves are those of the run in flight and, once that
-// has ended, the next input; so the ordinary search plays it on every branch.
+// A scenario with inputs is a machine that counts them. Its only steps are those of the run in flight and, once that
+// has ended, the next input. So the ordinary search plays it on every branch.
 
+// scripted reports whether the machine follows a scenario's inputs.
+func (l *lowering) scripted() bool { return len(l.inputs) > 0 }
+
+// scenarioSteps is the statements of the scenario, if there is one.
 func (l *lowering) scenarioSteps() []ast.Stmt {
 	if l.model.Scenario == nil {
 		return nil
@@ -19,133 +25,152 @@ func (l *lowering) scenarioSteps() []ast.Stmt {
 	return l.model.Scenario.Decl.Body.Stmts
 }
 
+// readScenario collects the scenario's inputs, and describes it in the schema.
 func (l *lowering) readScenario() {
 	scenario := l.model.Scenario
 	if scenario == nil {
 		return
 	}
-	described := &machine.Scenario{Name: scenario.Name, Pos: l.pos(scenario.Ident)}
+	l.schema.Scenario = &machine.Scenario{Name: scenario.Name, Pos: l.pos(scenario.Ident)}
 	for _, s := range l.scenarioSteps() {
-		expect, _ := s.(*ast.Expect)
-		switch {
-		case expect == nil || expect.Cond != nil:
-			l.noSymmetry("the scenario may name identities")
-			if input, ok := s.(*ast.ExprStmt); ok {
-				l.inputs = append(l.inputs, ast.Unparen(input.X).(*ast.Call))
-			}
-		case expect.Kind == ast.ExpectReview:
-			described.Review = append(described.Review, expect.Reason.Value)
-		case expect.Kind == ast.ExpectLimitation:
-			described.Limitation = append(described.Limitation, expect.Reason.Value)
-		default:
-			for _, name := range expect.Names {
-				described.Violations = append(described.Violations, name.Name)
-			}
+		// Only an expectation without a condition is known to name no identity.
+		keepsSymmetry := false
+		switch s := s.(type) {
+		case *ast.Expect:
+			keepsSymmetry = s.Cond == nil
+			describeExpectation(l.schema.Scenario, s)
+		case *ast.ExprStmt:
+			l.inputs = append(l.inputs, ast.Unparen(s.X).(*ast.Call))
+		case *ast.Given:
+			// It is lowered with the initial states.
+		case *ast.Body, *ast.Let, *ast.Assign, *ast.If, *ast.Match, *ast.For, *ast.While, *ast.Break, *ast.Continue,
+			*ast.Assert, *ast.Either, *ast.Choose, *ast.Mark, *ast.Fail, *ast.Return, *ast.Try, *ast.Defer, *ast.BadStmt:
+			panic(fmt.Sprintf("lower: %T in a scenario", s))
+		}
+		if !keepsSymmetry {
+			l.group.Disable("the scenario may name identities")
 		}
 	}
-	l.schema.Scenario = described
 }
 
-func (l *lowering) scenarioTrap() trap {
-	l.owner = l.model.Scenario.Name
-	return trap{site: machine.CheckSite{Name: l.owner, Property: -1}}
+// describeExpectation records an expectation that is about the result of the search.
+func describeExpectation(described *machine.Scenario, s *ast.Expect) {
+	switch s.Kind {
+	case ast.ExpectReview:
+		described.Review = append(described.Review, s.Reason.Value)
+	case ast.ExpectLimitation:
+		described.Limitation = append(described.Limitation, s.Reason.Value)
+	case ast.ExpectViolation:
+		for _, name := range s.Names {
+			described.Violations = append(described.Violations, name.Name)
+		}
+	case ast.ExpectAll, ast.ExpectSome:
+		// These are about states, and become code.
+	}
 }
 
-func (l *lowering) applyGiven() {
-	for _, s := range l.scenarioSteps() {
+// applyGiven runs the scenario's `given` blocks on an initial state.
+func (c *context) applyGiven() {
+	for _, s := range c.scenarioSteps() {
 		if given, ok := s.(*ast.Given); ok {
-			l.trap.site.Name, l.owner = l.model.Scenario.Name, l.model.Scenario.Name
-			l.block("given", func(end *ir.Label) {
-				with(&l.exits, exits{returnWith: func(value) { l.leave(end) }}, func() { l.body(given.Body) })
-			})
+			name := c.model.Scenario.Name
+			inner := c.ownedBy(name).reportedAs(name)
+			c.b.Block("given", func(end *ir.Label) { inner.withExits(returningTo(end)).body(given.Body) })
 		}
 	}
 }
 
-// afterInputs reports whether exactly so many inputs have run to their end. With no inputs, that is every state.
-func (l *lowering) afterInputs(count int) *ir.Expr {
-	if len(l.inputs) == 0 {
-		return one
+// afterInputs runs check, for the statement s, in the states where exactly so many inputs have run to their end.
+// With no inputs, that is every state.
+func (c *context) afterInputs(count int, s ast.Stmt, check func(c *context)) {
+	applies := pack.One
+	if c.scripted() {
+		taken := c.b.Code(pack.FieldOf(c.layout.state, c.layout.inputsIn))
+		applies = pack.And(c.idle(), pack.Eq(taken, ir.Int(count)))
 	}
-	return and(l.idle(), eq(l.code(fieldOf(l.state, l.inputsIn)), ir.Int(count)))
+	name := c.model.Scenario.Name
+	blame := trap{site: machine.CheckSite{Name: name, Property: -1}}
+	c.b.IfThen(applies, func() { c.at(s).ownedBy(name).trapped(blame, check, nil) })
 }
 
+// inputTransition is the flow or action that an input starts.
 func (l *lowering) inputTransition(call *ast.Call) *transition {
-	callee := l.callee(call).(*typecheck.Behaviour)
-	for _, m := range l.transitions {
-		if m.Behaviour == callee {
-			return m
+	callee := l.facts.Callee(call).(*typecheck.Behaviour)
+	for _, tr := range l.transitions {
+		if tr.Behaviour == callee {
+			return tr
 		}
 	}
 	panic("lower: the input " + callee.Name + " is no flow or action")
 }
 
 // expectations checks the `expect` statements, and that the next input can be taken.
-func (l *lowering) expectations() *ir.Func {
-	return l.function("expectations", func() {
+func (c *context) expectations() *ir.Func {
+	return c.b.Function("expectations", func() {
 		taken := 0
-		for _, s := range l.scenarioSteps() {
-			l.at = s
-			switch s := s.(type) {
-			case *ast.Expect:
-				if s.Cond != nil {
-					l.ifThen(l.afterInputs(taken), func() { l.trapped(l.scenarioTrap(), func() { l.expect(s) }, nil) })
-				}
-			case *ast.ExprStmt:
-				l.ifThen(l.afterInputs(taken), func() { l.trapped(l.scenarioTrap(), func() { l.expectPossible(l.inputs[taken]) }, nil) })
+		for _, s := range c.scenarioSteps() {
+			if expect, ok := s.(*ast.Expect); ok && expect.Cond != nil {
+				c.afterInputs(taken, s, func(c *context) { c.expect(expect) })
+			}
+			if _, isInput := s.(*ast.ExprStmt); isInput {
+				c.afterInputs(taken, s, func(c *context) { c.expectPossible(c.inputs[taken]) })
 				taken++
 			}
 		}
 	})
 }
 
-func (l *lowering) expect(s *ast.Expect) {
+// expect checks a condition. That of `expect some` becomes a property, which some state must meet.
+func (c *context) expect(s *ast.Expect) {
 	if s.Kind == ast.ExpectAll {
-		l.ifThen(ir.Not(l.truth(s.Cond)), func() { l.raise(machine.KindExpect, fmt.Sprintf("`%s` is false", excerpt(s.Cond)), nil) })
+		c.violateUnless(c.truth(s.Cond), machine.KindExpect, isFalse(s.Cond))
 		return
 	}
-	index := l.addProperty(machine.Property{
-		Kind: machine.KindExpect, Name: l.owner, Text: oneLine(s.Cond.Where().Source()), Pos: l.pos(s), Params: machine.RecordOf(""), Within: -1,
+	index := c.addProperty(machine.Property{
+		Kind: machine.KindExpect, Name: c.owner, Pos: c.pos(s),
+		Text: oneLine(s.Cond.Where().Source()), Params: machine.RecordOf(""), Within: -1,
 	})
-	holds := l.truth(s.Cond)
-	l.only(searching, func() { l.cover(l.schema.Properties[index].Point, holds) })
+	holds := c.truth(s.Cond)
+	c.b.Only(mode.Searching, func() { c.cover(c.schema.Properties[index].Point, holds) })
 }
 
-func (l *lowering) expectPossible(call *ast.Call) {
-	m := l.inputTransition(call)
-	for i, arg := range l.arguments(call, m.Params) {
-		l.store(m.args[i], arg)
+// expectPossible reports a violation if an input cannot be taken.
+func (c *context) expectPossible(call *ast.Call) {
+	tr := c.inputTransition(call)
+	for i, arg := range c.arguments(call, tr.Params) {
+		c.b.Store(tr.args[i], arg)
 	}
-	l.define(m.Params, m.args)
-	l.block("possible", func(possible *ir.Label) {
-		l.broken[l.labels.refused] = false
-		l.blockAt(l.labels.refused, func() {
-			// A guard that faults is the step's finding.
-			with(&l.trap, trap{exit: possible, silent: true}, func() {
-				l.requireDomains(m.Params, m.args, l.labels.refused)
-				l.admit(m)
-			})
-			l.leave(possible)
+	c.define(tr.Params, tr.args)
+	c.b.Block("possible", func(possible *ir.Label) {
+		c.b.Reuse(c.steps.refused)
+		c.b.BlockAt(c.steps.refused, func() {
+			// If the guard faults, the step itself reports that.
+			inner := c.withTrap(trap{exit: possible, silent: true})
+			inner.requireDomains(tr)
+			inner.admit(tr)
+			c.b.Leave(possible)
 		})
 		message := fmt.Sprintf("the input `%s` cannot be taken", excerpt(call))
-		if len(m.When) > 0 {
-			message += fmt.Sprintf(": its guard is `%s`", guardText(m.Behaviour))
+		if len(tr.When) > 0 {
+			message += fmt.Sprintf(": its guard is `%s`", guardText(tr.Behaviour))
 		}
-		l.raise(machine.KindExpect, message, nil)
+		c.violate(machine.KindExpect, message, nil)
 	})
 }
 
 // takeInput calls the start of the next input's transition.
-func (l *lowering) takeInput(starts []*ir.Func) {
-	l.ifThen(l.idle(), func() {
-		l.dispatch(l.code(fieldOf(l.state, l.inputsIn)), len(l.inputs)+1, func(i int) {
-			if i == len(l.inputs) {
+func (c *context) takeInput(starts []*ir.Func) {
+	c.b.IfThen(c.idle(), func() {
+		c.b.Dispatch(c.b.Code(pack.FieldOf(c.layout.state, c.layout.inputsIn)), len(c.inputs)+1, func(i int) {
+			if i == len(c.inputs) {
 				return
 			}
-			m := l.inputTransition(l.inputs[i])
-			l.trapped(trap{silent: true}, func() {
-				l.store(l.registerArgs(m.params), l.record(m.params, l.arguments(l.inputs[i], m.Params)))
-				l.call(starts[m.index])
+			tr := c.inputTransition(c.inputs[i])
+			// If an argument faults, expectPossible reports that.
+			c.trapped(trap{silent: true}, func(c *context) {
+				args := c.arguments(c.inputs[i], tr.Params)
+				c.b.Store(c.layout.registerArgs(tr.params), c.b.Record(tr.params, args))
+				c.b.Call(starts[tr.index])
 			}, nil)
 		})
 	})

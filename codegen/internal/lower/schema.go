@@ -1,27 +1,25 @@
 package lower
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
-// describe fills in what the schema says of the declarations.
-func (l *lowering) describe() {
-	s := l.schema
-	for _, name := range l.model.TypeNames {
+// describe fills in what the schema says of the declarations, and makes the transitions.
+func (c *context) describe() {
+	s := c.schema
+	for _, name := range c.model.TypeNames {
 		s.Types = append(s.Types, machine.Field{Name: name.Name, Type: name.Type})
 	}
-	for _, mark := range l.model.Marks {
+	for _, mark := range c.model.Marks {
 		s.Marks = append(s.Marks, machine.Mark{Name: mark.Name, Fair: mark.Fair})
 	}
 	index := map[*typecheck.Field]int{}
-	for i, field := range l.model.Fields {
+	for i, field := range c.model.Fields {
 		index[field] = i
 	}
 	indexes := func(fields []*typecheck.Field) (found []int) {
@@ -31,22 +29,24 @@ func (l *lowering) describe() {
 		slices.Sort(found)
 		return found
 	}
-	for _, b := range l.model.Behaviours {
-		l.at = b.Ident
+	for _, b := range c.model.Behaviours {
 		switch b.Decl.Kind {
 		case ast.Block:
-			l.describeBlock(b, indexes(b.Reads), indexes(b.Writes))
+			c.at(b.Ident).describeBlock(b, indexes(b.Reads), indexes(b.Writes))
 		case ast.Flow, ast.Action:
-			l.describeTransition(b, indexes(b.Reads), indexes(b.Writes))
+			c.at(b.Ident).describeTransition(b, indexes(b.Reads), indexes(b.Writes))
+		case ast.Proc:
+			// A proc is inlined, and leaves no trace in the schema.
 		}
 	}
-	for _, p := range l.properties() {
-		l.at = p.Ident
-		l.describeProperty(p, indexes(p.Reads))
+	for _, p := range c.properties() {
+		c.at(p.Ident).describeProperty(p, indexes(p.Reads))
 	}
-	l.describeBounds()
+	c.describeBounds()
+	c.describeAssumptions()
 }
 
+// recordOfParams is a record with a field for each parameter.
 func recordOfParams(params []*typecheck.Local) *machine.Type {
 	fields := make([]machine.Field, len(params))
 	for i, param := range params {
@@ -56,51 +56,66 @@ func recordOfParams(params []*typecheck.Local) *machine.Type {
 }
 
 // paramsType is the record of a declaration's parameters, for which it leaves room in the registers.
-func (l *lowering) paramsType(params []*typecheck.Local) *machine.Type {
+func (c *context) paramsType(params []*typecheck.Local) *machine.Type {
 	t := recordOfParams(params)
-	l.checkWidth(t)
-	l.shared.Words = max(l.shared.Words, machine.RegArgs+machine.WordsFor(t.Width))
+	c.b.CheckWidth(t)
+	c.layout.reserveArgs(t)
 	return t
 }
 
-func (l *lowering) describeBlock(b *typecheck.Behaviour, reads, writes []int) {
-	s := l.schema
-	l.blocks[b] = len(s.Blocks)
+// describeBlock adds a block and its laws to the schema.
+func (c *context) describeBlock(b *typecheck.Behaviour, reads, writes []int) {
+	s := c.schema
+	c.blocks[b] = len(s.Blocks)
 	for _, law := range b.Laws {
-		l.laws[law] = len(s.Laws)
-		s.Laws = append(s.Laws, machine.Law{Name: law.Name, Pos: l.pos(law.Ident), Block: len(s.Blocks), Before: law.Decl.Before})
+		c.laws[law] = len(s.Laws)
+		s.Laws = append(s.Laws, machine.Law{
+			Name: law.Name, Pos: c.pos(law.Ident), Block: len(s.Blocks), Before: law.Decl.Before,
+		})
 	}
 	s.Blocks = append(s.Blocks, machine.Block{
-		Name: b.Name, Pos: l.pos(b.Ident), Params: l.paramsType(b.Params), Result: b.Result,
+		Name: b.Name, Pos: c.pos(b.Ident), Params: c.paramsType(b.Params), Result: b.Result,
 		Extern: b.Decl.Extern, Patient: b.Patient, Guard: guardText(b), Reads: reads, Writes: writes,
 	})
 }
 
-func (l *lowering) describeTransition(b *typecheck.Behaviour, reads, writes []int) {
-	m := &transition{Behaviour: b, index: len(l.transitions), params: l.paramsType(b.Params), isFlow: b.Decl.Kind == ast.Flow}
-	m.args, m.counted = l.paramVariables(b.Params), countedType(m.params)
-	m.owed = b.Decl.Fair && len(l.inputs) == 0
-	m.unused = len(l.inputs) > 0 && !slices.ContainsFunc(l.inputs, func(input *ast.Call) bool { return l.callee(input) == b })
-	m.off = m.unused || l.switchedOff(b.When...) || b.Limit != nil && b.Limit.N == 0 || m.isFlow && l.concurrency(b).N == 0
-	described := machine.Transition{
-		Name: b.Name, Pos: l.pos(b.Ident), Params: m.params, Flow: m.isFlow, Fair: m.owed, Runs: -1, Reads: reads, Writes: writes,
+// describeTransition makes the transition for a flow or an action, and adds it to the schema.
+func (c *context) describeTransition(b *typecheck.Behaviour, reads, writes []int) {
+	tr := &transition{
+		Behaviour: b,
+		index:     len(c.transitions),
+		isFlow:    b.Decl.Kind == ast.Flow,
+		fair:      b.Decl.Fair && !c.scripted(),
+		params:    c.paramsType(b.Params),
 	}
-	if m.isFlow {
+	tr.args = c.paramVariables(b.Params)
+	tr.counted = countedType(tr.params)
+	isInput := slices.ContainsFunc(c.inputs, func(input *ast.Call) bool { return c.facts.Callee(input) == b })
+	tr.unused = c.scripted() && !isInput
+	noQuota := b.Limit != nil && b.Limit.N == 0 || tr.isFlow && c.concurrency(b).N == 0
+	tr.off = tr.unused || c.facts.SwitchedOff(b.When...) || noQuota
+	described := machine.Transition{
+		Name: b.Name, Pos: c.pos(b.Ident), Params: tr.params,
+		Flow: tr.isFlow, Fair: tr.fair, Runs: -1, Reads: reads, Writes: writes,
+	}
+	if tr.isFlow {
 		for _, policy := range []machine.CrashPolicy{machine.Drop, machine.Restart, machine.Resume} {
 			if b.OnCrash == "" || b.OnCrash == policy.String() {
-				m.policies = append(m.policies, policy)
+				tr.policies = append(tr.policies, policy)
 			}
 		}
-		described.Concurrency, described.OnCrash = int(l.concurrency(b).N), m.policies
+		described.Concurrency = int(c.concurrency(b).N)
+		described.OnCrash = tr.policies
 		for _, param := range b.Key {
 			described.Key = append(described.Key, slices.Index(b.Params, param))
 		}
 	}
-	l.transitions = append(l.transitions, m)
-	l.schema.Transitions = append(l.schema.Transitions, described)
+	c.transitions = append(c.transitions, tr)
+	c.schema.Transitions = append(c.schema.Transitions, described)
 }
 
-func (l *lowering) describeProperty(p *typecheck.Property, reads []int) {
+// describeProperty adds a property of the model to the schema.
+func (c *context) describeProperty(p *typecheck.Property, reads []int) {
 	span := p.Decl.Cond.Where()
 	if p.Decl.Premise != nil {
 		span = p.Decl.Premise.Where().Through(span)
@@ -108,80 +123,48 @@ func (l *lowering) describeProperty(p *typecheck.Property, reads []int) {
 	if p.Decl.Within != nil {
 		span = span.Through(p.Decl.Within.Where())
 	}
+	kind := p.Decl.Keyword
 	described := machine.Property{
-		Kind: p.Decl.Keyword, Name: p.Name, Text: oneLine(span.Source()), Pos: l.pos(p.Ident),
-		Params: l.paramsType(p.Params), LeadsTo: p.Decl.Premise != nil, Within: p.Within, Reads: reads,
+		Kind: kind, Name: p.Name, Text: oneLine(span.Source()), Pos: c.pos(p.Ident),
+		Params: c.paramsType(p.Params), LeadsTo: p.Decl.Premise != nil, Within: p.Within, Reads: reads,
 	}
-	if kind := described.Kind; kind == machine.KindReachable || isProgress(kind) {
-		if count := described.Params.Count; count > MaxInstances {
-			l.refuse("%s has %s combinations of parameters, and the limit for a %s is %d", p.Name, amount(count), kind, MaxInstances)
-		}
+	count := described.Params.Count
+	if (kind == machine.KindReachable || isProgress(kind)) && count > MaxInstances {
+		refuse(p.Ident, "%s has %s combinations of parameters, and the limit for a %s is %d",
+			p.Name, pack.Amount(count), kind, MaxInstances)
 	}
+	if obstacle := c.symmetryObstacle(described); obstacle != "" {
+		c.group.Disable(obstacle)
+	}
+	c.addProperty(described)
+}
+
+// symmetryObstacle says why a property cannot be judged on states that stand for all their renamings.
+// It is empty only for the properties that are known to allow that.
+func (l *lowering) symmetryObstacle(p machine.Property) string {
+	name := p.Kind + " " + p.Name
 	switch {
-	case described.Kind == machine.KindEventually:
-		l.noSymmetry("eventually " + p.Name + " follows single runs")
-	case described.Kind == machine.KindGoal && len(p.Params) > 0, described.Kind == machine.KindReachable && l.renames(described.Params):
-		l.noSymmetry(described.Kind + " " + p.Name + " is judged for each argument")
-	}
-	l.addProperty(described)
-}
-
-// addProperty also gives a property that some state must meet a point for each instance.
-func (l *lowering) addProperty(p machine.Property) int {
-	s := l.schema
-	if p.Kind == machine.KindReachable || p.Kind == machine.KindExpect {
-		p.Point = len(s.CoveragePoints)
-		l.spend(p.Params.Count)
-		s.CoveragePoints = append(s.CoveragePoints, slices.Repeat([]machine.CoveragePoint{{Under: noPoint}}, p.Params.Count)...)
-	}
-	s.Properties = append(s.Properties, p)
-	return len(s.Properties) - 1
-}
-
-func (l *lowering) describeBounds() {
-	bounds := machine.Bounds{Concurrency: l.model.Concurrency, Crashes: l.model.Crashes, Serial: l.model.Serial}
-	for _, c := range l.model.Consts {
-		text := strconv.FormatInt(c.Value, 10)
-		switch c.Type.Kind {
-		case machine.Bool:
-			text = strconv.FormatBool(c.Value != 0)
-		case machine.Enum:
-			text = c.Type.Members[c.Value]
-		}
-		bounds.Constants = append(bounds.Constants, machine.Setting{Name: c.Name, Value: text})
-	}
-	for _, m := range l.transitions {
-		clauses := slices.Concat(quotaWords("limit", m.Limit), quotaWords("concurrency", m.Concurrency), quotaWords("budget", m.Budget))
-		if len(clauses) > 0 && !l.switchedOff(m.When...) {
-			bounds.Limits = append(bounds.Limits, machine.Setting{Name: m.Name, Value: strings.Join(clauses, " ")})
-		}
-	}
-	l.schema.Bounds = bounds
-	text := func(s *ast.StringLit) string {
-		if s == nil {
-			return ""
-		}
-		return s.Value
-	}
-	for _, intent := range l.model.Intents {
-		for _, entry := range intent.Entries {
-			if entry.Keyword == "assume" {
-				assumption := machine.Assumption{Text: text(entry.Text), Because: text(entry.Because), Unless: text(entry.Unless)}
-				l.schema.Assumptions = append(l.schema.Assumptions, assumption)
-			}
-		}
-	}
-}
-
-func quotaWords(keyword string, quota *typecheck.Quota) []string {
-	switch {
-	case quota == nil:
-		return nil
-	case quota.Each:
-		return []string{keyword, fmt.Sprint(quota.N), "each"}
-	case quota.Aborts:
-		return []string{keyword, fmt.Sprint(quota.N), "aborts"}
+	case isInvariant(p.Kind), isSettled(p.Kind), isStable(p.Kind):
+		// Every instance is asked in every state.
+		return ""
+	case p.Kind == machine.KindGoal && len(p.Params.Fields) == 0:
+		return ""
+	case p.Kind == machine.KindReachable && !l.group.Renames(p.Params):
+		return ""
+	case p.Kind == machine.KindEventually:
+		return name + " follows single runs"
 	default:
-		return []string{keyword, fmt.Sprint(quota.N)}
+		return name + " is judged for each argument"
 	}
+}
+
+// addProperty adds a property to the schema and returns its index.
+// One that some state must meet gets a coverage point for each instance.
+func (c *context) addProperty(p machine.Property) int {
+	if p.Kind == machine.KindReachable || p.Kind == machine.KindExpect {
+		c.b.Spend(p.Params.Count)
+		p.Point = c.coverage.reserve(p.Params.Count)
+	}
+	c.schema.Properties = append(c.schema.Properties, p)
+	return len(c.schema.Properties) - 1
 }

@@ -4,165 +4,174 @@ import (
 	"slices"
 
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/mode"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
-// start is an action, or the start of a run, with the arguments in m.args.
-func (l *lowering) start(m *transition) {
-	l.at = m.Ident
-	l.define(m.Params, m.args)
-	s := step{
-		transition: m, isOwed: m.owed, finish: func() {},
-		begin: func() { l.noteRecord(machine.EventBegin, m.index, m.params, m.args) },
-		guard: func() {
-			// A search tries only the members of each domain.
-			if len(l.inputs) > 0 {
-				l.requireDomains(m.Params, m.args, l.labels.refused)
-			} else {
-				l.only(labelling, func() { l.requireDomains(m.Params, m.args, l.labels.refused) })
-			}
-			l.admit(m)
-		},
-	}
-	if m.owed {
-		s.key = l.key(l.keys(m.params), func() value { return l.record(m.params, m.args) })
-	}
-	body := func() {
-		l.stepping(m, func() {
-			with(&l.exits, exits{returnWith: func(value) { l.leave(l.labels.done) }}, func() { l.body(m.Decl.Body) })
-		})
-	}
-	if m.isFlow {
-		run := l.newParking(m)
-		s.finish = run.finish
-		body = func() {
-			run.reset()
-			if slices.Contains(m.policies, machine.Drop) {
-				l.mayCrash([]machine.CrashPolicy{machine.Drop}, nil)
-			}
-			copier{l, run.park}.copy(m.code)
+// start writes the step that takes an action or starts a run, with the arguments in its variables.
+func (c *context) start(tr *transition) {
+	c = c.at(tr.Ident)
+	c.define(tr.Params, tr.args)
+	s := step{transition: tr, isFair: tr.fair}
+	s.begin = func() { c.b.EventRecord(machine.EventBegin, tr.index, tr.params, tr.args) }
+	s.guard = func(c *context) {
+		if c.scripted() {
+			c.requireDomains(tr)
+		} else {
+			// A search tries only the members of each domain, so it need not ask.
+			c.b.Only(mode.Labelling, func() { c.requireDomains(tr) })
 		}
+		c.admit(tr)
 	}
-	s.body = func() {
-		if l.closed {
+	if tr.fair {
+		s.key = c.key(c.steps.reserveKeys(tr.params), func() pack.Value { return c.b.Record(tr.params, tr.args) })
+	}
+	var run parking
+	if tr.isFlow {
+		run = c.newParking(tr)
+		s.finish = run.finish
+	}
+	s.body = func(c *context) {
+		if c.b.Unreachable() {
 			return
 		}
-		if m.Limit != nil {
-			l.increment(l.startsOf(m, l.next))
+		if tr.Limit != nil {
+			c.b.Increment(c.startsOf(tr, c.layout.next))
 		}
-		if len(l.inputs) > 0 {
-			l.increment(fieldOf(l.next, l.inputsIn))
+		if c.scripted() {
+			c.b.Increment(pack.FieldOf(c.layout.next, c.layout.inputsIn))
 		}
-		body()
+		if !tr.isFlow {
+			c.enterTransition(tr).withExits(returningTo(c.steps.done)).body(tr.Decl.Body)
+			return
+		}
+		run.reset()
+		// Before its first call, a run that restarts or resumes is where it would be without the crash.
+		if slices.Contains(tr.policies, machine.Drop) {
+			c.mayCrash([]machine.CrashPolicy{machine.Drop}, nil)
+		}
+		tr.code.Start(&c.b, run.park)
 	}
-	l.step(s)
+	c.step(s)
 }
 
-func (l *lowering) requireDomains(params []*typecheck.Local, args []value, otherwise *ir.Label) {
-	for i, param := range params {
+// requireDomains leaves the step unless each argument is in the domain of its parameter.
+func (c *context) requireDomains(tr *transition) {
+	for i, param := range tr.Params {
 		if param.Domain != nil {
-			l.leaveIf(ir.Not(l.isIn(args[i], param.Domain)), otherwise)
+			c.b.LeaveIf(ir.Not(c.isIn(tr.args[i], param.Domain)), c.steps.refused)
 		}
 	}
 }
 
-func (l *lowering) startsOf(m *transition, state value) value {
-	starts := fieldOf(state, m.starts)
-	if m.Limit.Each {
-		return l.pin(entry(starts, l.indexOf(l.countedArgs(m, m.args))))
+// startsOf is the place in a state that counts a transition's starts against its limit.
+func (c *context) startsOf(tr *transition, state pack.Value) pack.Value {
+	starts := pack.FieldOf(state, tr.starts)
+	if tr.Limit.Each {
+		index := c.b.IndexOf(c.countedArgs(tr, tr.args))
+		return c.b.Pin(pack.Entry(starts, index))
 	}
 	return starts
 }
 
 // admit leaves the step unless the transition's clauses let it start.
-func (l *lowering) admit(m *transition) {
-	refused := l.labels.refused
-	if m.off && !l.switchedOff(m.When...) {
-		l.leave(refused)
+func (c *context) admit(tr *transition) {
+	refused := c.steps.refused
+	if tr.off && !c.facts.SwitchedOff(tr.When...) {
+		c.b.Leave(refused)
 	}
-	if m.Limit != nil && !m.off {
-		l.leaveIf(eq(l.code(l.startsOf(m, l.state)), ir.Int(m.Limit.N)), refused)
+	if tr.Limit != nil && !tr.off {
+		starts := c.b.Code(c.startsOf(tr, c.layout.state))
+		c.b.LeaveIf(pack.Eq(starts, ir.Int(tr.Limit.N)), refused)
 	}
-	if m.isFlow && l.model.Serial {
-		l.leaveIf(ir.Not(l.idle()), refused)
+	if tr.isFlow && c.model.Serial {
+		c.b.LeaveIf(ir.Not(c.idle()), refused)
 	}
-	if m.runs.Type != nil {
-		runs := fieldOf(l.state, m.runs)
-		l.leaveIf(l.longerThan(runs, ir.Int(runs.t.Cap-1)), refused)
-		if quota := l.concurrency(m.Behaviour); quota.Each {
-			args := l.share(l.countedArgs(m, m.args))
-			same := l.countCells(runs, func(run value) *ir.Expr {
-				theirs := l.argumentsOfRun(m, run)
-				if m.counted != m.params {
-					theirs = l.countedArgs(m, fieldsOf(l.share(theirs)))
-				}
-				return l.equal(theirs, args)
-			})
-			l.leaveIf(le(ir.Int(quota.N), same), refused)
-		}
+	if tr.runs.Type != nil {
+		c.requireRoom(tr)
 	}
-	if m.off {
+	if tr.off {
 		// The guard cannot hold, but it is still asked, as it may fault first.
-		l.require(m.When...)
-		l.leave(refused)
+		c.require(tr.When...)
+		c.b.Leave(refused)
 		return
 	}
-	l.behaviourPoint(m.Behaviour)
-	l.require(m.When...)
+	// The point is made here, so that it is a gap even if the guard folds to false.
+	c.behaviourPoint(tr.Behaviour)
+	c.require(tr.When...)
 }
 
-// argumentsOfRun finds a run's arguments, which are the top of its position's record.
-func (l *lowering) argumentsOfRun(m *transition, run value) value {
-	run = l.share(run)
-	tag, offset := l.bind(l.tagOf(run)), zero
-	for i, p := range m.positions {
-		if i == 0 || p.record.Width != m.positions[i-1].record.Width {
-			offset = ir.Choose(le(ir.Int(i), tag), ir.Int(p.record.Width-m.params.Width), offset)
+// requireRoom leaves the step unless the flow's concurrency allows another run.
+func (c *context) requireRoom(tr *transition) {
+	runs := pack.FieldOf(c.layout.state, tr.runs)
+	c.b.LeaveIf(c.b.LongerThan(runs, ir.Int(runs.Type.Cap-1)), c.steps.refused)
+	quota := c.concurrency(tr.Behaviour)
+	if !quota.Each {
+		return
+	}
+	args := c.b.Share(c.countedArgs(tr, tr.args))
+	same := c.b.CountCells(runs, func(run pack.Value) *ir.Expr {
+		theirs := c.argumentsOfRun(tr, run)
+		if tr.counted != tr.params {
+			theirs = c.countedArgs(tr, pack.FieldsOf(c.b.Share(theirs)))
+		}
+		return c.b.Equal(theirs, args)
+	})
+	c.b.LeaveIf(pack.Le(ir.Int(quota.N), same), c.steps.refused)
+}
+
+// argumentsOfRun finds a run's arguments, which are the top of its program counter's record.
+func (c *context) argumentsOfRun(tr *transition, run pack.Value) pack.Value {
+	run = c.b.Share(run)
+	tag := c.b.Bind(c.b.TagOf(run))
+	offset := pack.Zero
+	for i, p := range tr.pcs {
+		if i == 0 || p.record.Width != tr.pcs[i-1].record.Width {
+			offset = ir.Choose(pack.Le(ir.Int(i), tag), ir.Int(p.record.Width-tr.params.Width), offset)
 		}
 	}
-	return part(run, offset, m.params)
+	return pack.Part(run, offset, tr.params)
 }
 
-// enumerate runs body for each combination of parameters. The domain of parameter k is evaluated inside around(k).
-func (l *lowering) enumerate(params []*typecheck.Local, args []value, around func(k int, rest func()), body func()) {
-	l.define(params, args)
-	at := l.at
-	var from func(k, combinations int)
-	from = func(k, combinations int) {
+// domainWrapper surrounds rest, which evaluates the domain of parameter k and loops over it.
+type domainWrapper func(c *context, k int, rest func(c *context))
+
+// enumerate runs body for each combination of parameters, with their values in args.
+func (c *context) enumerate(params []*typecheck.Local, args []pack.Value, around domainWrapper, body func(c *context)) {
+	c.define(params, args)
+	var from func(c *context, k, combinations int)
+	from = func(c *context, k, combinations int) {
 		if k == len(params) {
-			body()
+			body(c)
 			return
 		}
-		loop := func(d domain) {
-			l.at = at
-			combinations = combinations * int(min(d.size.Hi, MaxCombinations+1))
-			l.checkCombinations(combinations, "the parameters have too many combinations")
-			l.visit(d, func(member value, _ *ir.Label) {
-				l.store(args[k], l.convert(member, args[k].t))
-				from(k+1, combinations)
+		loop := func(c *context, d pack.Domain) {
+			total := combinations * int(min(d.Size.Hi, MaxCombinations+1))
+			c.b.CheckCombinations(total, "the parameters have too many combinations")
+			c.b.Visit(d, func(member pack.Value, _ *ir.Label) {
+				c.b.Store(args[k], c.b.Convert(member, args[k].Type))
+				from(c, k+1, total)
 			})
 		}
 		if params[k].Domain == nil {
-			loop(l.valuesOf(params[k].Type))
-		} else {
-			around(k, func() { loop(l.distinct(l.domainOf(params[k].Domain, false))) })
+			loop(c, c.b.ValuesOf(params[k].Type))
+			return
 		}
+		around(c, k, func(c *context) {
+			d := c.domainOf(params[k].Domain, false)
+			loop(c, c.b.Distinct(d))
+		})
 	}
-	from(0, 1)
+	from(c, 0, 1)
 }
 
-// eachStart runs body for each combination of a transition's arguments.
-func (l *lowering) eachStart(m *transition, body func()) {
-	l.at = m.Ident
-	l.enumerate(m.Params, m.args, func(k int, rest func()) {
-		l.noteRecord(machine.EventBegin, m.index, m.params, m.args[:k])
-		l.trapped(m.trap(nil), rest, func() { l.endRaised(m.owed, zero, l.state) })
-	}, body)
-}
-
-func (l *lowering) loadArgs(args []value, t *machine.Type) {
-	for i, arg := range fieldsOf(l.registerArgs(t)) {
-		l.store(args[i], arg)
+// eachStart runs body for each combination of a transition's arguments. A domain that faults is a step of its own.
+func (c *context) eachStart(tr *transition, body func(c *context)) {
+	around := func(c *context, k int, rest func(*context)) {
+		c.b.EventRecord(machine.EventBegin, tr.index, tr.params, tr.args[:k])
+		c.trapped(tr.trap(nil), rest, func() { c.endViolated(tr.fair, pack.Zero, c.layout.state) })
 	}
+	c.at(tr.Ident).enumerate(tr.Params, tr.args, around, body)
 }

@@ -1,130 +1,171 @@
 package lower
 
 import (
+	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/mode"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// stepLabels are the ways out of the parts of any step, and what those parts tell its end.
-type stepLabels struct {
-	refused     *ir.Label // the guard is false
-	guardRaised *ir.Label
-	outcome     *ir.Label // this way through the choices is over
-	raised      *ir.Label
-	done        *ir.Label // the next state is ready, but for the run itself
-	crashed     *ir.Var
+// Every step has the same frame, in which each label ends a Block:
+//
+//	refused: {
+//		guardViolated: { the guard }
+//		for each way through the choices, outcome: {
+//			next = state
+//			violated: {
+//				done: { the body }
+//				finish, and emit next
+//			}
+//		}
+//	}
+
+// stepParts is what all steps share. A flow's code is lowered before the steps that it is copied into,
+// so it names these labels before any Block has them.
+type stepParts struct {
+	refused       *ir.Label // the guard is false
+	guardViolated *ir.Label // the guard faulted
+	outcome       *ir.Label // this way through the choices is over
+	violated      *ir.Label // the body violated something
+	done          *ir.Label // the next state is ready, but for the run itself
+	// crashed is 1 if the run crashed in this outcome.
+	crashed *ir.Var
+	// checkStable compares the state with its successor. It is nil if no property is `stable`.
+	checkStable *ir.Func
+	// keysUsed counts the fairness keys that have been reserved.
+	keysUsed int
 }
 
-func newStepLabels() stepLabels {
-	label := func(name string) *ir.Label { return &ir.Label{Name: name} }
-	return stepLabels{label("step"), label("guard"), label("outcome"), label("raised"), label("done"), newWord("crashed")}
+func newStepParts() stepParts {
+	return stepParts{
+		refused:       &ir.Label{Name: "step"},
+		guardViolated: &ir.Label{Name: "guard"},
+		outcome:       &ir.Label{Name: "outcome"},
+		violated:      &ir.Label{Name: "raised"},
+		done:          &ir.Label{Name: "done"},
+		crashed:       pack.NewWord("crashed"),
+	}
 }
 
-// flagOwed, beside the flags of a TagEnd in RegFlags, says that an owed step is possible.
-const flagOwed = 1 << 2
-
-// step is the parts of one kind of step.
+// step is what fills the frame for one kind of step.
 type step struct {
 	*transition
-	isOwed bool
-	key    func() *ir.Expr // who owes it
-	// begin opens an outcome's notes.
-	begin, guard, body, finish func()
+	// isFair says that fairness obliges the step to be taken.
+	isFair bool
+	// key names the fairness constraint that a fair step satisfies.
+	key func() *ir.Expr
+	// begin records the events that open an outcome. It runs before the guard, and again before each outcome.
+	begin       func()
+	guard, body func(c *context)
+	// finish completes the next state. It may be nil.
+	finish func()
 }
 
-func (l *lowering) setFlag(flag int, cond *ir.Expr) {
-	l.setRegister(machine.RegFlags, or(l.register(machine.RegFlags), times(cond, flag)))
-}
-
-func (l *lowering) hasFlag(flag int) *ir.Expr {
-	return ne(and(l.register(machine.RegFlags), ir.Int(flag)), zero)
-}
-
-func (l *lowering) countIn(register int, n *ir.Expr) {
-	l.setRegister(register, add(l.register(register), n))
-}
-
-// endRaised closes an outcome that raised a finding.
-func (l *lowering) endRaised(owed bool, crashed *ir.Expr, reached value) {
-	if owed && l.judgesRest {
-		l.only(searching, func() { l.setFlag(machine.TagLeak, ir.Not(crashed)) })
-	}
-	l.noteVar(machine.EventEnd, 0, reached.v)
-}
-
-func (l *lowering) step(s step) {
-	labels := l.labels
+// step writes a step.
+func (c *context) step(s step) {
+	parts := c.steps
 	// The labels are shared by all steps, but which of them this one uses is not.
-	for _, label := range []*ir.Label{labels.refused, labels.guardRaised, labels.outcome, labels.raised, labels.done} {
-		l.broken[label] = false
+	for _, label := range []*ir.Label{parts.refused, parts.guardViolated, parts.outcome, parts.violated, parts.done} {
+		c.b.Reuse(label)
 	}
-	crashed := word(labels.crashed).Within(upTo(1))
-	if l.model.Crashes == 0 || !s.isFlow {
-		crashed = zero
-	}
-	l.blockAt(labels.refused, func() {
+	c.b.BlockAt(parts.refused, func() {
 		s.begin()
-		l.trapped(s.trap(labels.guardRaised), s.guard, func() {
-			l.endRaised(s.isOwed, zero, l.state)
-			l.leave(labels.refused)
+		c.trapped(s.trap(parts.guardViolated), s.guard, func() {
+			c.endViolated(s.isFair, pack.Zero, c.layout.state)
+			c.b.Leave(parts.refused)
 		})
-		if s.isOwed && l.judgesRest && !l.schema.Graph {
-			l.only(searching, func() { l.setFlag(flagOwed, one) })
+		if s.isFair && c.judgesRest && !c.schema.Graph {
+			c.b.Only(mode.Searching, func() { c.setFlag(flagFair, pack.One) })
 		}
-		l.explore(0, labels.outcome, func() {
-			s.begin()
-			l.copyState(l.next, l.state)
-			l.setWord(labels.crashed, zero)
-			l.trapped(s.trap(labels.raised), func() {
-				l.blockAt(labels.done, s.body)
-				if !l.closed {
-					s.finish()
-					l.yield(s, crashed)
-				}
-			}, func() { l.endRaised(s.isOwed, crashed, l.next) })
-		})
+		c.explore(stepLevel, parts.outcome, func(c *context) { c.outcome(s) })
 	})
 }
 
-func (l *lowering) yield(s step, crashed *ir.Expr) {
-	if l.stable != nil {
-		l.store(stateBits(l.successor, l.schema.Bits), stateBits(l.next, l.schema.Bits))
-		l.call(l.stable)
+// outcome writes one way through the choices of a step whose guard holds.
+func (c *context) outcome(s step) {
+	crashed := pack.Zero
+	if c.model.Crashes > 0 && s.isFlow {
+		crashed = pack.Word(c.steps.crashed).Within(pack.UpTo(1))
 	}
-	l.noteVar(machine.EventEnd, 0, l.next.v)
-	l.only(searching, func() {
-		l.countIn(machine.RegTransitions, one)
-		wanted := one
-		if !l.schema.Graph && !s.isFlow && !l.seemsToChange(s.Decl.Body) {
-			whole := 64 * l.schema.Words
-			wanted = ir.Not(l.equal(stateBits(l.next, whole), stateBits(l.state, whole)))
+	s.begin()
+	c.copyState(c.layout.next, c.layout.state)
+	c.b.SetWord(c.steps.crashed, pack.Zero)
+	body := func(c *context) {
+		c.b.BlockAt(c.steps.done, func() { s.body(c) })
+		if c.b.Unreachable() {
+			return
 		}
-		l.emit(&ir.Stmt{Kind: ir.Emit, Var: l.next.v, X: wanted})
-		if l.schema.Graph {
-			tag := times(crashed, machine.TagCrash)
-			if s.isOwed {
-				tag = or(tag, or(ir.Int(machine.TagFair), s.key()))
+		if s.finish != nil {
+			s.finish()
+		}
+		c.yield(s, crashed)
+	}
+	c.trapped(s.trap(c.steps.violated), body, func() { c.endViolated(s.isFair, crashed, c.layout.next) })
+}
+
+// require leaves the step unless all the conditions hold.
+func (c *context) require(conds ...ast.Expr) {
+	for _, cond := range conds {
+		if both, ok := ast.Unparen(cond).(*ast.Binary); ok && both.Op == "&&" {
+			c.require(both.X, both.Y)
+		} else if !c.b.Unreachable() {
+			c.b.LeaveIf(ir.Not(c.truth(cond)), c.steps.refused)
+		}
+	}
+}
+
+// endViolated closes an outcome that ends in a violation, and so has no successor.
+// If the step was fair, the state must not be taken for one at rest.
+func (c *context) endViolated(fair bool, crashed *ir.Expr, reached pack.Value) {
+	if fair && c.judgesRest {
+		c.b.Only(mode.Searching, func() { c.setFlag(machine.TagLeak, ir.Not(crashed)) })
+	}
+	c.b.EventVar(machine.EventEnd, 0, reached.Var)
+}
+
+// yield closes an outcome that has a successor, and hands that to the search.
+func (c *context) yield(s step, crashed *ir.Expr) {
+	if c.steps.checkStable != nil {
+		c.b.Store(stateBits(c.layout.successor, c.schema.Bits), stateBits(c.layout.next, c.schema.Bits))
+		c.b.Call(c.steps.checkStable)
+	}
+	c.b.EventVar(machine.EventEnd, 0, c.layout.next.Var)
+	c.b.Only(mode.Searching, func() {
+		c.addToRegister(machine.RegTransitions, pack.One)
+		// A successor that equals the state is of no use, unless the search keeps the edges.
+		wanted := pack.One
+		if !c.schema.Graph && !s.isFlow && !c.facts.SeemsToChange(s.Decl.Body) {
+			whole := 64 * c.schema.Words
+			wanted = ir.Not(c.b.Equal(stateBits(c.layout.next, whole), stateBits(c.layout.state, whole)))
+		}
+		c.b.Emit(&ir.Stmt{Kind: ir.Emit, Var: c.layout.next.Var, X: wanted})
+		if c.schema.Graph {
+			tag := pack.Times(crashed, machine.TagCrash)
+			if s.isFair {
+				tag = pack.Or(tag, pack.Or(ir.Int(machine.TagFair), s.key()))
 			}
-			l.emit(&ir.Stmt{Kind: ir.Tag, X: tag})
+			c.tag(tag)
 		}
 	})
 }
 
-// keys reserves a tag key for each code of a type, and returns the first, or 0 if there is no room.
-func (l *lowering) keys(t *machine.Type) int {
-	if !narrow(t) || t.Max >= uint64(machine.TagKey-l.keysUsed) {
+// reserveKeys reserves a fairness key for each code of a type, and returns the first, or 0 if there is no room.
+func (p *stepParts) reserveKeys(t *machine.Type) int {
+	if !pack.Narrow(t) || t.Max >= uint64(machine.TagKey-p.keysUsed) {
 		return 0
 	}
-	first := l.keysUsed + 1
-	l.keysUsed += int(t.Max) + 1
+	first := p.keysUsed + 1
+	p.keysUsed += int(t.Max) + 1
 	return first
 }
 
-func (l *lowering) key(first int, x func() value) func() *ir.Expr {
+// key returns the key function of a step, given the result of reserveKeys and the value that the step belongs to.
+func (c *context) key(first int, x func() pack.Value) func() *ir.Expr {
 	return func() *ir.Expr {
 		if first == 0 {
-			return zero
+			return pack.Zero
 		}
-		return add(l.code(x()), ir.Int(first))
+		return pack.Add(c.b.Code(x()), ir.Int(first))
 	}
 }

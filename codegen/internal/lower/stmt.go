@@ -5,243 +5,229 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
+	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
 // exits says where the statements that jump go, within one block, proc, flow or action.
+// Its functions are given the context of the statement that jumps.
 type exits struct {
 	breakTo, continueTo *ir.Label
 	// returnWith is given the statement's value, which has no type if there is none.
-	returnWith func(value)
+	returnWith func(*context, pack.Value)
 	// failWith is called once the mark has been made.
-	failWith func(*typecheck.Mark)
+	failWith func(*context, *typecheck.Mark)
+	// deferred collects the `defer` statements of a flow or proc.
 	deferred *[]deferredCall
 }
 
-func (l *lowering) body(b *ast.Body) {
-	enclosing := l.enclosing
+// returningTo is the exits of a body that has no result and cannot fail.
+func returningTo(end *ir.Label) exits {
+	return exits{returnWith: func(c *context, _ pack.Value) { c.b.Leave(end) }}
+}
+
+// following is the key of the coverage point before a statement, as opposed to any that the statement has itself.
+type following struct{ ast.Node }
+
+// body lowers statements, as far as they can be reached.
+func (c *context) body(b *ast.Body) {
 	for i, s := range b.Stmts {
-		if l.closed {
-			break
+		if c.b.Unreachable() {
+			return
 		}
-		l.stmt(s)
-		if i+1 < len(b.Stmts) && !l.closed && l.mayJump(s) {
+		c.stmt(s)
+		if i+1 < len(b.Stmts) && !c.b.Unreachable() && c.facts.MayJump(s) {
 			// What follows a statement that may jump away is a branch too.
-			l.enclosing = l.branchPoint(following{b.Stmts[i+1]}, "every path leaves at `%s`", s)
-			l.cover(l.enclosing, one)
+			point := c.branchPoint(following{b.Stmts[i+1]}, "every path leaves at `%s`", s)
+			c = c.enter(point)
 		}
 	}
-	l.enclosing = enclosing
 }
 
-// mayJump goes by the source, and not by the code written for it: a block is written out at each call, and all copies
-// must cover the same points whatever their arguments fold away.
-func (l *lowering) mayJump(s ast.Node) (found bool) {
-	ast.Inspect(s, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.Break, *ast.Continue, *ast.Return, *ast.Fail:
-			found = true
-		case *ast.If:
-			if holds, decided := l.switchedTo(n.Cond); decided {
-				found = found || holds && l.mayJump(n.Then) || !holds && n.Else != nil && l.mayJump(n.Else)
-				return false
-			}
-		case ast.Expr:
-			return false
-		}
-		return !found
-	})
-	return found
-}
-
-// following keeps the point before a statement apart from any that the statement has itself.
-type following struct{ ast.Stmt }
-
-func (l *lowering) stmt(s ast.Stmt) {
-	defer l.point(s)()
+// stmt lowers a statement.
+func (c *context) stmt(s ast.Stmt) {
+	c = c.at(s)
 	if _, braces := s.(*ast.Body); !braces {
-		l.statements = append(l.statements, ir.Statement{Span: s.Where(), Under: l.enclosing})
+		c.coverage.statements = append(c.coverage.statements, ir.Statement{Span: s.Where(), Under: c.enclosing})
 	}
 	switch s := s.(type) {
 	case *ast.Body:
-		l.body(s)
+		c.body(s)
 	case *ast.Let:
-		l.let(s)
+		c.let(s)
 	case *ast.Assign:
-		l.assign(s)
+		c.assign(s)
 	case *ast.ExprStmt:
-		l.expr(s.X)
+		c.expr(s.X)
 	case *ast.If:
-		l.ifStmt(s)
+		c.ifStmt(s)
 	case *ast.Match:
-		l.match(s)
+		c.match(s)
 	case *ast.For:
-		l.forStmt(s)
+		c.forStmt(s)
 	case *ast.While:
-		l.while(s)
+		c.while(s)
 	case *ast.Break:
-		l.leave(l.exits.breakTo)
+		c.b.Leave(c.exits.breakTo)
 	case *ast.Continue:
-		l.leave(l.exits.continueTo)
+		c.b.Leave(c.exits.continueTo)
 	case *ast.Assert:
-		message := fmt.Sprintf("`%s` is false", excerpt(s.Cond))
-		if s.Message != nil {
-			message = s.Message.Value
-		}
-		l.ifThen(ir.Not(l.truth(s.Cond)), func() { l.raise(machine.KindAssert, message, nil) })
+		c.assert(s)
 	case *ast.Either:
-		l.either(s)
+		c.either(s)
 	case *ast.Choose:
-		l.chooseStmt(s)
+		c.chooseStmt(s)
 	case *ast.Mark:
-		l.mark(s.Name)
+		c.mark(s.Name)
 	case *ast.Fail:
-		mark := l.mark(s.Name)
-		l.note(machine.EventFail, mark.Index)
-		l.exits.failWith(mark)
+		mark := c.mark(s.Name)
+		c.b.Event(machine.EventFail, mark.Index)
+		c.exits.failWith(c, mark)
 	case *ast.Return:
-		var result value
+		var result pack.Value
 		if s.Value != nil {
-			result = l.expr(s.Value)
+			result = c.expr(s.Value)
 		}
-		l.exits.returnWith(result)
+		c.exits.returnWith(c, result)
 	case *ast.Try:
-		l.try(s)
+		c.try(s)
 	case *ast.Defer:
-		l.deferCall(s.Call)
+		c.deferCall(s.Call)
+	case *ast.Given, *ast.Expect, *ast.BadStmt:
+		panic(fmt.Sprintf("lower: %T in a body", s))
+	default:
+		panic(fmt.Sprintf("lower: unknown statement %T", s))
 	}
 }
 
-func (l *lowering) bindLocal(name *ast.Ident, x value) {
-	local := l.model.Defs[name].(*typecheck.Local)
-	l.locals[local] = l.convert(x, local.Type)
-}
-
-// declare gives a local its own copy of x.
-func (l *lowering) declare(name *ast.Ident, x value) {
-	local := l.model.Defs[name].(*typecheck.Local)
-	x = l.convert(x, local.Type)
-	if !local.Mutable {
-		l.locals[local] = l.copyOf(local.Name, x)
-		return
-	}
-	l.locals[local] = l.variable(local.Name, local.Type)
-	l.store(l.locals[local], x)
-}
-
-func (l *lowering) let(s *ast.Let) {
+// let declares a local. Without a value, it starts as its type's zero.
+func (c *context) let(s *ast.Let) {
 	if s.Value == nil {
-		l.declare(s.Name, l.zeroOf(l.model.Defs[s.Name].(*typecheck.Local).Type))
+		c.declare(s.Name, c.b.ZeroOf(c.model.Defs[s.Name].(*typecheck.Local).Type))
 	} else {
-		l.declare(s.Name, l.expr(s.Value))
+		c.declare(s.Name, c.expr(s.Value))
 	}
 }
 
-func (l *lowering) mark(name *ast.Ident) *typecheck.Mark {
-	mark := l.model.ObjectOf(name).(*typecheck.Mark)
-	l.note(machine.EventMark, mark.Index)
-	l.cover(l.markPoint(mark, name), one)
-	if bit, seen := l.saw[mark]; seen {
-		l.store(fieldOf(l.view.now, bit), boolean(one))
+func (c *context) assert(s *ast.Assert) {
+	message := isFalse(s.Cond)
+	if s.Message != nil {
+		message = s.Message.Value
+	}
+	c.violateUnless(c.truth(s.Cond), machine.KindAssert, message)
+}
+
+// mark makes a mark: it is recorded in the trace, covered, and remembered if `saw` asks about it.
+func (c *context) mark(name *ast.Ident) *typecheck.Mark {
+	mark := c.model.ObjectOf(name).(*typecheck.Mark)
+	c.b.Event(machine.EventMark, mark.Index)
+	c.cover(c.markPoint(mark, name), pack.One)
+	if bit, seen := c.layout.saw[mark]; seen {
+		c.b.Store(pack.FieldOf(c.view.now, bit), pack.Boolean(pack.One))
 	}
 	return mark
 }
 
-func (l *lowering) ifStmt(s *ast.If) {
+// ifStmt lowers an `if`. Its branches have no coverage points if constants decide between them.
+func (c *context) ifStmt(s *ast.If) {
 	then, otherwise := noPoint, noPoint
-	if _, decided := l.switchedTo(s.Cond); !decided {
-		then = l.branchPoint(s.Then, "`%s` is never true", s.Cond)
+	if _, decided := c.facts.Decided(s.Cond); !decided {
+		then = c.branchPoint(s.Then, "`%s` is never true", s.Cond)
 		if body, ok := s.Else.(*ast.Body); ok {
-			otherwise = l.branchPoint(body, "`%s` is never false", s.Cond)
+			otherwise = c.branchPoint(body, "`%s` is never false", s.Cond)
 		}
 	}
-	l.ifElse(l.condition(s.Cond), func() { l.covered(then, s.Then) }, func() {
+	c.b.IfElse(c.condition(s.Cond), func() { c.enter(then).stmt(s.Then) }, func() {
 		if s.Else != nil {
-			l.covered(otherwise, s.Else)
+			c.enter(otherwise).stmt(s.Else)
 		}
 	})
 }
 
-// covered runs a branch, and reports the gaps inside it only if the branch itself is reached.
-func (l *lowering) covered(point int, branch ast.Stmt) { l.under(point, func() { l.stmt(branch) }) }
-
-func (l *lowering) match(s *ast.Match) {
-	subject := l.share(l.expr(s.Subject))
-	_, decided := l.model.Values[s.Subject]
+// match lowers a `match` as a chain of tests, in the order of its arms.
+func (c *context) match(s *ast.Match) {
+	subject := c.b.Share(c.expr(s.Subject))
+	_, decided := c.model.Values[s.Subject]
 	var arms func(rest []*ast.Arm)
 	arms = func(rest []*ast.Arm) {
-		arm, taken := rest[0], one
+		arm := rest[0]
 		point := noPoint
 		if !decided {
-			point = l.branchPoint(arm, "`%s` never matches this arm", s.Subject)
+			point = c.branchPoint(arm, "`%s` never matches this arm", s.Subject)
 		}
+		taken := pack.One
 		// The arms cover every value, so the last needs no test.
 		if len(rest) > 1 && len(arm.Values) > 0 {
-			taken = zero
+			taken = pack.Zero
 			for _, pattern := range arm.Values {
-				taken = or(taken, l.matches(subject, pattern))
+				taken = pack.Or(taken, c.matches(subject, pattern))
 			}
 		}
-		l.ifElse(taken, func() { l.covered(point, arm.Body) }, func() { arms(rest[1:]) })
+		c.b.IfElse(taken, func() { c.enter(point).stmt(arm.Body) }, func() { arms(rest[1:]) })
 	}
 	if len(s.Arms) > 0 {
 		arms(s.Arms)
 	}
 }
 
-func (l *lowering) matches(subject value, pattern ast.Expr) *ir.Expr {
+// matches tests a subject against one value of an arm: none, a range, the name of a range, or a constant.
+func (c *context) matches(subject pack.Value, pattern ast.Expr) *ir.Expr {
 	pattern = ast.Unparen(pattern)
 	_, isNone := pattern.(*ast.NoneLit)
-	if subject.t.Kind == machine.Optional {
+	if subject.Type.Kind == machine.Optional {
 		if isNone {
-			return ir.Not(l.isSome(subject))
+			return ir.Not(c.b.IsSome(subject))
 		}
-		return and(l.isSome(subject), l.matches(l.inside(subject), pattern))
+		return pack.And(c.b.IsSome(subject), c.matches(c.b.Inside(subject), pattern))
 	}
 	if isNone {
-		return zero
+		return pack.Zero
 	}
-	if t := l.model.Types[pattern]; l.model.IsType[pattern] {
-		return and(le(ir.Int(t.Lo), l.num(subject)), le(l.num(subject), ir.Int(t.Hi)))
+	if t := c.model.Types[pattern]; c.model.IsType[pattern] {
+		return pack.And(pack.Le(ir.Int(t.Lo), c.b.Num(subject)), pack.Le(c.b.Num(subject), ir.Int(t.Hi)))
 	}
 	if _, isRange := pattern.(*ast.Range); isRange {
-		return l.isIn(subject, pattern)
+		return c.isIn(subject, pattern)
 	}
-	return eq(l.num(subject), l.integer(pattern))
+	return pack.Eq(c.b.Num(subject), c.integer(pattern))
 }
 
-func (l *lowering) forStmt(s *ast.For) {
-	d := l.domainOf(s.Domain, true)
-	if d.sorted() && l.renames(d.elem) && l.orderMatters(s) {
-		l.noSymmetry(fmt.Sprintf("the order of the loop at line %d may matter", l.pos(s).Line))
+// forStmt loops over a snapshot of the domain. A loop whose order could tell identities apart disables symmetry.
+func (c *context) forStmt(s *ast.For) {
+	d := c.domainOf(s.Domain, true)
+	if c.group.Reorders(d) && c.facts.OrderMatters(s) {
+		c.group.Disable(fmt.Sprintf("the order of the loop at line %d may matter", c.pos(s).Line))
 	}
-	l.visit(d, func(member value, end *ir.Label) {
-		l.declare(s.Var, member)
+	c.b.Visit(d, func(member pack.Value, end *ir.Label) {
+		c.declare(s.Var, member)
 		point := noPoint
-		if len(s.Body.Stmts) > 0 && !l.mentionsOnlyConstants(s.Domain) {
-			point = l.branchPoint(s.Body, "`%s` is always empty", s.Domain)
+		if len(s.Body.Stmts) > 0 && !c.facts.OnlyConstants(s.Domain) {
+			point = c.branchPoint(s.Body, "`%s` is always empty", s.Domain)
 		}
-		l.turn(point, s.Body, end)
+		c.turn(point, s.Body, end)
 	})
 }
 
-func (l *lowering) while(s *ast.While) {
-	l.run.loops = true
-	l.forever("while", func(end *ir.Label) {
-		l.leaveIf(ir.Not(l.condition(s.Cond)), end)
+// while lowers a `while`, which only a flow or a proc can hold.
+func (c *context) while(s *ast.While) {
+	c.flow.loops = true
+	c.b.Forever("while", func(end *ir.Label) {
+		c.b.LeaveIf(ir.Not(c.condition(s.Cond)), end)
 		point := noPoint
-		if _, decided := l.switchedTo(s.Cond); len(s.Body.Stmts) > 0 && !decided {
-			point = l.branchPoint(s.Body, "`%s` is never true", s.Cond)
+		if _, decided := c.facts.Decided(s.Cond); len(s.Body.Stmts) > 0 && !decided {
+			point = c.branchPoint(s.Body, "`%s` is never true", s.Cond)
 		}
-		l.turn(point, s.Body, end)
+		c.turn(point, s.Body, end)
 	})
 }
 
-func (l *lowering) turn(point int, body *ast.Body, end *ir.Label) {
-	l.block("turn", func(next *ir.Label) {
-		inner := l.exits
-		inner.breakTo, inner.continueTo = end, next
-		with(&l.exits, inner, func() { l.covered(point, body) })
+// turn lowers the body of a loop that ends at end.
+func (c *context) turn(point int, body *ast.Body, end *ir.Label) {
+	c.b.Block("turn", func(next *ir.Label) {
+		jumps := c.exits
+		jumps.breakTo = end
+		jumps.continueTo = next
+		c.withExits(jumps).enter(point).stmt(body)
 	})
 }
