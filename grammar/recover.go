@@ -7,8 +7,8 @@ import (
 )
 
 // The parser recovers from an error in panic mode: it stops reading, returns up to the nearest list of items, and skips
-//~ to where the next item can start. Indentation has no meaning in the language, but it guides the skipping, so that one
-//~ missing brace does not swallow the declarations after it.
+// to where the next item can start. Indentation has no meaning in the language, but it guides the skipping, so that one
+// missing brace does not swallow the declarations after it.
 
 // fail reports an error after which the current item cannot be read. It is silent if the parser has already stopped, or
 // is at text that the scanner has reported.
@@ -36,7 +36,7 @@ func (p *parser) expected(what string) problem {
 	return reported
 }
 
-// closeBracket reads closing, the partner of open. If that is absent, the error calls it expected.
+// closeBracket reads closing, the partner of open. The text in expected is for the error if that is absent.
 func (p *parser) closeBracket(open Token, closing, expected string) {
 	if p.accept(closing) {
 		return

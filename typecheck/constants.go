@@ -64,8 +64,8 @@ func (u *unit) holdsInvalid(e ast.Expr) (found bool) {
 	return found
 }
 
-// atLeast checks a constant count that has a lower limit. The message calls the count what. After an error the result
-// is the limit, so that checking can go on.
+// atLeast checks a constant count that has a lower limit. The text in what names it for the message. After an
+// error the result is the limit, so that checking can go on.
 func (u *unit) atLeast(least int64, e ast.Expr, what string) (int64, bool) {
 	n, ok := u.constant(e, anyInteger)
 	if ok && n < least {

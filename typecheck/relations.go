@@ -151,8 +151,8 @@ func (c *checker) traitsOf(t *machine.Type) traits {
 	return all
 }
 
-// needZero reports a type that has no zero. The message calls the thing that would take the zero what. If the type has
-// one, the result is an empty diagnostic.
+// needZero reports a type that has no zero. The text in what names, for the message, the thing that would take it.
+// If the type has a zero, the result is an empty diagnostic.
 func (u *unit) needZero(t *machine.Type, at ast.Node, what string) *diag.Diagnostic {
 	id := u.traitsOf(t).zeroless
 	if id == nil {

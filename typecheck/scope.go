@@ -10,8 +10,8 @@ import (
 type namespace map[string]Object
 
 // A local may not hide another name, so all the locals in scope fit in one namespace. A scope is therefore only a count
-//~ of the locals that were declared before it, and closing it deletes the rest. A name is looked up among the locals, then
-//~ the globals, then the builtins.
+// of the locals that were declared before it, and closing it deletes the rest. A name is looked up among the locals, then
+// the globals, then the builtins.
 
 // openScope starts a scope for locals. The caller passes the result to closeScope.
 func (u *unit) openScope() int { return len(u.declared) }
@@ -71,7 +71,7 @@ func (u *unit) lookupAs(name string, fits func(Object) bool) Object {
 }
 
 // resolve returns the first object of a name, among the namespaces, that fits, and records the use. If there is none it
-// reports an error and returns nil. The message calls the objects that would fit what. name may be nil.
+// reports an error and returns nil. The text in what says, for the message, which objects fit. name may be nil.
 func (c *checker) resolve(name *ast.Ident, what string, fits func(Object) bool, spaces ...namespace) Object {
 	if name == nil {
 		return nil

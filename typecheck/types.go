@@ -222,7 +222,7 @@ func (u *unit) collectionOf(kind machine.Kind, elem *machine.Type, capacity int,
 	return collection(kind, elem, capacity)
 }
 
-// keyable reports whether t may be a map's key or a set's member. If not, the error is reported, and calls it role.
+// keyable reports whether t may be a map's key or a set's member. If not, it reports an error that names the role.
 func (u *unit) keyable(t *machine.Type, at ast.Node, role string) bool {
 	if !t.Keyable && !u.traitsOf(t).broken {
 		u.errorf(BadType, at, "%s cannot be %s: only a bool, range, enum or id, optional or not, or a record of those",
