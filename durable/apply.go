@@ -23,6 +23,7 @@ type turn struct {
 	Change
 	in      *Instance // the copy
 	event   *Event
+	rules   Rules
 	stepper *machine.Stepper
 	// widened says that in.States already has every state that unobserved actions lead to.
 	widened bool
@@ -34,7 +35,10 @@ func (p *Program) Apply(in *Instance, event Event) (*Change, error) {
 	if !p.Reads(in) {
 		return nil, errors.New("the instance was stored by a version of fgc that packs its state in another way")
 	}
-	var err error
+	rules, err := event.chooseRules()
+	if err != nil {
+		return nil, err
+	}
 	if event.Input, err = compact("the input", event.Input); err != nil {
 		return nil, err
 	}
@@ -43,6 +47,7 @@ func (p *Program) Apply(in *Instance, event Event) (*Change, error) {
 	}
 	t := p.newTurn(in, &event)
 	defer t.release()
+	t.rules = rules
 	if err := t.take(); err != nil {
 		return nil, err
 	}
@@ -73,7 +78,8 @@ func (t *turn) listChangedRuns(before *Instance) {
 }
 
 func (p *Program) newTurn(in *Instance, event *Event) *turn {
-	return &turn{Program: p, in: in.clone(), event: event, stepper: p.steppers.Get().(*machine.Stepper)}
+	stepper := p.steppers.Get().(*machine.Stepper)
+	return &turn{Program: p, in: in.clone(), event: event, rules: NewestRules, stepper: stepper}
 }
 
 func (t *turn) release() { t.steppers.Put(t.stepper) }
@@ -94,7 +100,7 @@ func (t *turn) take() error {
 		t.log(Entry{Kind: EntryContinued})
 		return nil
 	case Report, Lost:
-		if run == nil || !run.Calling() || run.Key() != event.Key || run.Intent.Attempt != event.Attempt {
+		if run == nil || !run.awaits(event) {
 			return ErrStale
 		}
 		t.returned(run)
@@ -116,6 +122,9 @@ func (t *turn) take() error {
 func (t *turn) log(entry Entry) {
 	t.in.Seq++
 	entry.Seq = t.in.Seq
+	if !t.rules.numbersCalls() {
+		entry.Call = 0
+	}
 	t.Entries = append(t.Entries, entry)
 }
 
@@ -133,5 +142,8 @@ func (t *turn) end(run *Run, status Status, reason string) {
 func (t *turn) freeze(run *Run, cause Freeze, reason string) {
 	run.setStatus(Frozen, reason)
 	run.Freeze = cause
+	if run.pending() {
+		run.Intent().Freeze = cause
+	}
 	t.log(Entry{Kind: EntryFrozen, Run: run.ID, Name: string(cause), Message: reason})
 }

@@ -98,7 +98,7 @@ func (t *turn) attempts(run *Run) (levels [][]*machine.Outcome) {
 	for len(states) > 0 {
 		outcomes := t.advances(states, run)
 		levels = append(levels, outcomes)
-		if len(levels) > run.Intent.Lost {
+		if len(levels) > run.Intent().Lost {
 			break
 		}
 		states = t.widen(t.afterCrash(outcomes, machine.Resume))

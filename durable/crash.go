@@ -35,7 +35,8 @@ func (t *turn) returned(run *Run) {
 // lost allows another attempt at a call whose maker has died, or freezes the run if the check did not explore one.
 func (t *turn) lost(run *Run) {
 	block := t.blockName(run)
-	t.log(Entry{Kind: EntryLost, Run: run.ID, Name: block, Key: run.Key(), Attempt: run.Intent.Attempt})
+	intent := run.Intent()
+	t.log(Entry{Kind: EntryLost, Run: run.ID, Name: block, Call: intent.Call, Key: intent.Key, Attempt: intent.Attempt})
 	if run.Cancelling {
 		return // Dropping the run counts the crash.
 	}
@@ -45,8 +46,8 @@ func (t *turn) lost(run *Run) {
 		t.freeze(run, Unknown, reason)
 		return
 	}
-	run.Intent.Lost++
-	run.Intent.Due = true
+	intent.Lost++
+	intent.Due = true
 }
 
 // unexplored says why the check does not cover the instance's latest crash under a policy, and is empty if it does.
@@ -90,7 +91,7 @@ func (t *turn) resume(run *Run) error {
 	answered := reply != nil || t.event.Retry
 	inDoubt := run.pending() && run.Status == Frozen && run.Freeze != NotSent
 	switch {
-	case run.Status != Frozen && !run.Intent.Due:
+	case run.Status != Frozen && !run.due():
 		return refuse("run %s is %s, not frozen", run.ID, run.Status)
 	case reply != nil && t.event.Retry:
 		return badInput("a call either went through, with a reply, or is to be retried")
@@ -110,14 +111,16 @@ func (t *turn) resume(run *Run) error {
 	if run.Freeze == InvalidReply {
 		// The handler answered, so the call did have its effect.
 		t.in.Crashes++
-		run.Intent.Lost++
+		run.Intent().Lost++
 		t.leaveModel(run, "a call that was answered is repeated", t.unexplored(run, machine.Resume))
 	}
 	if run.Freeze == OverBudget {
 		run.Spent = 0
 	}
 	run.thaw()
-	run.Intent.Due = run.pending()
+	if run.pending() {
+		run.Intent().Due = true
+	}
 	return nil
 }
 
@@ -155,8 +158,7 @@ func (t *turn) dropped(run *Run) (states [][]uint64) {
 	for _, state := range t.candidates() {
 		states = append(states, t.without(state, run))
 	}
-	neverSent := run.Intent.Lost == 0 && (run.Freeze == NotSent || run.Intent.Due)
-	if !run.pending() || neverSent {
+	if !run.pending() || run.Intent().unsent() {
 		return states
 	}
 	for _, outcomes := range t.attempts(run) {

@@ -16,8 +16,8 @@ type EventKind string
 const (
 	Start   EventKind = "start"   // Run, a new id; Name, a flow; Input
 	Signal  EventKind = "signal"  // Name, an action; Input; Reply, if the action has a choice
-	Report  EventKind = "report"  // Run, Key, Attempt; and Reply, or else Error and Freeze
-	Lost    EventKind = "lost"    // Run, Key, Attempt: whoever was making the call has died
+	Report  EventKind = "report"  // Run, Call, Key, Attempt; and Reply, or else Error and Freeze
+	Lost    EventKind = "lost"    // Run, Call, Key, Attempt: whoever was making the call has died
 	Resume  EventKind = "resume"  // Run; and Reply, if the call went through, or Retry, if it did not
 	Cancel  EventKind = "cancel"  // Run
 	Proceed EventKind = "proceed" // nothing: the instance is Ready
@@ -26,11 +26,15 @@ const (
 // Event is something that happens to an instance.
 type Event struct {
 	Kind EventKind `json:"kind"`
+	// Rules is the version of the rules to apply it under. A new event leaves it out, and gets the newest.
+	// In a log none stands for the first: see Again.
+	Rules Rules `json:"rules,omitempty"`
 	// At goes into the log, and decides nothing.
 	At      time.Time       `json:"at,omitzero"`
 	Run     string          `json:"run,omitempty"`
 	Name    string          `json:"name,omitempty"`
 	Input   json.RawMessage `json:"input,omitempty"`
+	Call    int             `json:"call,omitempty"`
 	Key     string          `json:"key,omitempty"`
 	Attempt int             `json:"attempt,omitempty"`
 	Reply   *Reply          `json:"reply,omitempty"`
@@ -70,7 +74,7 @@ func refuse(format string, args ...any) error {
 
 // Invoke makes a call, and returns the Report of how it went.
 func Invoke(ctx context.Context, handler Handler, call Call) (report Event) {
-	report = Event{Kind: Report, Run: call.Run, Key: call.Key, Attempt: call.Attempt}
+	report = Event{Kind: Report, Run: call.Run, Call: call.Number, Key: call.Key, Attempt: call.Attempt}
 	defer func() {
 		if problem := recover(); problem != nil {
 			report.Freeze = Unknown
@@ -105,11 +109,6 @@ func (e Event) freezing(cause Freeze, err error) Event {
 // It is then lost, as in a crash.
 func CutShort(ctx context.Context, report Event) bool {
 	return ctx.Err() != nil && (report.Freeze == Unknown || report.Reply != nil && report.Reply.Fail != "")
-}
-
-// Lost is the event that says that whoever was making a run's call has died.
-func (r *Run) Lost() Event {
-	return Event{Kind: Lost, Run: r.ID, Key: r.Key(), Attempt: r.Intent.Attempt}
 }
 
 // checked copies a reply into the form in which a log gives it back, so that a replay sees the same bytes.

@@ -21,6 +21,8 @@ type Call struct {
 	Run   string `json:"run"`
 	Flow  string `json:"flow"`
 	Block string `json:"block"`
+	// Number counts the calls of the run, from 1.
+	Number int `json:"number,omitempty"`
 	// Key is the idempotency key: the run and the call's ordinal. A repeat has the same key and a higher Attempt.
 	Key     string `json:"key"`
 	Attempt int    `json:"attempt"`

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/fgc/fgc/runtime/machine"
 )
@@ -77,21 +76,13 @@ type Run struct {
 	// Spent counts its steps against DefaultBudget, and Calls its calls of extern blocks.
 	Spent int `json:"spent,omitempty"`
 	Calls int `json:"calls,omitempty"`
-	// Intent is set from a call's intent until its result.
-	Intent Intent `json:"intent,omitzero"`
+	// Intents has each call from its intent until its result. A flow makes one at a time. It is a list, of which each
+	// element is complete in itself, so that a run can be stored while it waits for several things.
+	Intents []Intent `json:"intents,omitempty"`
 	// Failure describes the last failure, until an extern block succeeds.
 	Failure string `json:"failure,omitempty"`
 	// Cancelling says that the run is to be dropped when its call returns.
 	Cancelling bool `json:"cancelling,omitempty"`
-}
-
-// Intent is a call that has no result yet.
-type Intent struct {
-	Attempt int `json:"attempt"`
-	// Lost counts the earlier attempts that may have had their effect.
-	Lost int `json:"lost,omitempty"`
-	// Due says that another attempt is allowed, and has not begun.
-	Due bool `json:"due,omitempty"`
 }
 
 // Queued is a signal that waits. Seq is that of the entry which says so.
@@ -99,12 +90,6 @@ type Queued struct {
 	Seq   int   `json:"seq"`
 	Event Event `json:"event"`
 }
-
-// Calling reports whether somebody is making the run's call, as far as the instance knows.
-func (r *Run) Calling() bool { return r.Status == Running && r.pending() && !r.Intent.Due }
-
-// pending reports whether the run has a call whose intent is logged, and whose result is not.
-func (r *Run) pending() bool { return r.Intent.Attempt > 0 }
 
 func (r *Run) setStatus(status Status, reason string) {
 	r.Status = status
@@ -115,10 +100,10 @@ func (r *Run) setStatus(status Status, reason string) {
 func (r *Run) thaw() {
 	r.setStatus(Running, "")
 	r.Freeze = ""
+	if r.pending() {
+		r.Intent().Freeze = ""
+	}
 }
-
-// Key is the idempotency key of the run's latest call.
-func (r *Run) Key() string { return r.ID + "-" + strconv.Itoa(r.Calls) }
 
 // Run is the run with an id, or nil if it has ended or never was.
 func (in *Instance) Run(id string) *Run {
@@ -147,6 +132,9 @@ func (in *Instance) Busy() bool {
 func (in *Instance) clone() *Instance {
 	c := *in
 	c.Runs = slices.Clone(in.Runs)
+	for i := range c.Runs {
+		c.Runs[i].Intents = slices.Clone(c.Runs[i].Intents)
+	}
 	c.Signals = slices.Clone(in.Signals)
 	c.Payloads = map[uint64]json.RawMessage{}
 	maps.Copy(c.Payloads, in.Payloads)

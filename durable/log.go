@@ -44,6 +44,7 @@ type Entry struct {
 	Run     string                     `json:"run,omitempty"`
 	Name    string                     `json:"name,omitempty"`
 	Model   string                     `json:"model,omitempty"`
+	Call    int                        `json:"call,omitempty"` // the number of a call among those of its run
 	Key     string                     `json:"key,omitempty"`
 	Attempt int                        `json:"attempt,omitempty"`
 	Queued  int                        `json:"queued,omitempty"` // the Seq at which a signal was queued

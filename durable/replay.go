@@ -60,7 +60,7 @@ func (r *Replay) Add(record Record) error {
 		if entry.Cause == nil {
 			return r.fail("has no cause, and the model gives no further entry")
 		}
-		change, err := r.program.Apply(r.Instance, *entry.Cause)
+		change, err := r.program.Apply(r.Instance, entry.Cause.Again())
 		if err != nil {
 			return r.fail("is not possible in the model: %v", err)
 		}

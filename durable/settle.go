@@ -55,7 +55,7 @@ func (t *turn) move(run *Run, full bool) {
 	run.setStatus(Running, "")
 	switch {
 	case full:
-	case run.Intent.Due:
+	case run.due():
 		t.call(run, t.advances(t.candidates(), run))
 	case run.Begun:
 		t.advance(run)
@@ -160,16 +160,21 @@ func (t *turn) call(run *Run, outcomes []*machine.Outcome) {
 	}
 	if !run.pending() {
 		run.Calls++
+		run.Intents = []Intent{{Call: run.Calls, Key: run.ownKey(run.Calls)}}
 	}
-	run.Intent.Attempt++
-	run.Intent.Due = false
+	intent := run.Intent()
+	intent.Attempt++
+	intent.Due = false
 
 	args := outcomes[0].CallArgs
-	call := Call{Run: run.ID, Flow: run.Flow, Block: block.Name, Key: run.Key(), Attempt: run.Intent.Attempt}
+	call := Call{Run: run.ID, Flow: run.Flow, Block: block.Name, Number: intent.Call, Key: intent.Key, Attempt: intent.Attempt}
 	call.Args = t.argsForHandler(block, args)
 	call.Fields = t.fieldsForHandler(t.facts.Blocks[index])
 	t.Calls = append(t.Calls, call)
-	t.log(Entry{Kind: EntryCall, Run: run.ID, Name: block.Name, Key: call.Key, Attempt: call.Attempt, Args: t.brief(args)})
+	t.log(Entry{
+		Kind: EntryCall, Run: run.ID, Name: block.Name,
+		Call: intent.Call, Key: intent.Key, Attempt: intent.Attempt, Args: t.brief(args),
+	})
 }
 
 func (t *turn) argsForHandler(block machine.Block, args machine.Value) map[string]json.RawMessage {

@@ -39,7 +39,7 @@ func (t *turn) step(run *Run, outcomes []*machine.Outcome, message string) {
 
 	t.moveTo(nextStates(outcomes))
 	run.Begun = true
-	run.Intent = Intent{}
+	run.Intents = nil
 	if o.ParkedAt >= 0 {
 		run.Packed = o.Parked.Words
 	} else {
@@ -58,6 +58,7 @@ func (t *turn) stepEntry(run *Run, o *machine.Outcome, message string) Entry {
 		entry.Writes = t.writes(t.in.current(), o.Next)
 	}
 	if run.pending() {
+		entry.Call = run.Intent().Call
 		entry.Key = run.Key()
 	}
 	if o.Failed >= 0 {

@@ -112,7 +112,7 @@ func (in *instance) schedule(ctx workflow.Context) {
 	in.spend(ctx, len(input))
 	in.unscheduled = in.unscheduled[1:]
 	result := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		ActivityID:          fmt.Sprintf("%.200s/%s/%d", workflowID(call.Block), call.Key, call.Attempt),
+		ActivityID:          fmt.Sprintf("%.200s/%s-%d/%d", workflowID(call.Block), call.Run, call.Number, call.Attempt),
 		StartToCloseTimeout: in.host.CallTimeout,
 		HeartbeatTimeout:    in.host.LostAfter,
 		// Only the core may repeat a call.

@@ -178,9 +178,7 @@ func (in *instance) describe(row *runRow) host.Run {
 	if open := in.Instance.Run(row.ID); open != nil {
 		run.Reason = open.Reason
 		run.Freeze = open.Freeze
-		if open.Intent.Attempt > 0 {
-			run.Key = open.Key()
-		}
+		run.Key = open.Key()
 	}
 	return run
 }

@@ -17,6 +17,9 @@ type instance struct {
 	began beginning
 	info  *workflow.Info
 	name  string
+	// rules is the version of the core's rules that the last event had, and rulesAsked counts the events that asked.
+	rules      durable.Rules
+	rulesAsked int
 	// size is that of the Instance as JSON.
 	size int
 
@@ -120,6 +123,7 @@ func (in *instance) try(ctx workflow.Context, event durable.Event) (*durable.Cha
 
 // apply advances the instance by an event, and puts what follows from it in the outbox.
 func (in *instance) apply(ctx workflow.Context, event durable.Event) (*durable.Change, error) {
+	event.Rules = in.nextRules(ctx)
 	change, size, err := in.try(ctx, event)
 	if err != nil {
 		return nil, err

@@ -83,9 +83,7 @@ func describe(row sqlite.Run, in *sqlite.Instance, alive leaseTest) Run {
 	}
 	open := in.Run(row.ID)
 	run.Freeze = open.Freeze
-	if open.Intent.Attempt > 0 {
-		run.Key = open.Key()
-	}
+	run.Key = open.Key()
 	if open.Status == durable.Running && !alive(in.Owners[row.ID]) {
 		run.Status = Interrupted
 	}

@@ -1,0 +1,41 @@
+package durable
+
+import "fmt"
+
+// A log is verified by applying its events again, so an event must always give what it gave at first. Each therefore
+// records the version of the rules under which it was applied. This file has a method for each rule that differs.
+
+// Rules is a version of the rules of execution.
+type Rules int
+
+// The versions. A log leaves out the first.
+const (
+	FirstRules  Rules = 1
+	NewestRules Rules = 2
+)
+
+// chooseRules returns the rules under which an event is applied, and leaves the event as the log is to hold it.
+func (e *Event) chooseRules() (Rules, error) {
+	switch {
+	case e.Rules == 0:
+		e.Rules = NewestRules
+	case e.Rules == FirstRules:
+		e.Rules = 0
+		e.Call = 0
+		return FirstRules, nil
+	case e.Rules < 0 || e.Rules > NewestRules:
+		return 0, fmt.Errorf("version %d of the rules of execution needs a newer fgc", e.Rules)
+	}
+	return e.Rules, nil
+}
+
+// Again returns an event from a log in the form in which Apply gives what it gave at first.
+func (e Event) Again() Event {
+	if e.Rules == 0 {
+		e.Rules = FirstRules
+	}
+	return e
+}
+
+// numbersCalls says that entries have a call's number, as its key may be that of another call too.
+func (r Rules) numbersCalls() bool { return r >= 2 }
