@@ -60,19 +60,26 @@ func TestSymmetryIsLeftOutWhereOrderMatters(t *testing.T) {
 		action Join(w: W) { a.add(w) }
 		action Loop() limit 1 { for w in a { %s } }`
 	for body, symmetric := range map[string]bool{
-		"b.add(w)":                         true,
-		"if !(w in b) { m[w] += 1 }":       true,
-		"n += 1":                           true,
-		"hit = true":                       true,
-		"either { b.add(w) } or {}":        true,
-		"var k: 0..3 = m[w]; k = 1":        true,
-		"first = w":                        false,
-		"log.push(w)":                      false,
-		"b.add(w); break":                  false,
-		"if len(b) == 0 { b.add(w) }":      false,
-		"m[w] = n; n += 1":                 false,
-		"if !hit { b.add(w) }; hit = true": false,
-		"for v in W { m[v] = m[w] }":       false,
+		"b.add(w)":                           true,
+		"if !(w in b) { m[w] += 1 }":         true,
+		"n += 1":                             true,
+		"hit = true":                         true,
+		"either { b.add(w) } or {}":          true,
+		"var k: 0..3 = m[w]; k = 1":          true,
+		"for v in W { break }":               true,
+		"if w in a { continue }; mark m1":    true,
+		"if w in b { return }":               false,
+		"assert !(w in b)":                   false,
+		"choose v in b":                      false,
+		"either when hit {} or when !hit {}": false,
+		"b.add(w); b.clear()":                false,
+		"first = w":                          false,
+		"log.push(w)":                        false,
+		"b.add(w); break":                    false,
+		"if len(b) == 0 { b.add(w) }":        false,
+		"m[w] = n; n += 1":                   false,
+		"if !hit { b.add(w) }; hit = true":   false,
+		"for v in W { m[v] = m[w] }":         false,
 	} {
 		if r := run(t, fmt.Sprintf(world, body)); r.Symmetry != symmetric {
 			t.Errorf("%s: symmetry is %v (%s)", body, r.Symmetry, r.NoSymmetry)
@@ -156,5 +163,17 @@ func TestPropertiesOverMembers(t *testing.T) {
 	}
 	if slices.Sort(got); !slices.Equal(got, []string{"fault Faults 0", "settled Small 3"}) {
 		t.Error(got)
+	}
+}
+
+func TestAProcThatDefersKeepsAnOptionalResult(t *testing.T) {
+	r := run(t, `
+		type Small = 1..3
+		block Nap() {}
+		block Check(found: bool, x: Small?) { assert (x == none) != found }
+		proc Find(found: bool) -> Small? { defer Nap(); if found { return 2 }; return none }
+		flow F(found: bool) limit 1 { Check(found, Find(found)) }`)
+	if len(r.Findings) > 0 {
+		t.Errorf("got %+v, want no finding", r.Findings)
 	}
 }

@@ -112,6 +112,7 @@ func (c *context) fits(x pack.Value, t *machine.Type) *ir.Expr {
 	return c.b.Holds(x, t, func(pack.Value) *ir.Expr { return pack.One })
 }
 
+// isInRange tests x against the bounds of a range.
 func (c *context) isInRange(x pack.Value, r *ast.Range) *ir.Expr {
 	bounds := c.operands(r.Lo, r.Hi)
 	n := c.b.Bind(c.b.Num(c.b.Plain(x)))

@@ -87,7 +87,8 @@ func (c *context) runCode(b *typecheck.Behaviour) pack.Value {
 		})
 	}
 	c.rethrow(failure)
-	if b.Result != nil && defers {
+	// A result that is optional already was not wrapped again.
+	if b.Result != nil && result.Type != b.Result {
 		return c.b.Inside(result)
 	}
 	return result

@@ -41,6 +41,7 @@ type specialiser struct {
 	funcs map[*ir.Func]*ir.Func
 }
 
+// function is the copy of f, or nil if f is nil.
 func (s specialiser) function(f *ir.Func) *ir.Func {
 	if f != nil && s.funcs[f] == nil {
 		s.funcs[f] = &ir.Func{Name: f.Name, Body: s.body(nil, f.Body)}
@@ -69,7 +70,8 @@ func (s specialiser) body(out, body []*ir.Stmt) []*ir.Stmt {
 			out = append(out, &ir.Stmt{Kind: ir.Call, Func: s.function(stmt.Func)})
 		case len(stmt.Body)+len(stmt.Else) > 0:
 			copied := *stmt
-			copied.Body, copied.Else = s.body(nil, stmt.Body), s.body(nil, stmt.Else)
+			copied.Body = s.body(nil, stmt.Body)
+			copied.Else = s.body(nil, stmt.Else)
 			out = append(out, &copied)
 		default:
 			out = append(out, stmt)

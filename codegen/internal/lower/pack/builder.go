@@ -87,7 +87,8 @@ func (b *Builder) Emit(stmts ...*ir.Stmt) {
 
 // Capture returns what write emits, instead of emitting it. A nil function writes nothing.
 func (b *Builder) Capture(write func()) Fragment {
-	out, closed := b.out, b.closed
+	out := b.out
+	closed := b.closed
 	b.out = nil
 	if write != nil {
 		write()

@@ -100,9 +100,11 @@ func (b *Builder) IsZero(x Value) *ir.Expr {
 
 // ChangeSet is s += other if adds is set, and otherwise s -= other.
 func (b *Builder) ChangeSet(s Value, adds bool, other Value) {
-	op, change := "-", b.Remove
+	op := "-"
+	change := b.Remove
 	if adds {
-		op, change = "|", b.Insert
+		op = "|"
+		change = b.Insert
 	}
 	if machine.Identical(s.Type, other.Type) {
 		b.Store(s, b.Combine(op, s, other))

@@ -166,6 +166,7 @@ func (b *Builder) Choose(t *machine.Type, cond *ir.Expr, then, otherwise func() 
 	return result
 }
 
+// selectOf is ir.Choose, but writes `cond || no` as an Or.
 func selectOf(cond, yes, no *ir.Expr) *ir.Expr {
 	if yes.Is(1) && no.IsBool() {
 		return Or(cond, no)

@@ -104,7 +104,8 @@ func (b *Builder) isSequence(t *machine.Type, code *ir.Expr) *ir.Expr {
 		length = b.Length(Value{Type: t, Code: code})
 	}
 	length = b.Bind(length)
-	valid, previous := Le(length, ir.Int(t.Cap)), Zero
+	valid := Le(length, ir.Int(t.Cap))
+	previous := Zero
 	for i := 0; i < t.Cap && width > 0; i++ {
 		cell := b.Bind(ir.Extract(code, ir.Int(i*width), width))
 		used := b.IsValue(t.Elem, cell)

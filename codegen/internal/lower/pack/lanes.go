@@ -22,6 +22,7 @@ type lanes struct {
 // hasLanes reports whether a list or bag of type t can be handled in this way.
 func hasLanes(t *machine.Type) bool { return !t.Counted && t.Cap >= 2 }
 
+// lanes prepares to compare every cell of s with x.
 func (b *Builder) lanes(s, x Value) lanes {
 	width := s.Type.CellWidth()
 	var bottoms uint64

@@ -35,7 +35,8 @@ func segmentsOf(t *machine.Type) (segments []segment) {
 
 // bitsBefore is how many of the segment's bits belong to cells before the index i.
 func (r segment) bitsBefore(i *ir.Expr) *ir.Expr {
-	cells, all := Sub(i, ir.Int(r.first)), ir.Int(r.cells)
+	all := ir.Int(r.cells)
+	cells := Sub(i, ir.Int(r.first))
 	cells = ir.Choose(Lt(cells, Zero), Zero, ir.Choose(Lt(all, cells), all, cells))
 	most := min(r.cells, max(0, int(i.Hi)-r.first))
 	return Times(cells.Within(UpTo(most)), r.width)

@@ -10,29 +10,42 @@ import (
 // Zero and One are the constants 0 and 1, which are also false and true.
 var Zero, One = ir.Int(0), ir.Int(1)
 
-// Add is x + y. Like the operations below, it works on words, wraps around and folds constants.
+// The operations on words wrap around, and fold constants. The comparisons are of int64s, and give 0 or 1.
+
+// Add is x + y.
 func Add(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Add, x, y) }
 
+// Sub is x - y.
 func Sub(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Sub, x, y) }
 
+// And is x & y.
 func And(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.And, x, y) }
 
+// Or is x | y.
 func Or(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Or, x, y) }
 
+// Xor is x ^ y.
 func Xor(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Xor, x, y) }
 
+// Shl is x << y.
 func Shl(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Shl, x, y) }
 
+// Shr is x >> y, unsigned.
 func Shr(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Shr, x, y) }
 
+// Eq is x == y.
 func Eq(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Eq, x, y) }
 
+// Ne is x != y.
 func Ne(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Ne, x, y) }
 
+// Lt is x < y.
 func Lt(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Lt, x, y) }
 
+// Le is x <= y.
 func Le(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Le, x, y) }
 
+// Times is x * n.
 func Times(x *ir.Expr, n int) *ir.Expr { return ir.Binary(ir.Mul, x, ir.Int(n)) }
 
 // UpTo is the interval from 0 to most.

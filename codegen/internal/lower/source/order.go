@@ -233,6 +233,7 @@ func (a *loopAnalysis) isLoopVariable(e ast.Expr) bool {
 	return ok && a.model.Uses[name] == a.model.Defs[a.loop.Var]
 }
 
+// record adds one access to a variable.
 func (a *loopAnalysis) record(variable typecheck.Object, how access, writes bool) {
 	if earlier, known := a.accesses[variable]; known && earlier != how {
 		a.mixed[variable] = true

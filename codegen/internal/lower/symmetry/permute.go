@@ -105,6 +105,7 @@ func (e *emitter) permuted(x pack.Value) pack.Value {
 	panic(holdsNoIdentity(t))
 }
 
+// permutedSet moves each bit of a set to the index of its renamed member.
 func (e *emitter) permutedSet(set pack.Value) pack.Value {
 	t := set.Type
 	result := e.b.Fresh("renamed", t)

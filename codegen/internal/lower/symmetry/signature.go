@@ -16,6 +16,7 @@ func salt(n int) *ir.Expr {
 	return ir.Int(x ^ x>>27 | 1)
 }
 
+// salted multiplies x by the n-th salt, so that equal values in different roles hash differently.
 func salted(x *ir.Expr, n int) *ir.Expr { return ir.Binary(ir.Mul, x, salt(n)) }
 
 // mix scrambles a word, so that sums of hashes seldom collide.
