@@ -66,7 +66,7 @@ func TestSymmetryIsLeftOutWhereOrderMatters(t *testing.T) {
 		"hit = true":                         true,
 		"either { b.add(w) } or {}":          true,
 		"var k: 0..3 = m[w]; k = 1":          true,
-		"for v in W { break }":               true,
+		"for i in 0..1 { break }":            true,
 		"if w in a { continue }; mark m1":    true,
 		"if w in b { return }":               false,
 		"assert !(w in b)":                   false,
