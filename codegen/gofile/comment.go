@@ -17,7 +17,8 @@ func Comment(lines ...string) *jen.Statement {
 		// The space keeps the line from being a directive.
 		lead := "// "
 		if strings.HasPrefix(line, "\t") {
-			lead, line = "//\t", line[1:]
+			lead = "//\t"
+			line = line[1:]
 		}
 		comment.Comment(strings.TrimSpace(lead + Printable(line)))
 	}

@@ -48,9 +48,11 @@ const longestName = 60
 // identifier joins the letters and digits of any text in camel case.
 func identifier(text string, exported bool) string {
 	var name []rune
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for _, word := range strings.FieldsFunc(text, isSeparator) {
 		letters := []rune(word)
-		name = append(append(name, unicode.ToUpper(letters[0])), letters[1:]...)
+		letters[0] = unicode.ToUpper(letters[0])
+		name = append(name, letters...)
 	}
 	name = name[:min(len(name), longestName)]
 	if len(name) == 0 || unicode.IsDigit(name[0]) || exported && !unicode.IsUpper(name[0]) {

@@ -25,9 +25,10 @@ func New(program *ir.Program) *machine.Machine {
 	return m
 }
 
-// A routine's frame starts with the shared registers, and the state follows them.
+// routine is the translation of one routine. Its frame starts with the shared registers, and the state follows them.
 type routine struct {
-	code                    []instruction
+	code []instruction
+	// firstFrame is what a new frame holds: the constants, and zeros elsewhere.
 	firstFrame              []uint64
 	sharedWords, stateWords int
 	frames                  sync.Pool
@@ -36,6 +37,7 @@ type routine struct {
 // cacheLineWords keeps the frames of two goroutines off each other's cache lines.
 const cacheLineWords = 16
 
+// call runs the routine on each of the states.
 func (r *routine) call(w *machine.Worker, states []uint64) {
 	frame, ok := r.frames.Get().(*[]uint64)
 	if !ok {
@@ -45,7 +47,9 @@ func (r *routine) call(w *machine.Worker, states []uint64) {
 	state := (*frame)[r.sharedWords:][:r.stateWords]
 	copy(shared, w.Reg)
 	for at := 0; len(states) > 0; at++ {
-		w.At, states = at, states[copy(state, states):]
+		w.At = at
+		copied := copy(state, states)
+		states = states[copied:]
 		for pc := uint32(0); ; pc++ {
 			pc = run(r.code, *frame, w, pc)
 			if r.code[pc].op == opHalt {

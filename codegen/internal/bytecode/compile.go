@@ -1,28 +1,30 @@
 package bytecode
 
 import (
-	"fmt"
-
 	"github.com/fgc/fgc/codegen/internal/ir"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
+// compiler translates one routine, with all that it calls.
 type compiler struct {
 	*routine
+	// constants has the word of the frame that holds each constant.
 	constants map[uint64]uint32
-	// returns has the word in which each Func finds its way back.
+	// returns has the word that holds each Func's return address.
 	returns map[*ir.Func]uint32
-	calls   []call
-	// scratch holds the parts of an expression. Each statement starts afresh on it.
+	// calls lists the calls so far. Their targets are filled in once the callees have been translated.
+	calls []call
+	// scratch lists the words that hold the parts of an expression. Each statement uses them again from the first.
 	scratch     []uint32
 	scratchUsed int
 
+	// These belong to the Func being translated.
 	locals map[*ir.Var]uint32
 	breaks map[*ir.Label]jumps
 }
 
 type call struct {
-	at     int
+	at     int // the index of the instruction
 	callee *ir.Func
 }
 
@@ -39,6 +41,7 @@ func compile(schema *machine.Schema, root *ir.Func) *routine {
 	c.body(root.Body)
 	c.add(instruction{op: opHalt})
 	entries := map[*ir.Func]uint32{}
+	// Translating a callee may add to c.calls.
 	for i := 0; i < len(c.calls); i++ {
 		callee := c.calls[i].callee
 		if _, done := entries[callee]; !done {
@@ -54,17 +57,20 @@ func compile(schema *machine.Schema, root *ir.Func) *routine {
 
 func (c *compiler) here() uint32 { return uint32(len(c.code)) }
 
+// add appends an instruction, and returns its index.
 func (c *compiler) add(in instruction) int {
 	c.code = append(c.code, in)
 	return len(c.code) - 1
 }
 
+// land points pending jumps at the next instruction to be added.
 func (c *compiler) land(pending jumps) {
 	for _, at := range pending {
 		c.code[at].d = c.here()
 	}
 }
 
+// allocate adds words to the frame, and returns the index of the first.
 func (c *compiler) allocate(words int) uint32 {
 	c.firstFrame = append(c.firstFrame, make([]uint64, words)...)
 	return uint32(len(c.firstFrame) - words)
@@ -74,7 +80,8 @@ func (c *compiler) constant(n uint64) uint32 {
 	at, ok := c.constants[n]
 	if !ok {
 		at = c.allocate(1)
-		c.constants[n], c.firstFrame[at] = at, n
+		c.constants[n] = at
+		c.firstFrame[at] = n
 	}
 	return at
 }
@@ -87,12 +94,15 @@ func (c *compiler) temporary() uint32 {
 	return c.scratch[c.scratchUsed-1]
 }
 
+// variable returns the index in the frame of the first word of v.
 func (c *compiler) variable(v *ir.Var) uint32 {
 	switch v.Class {
 	case ir.Shared:
 		return 0
 	case ir.State:
 		return uint32(c.sharedWords)
+	case ir.Local:
+		// It gets its words when it is first mentioned.
 	}
 	at, ok := c.locals[v]
 	if !ok {
@@ -120,26 +130,19 @@ func (c *compiler) statement(s *ir.Stmt) {
 		c.fill(s.Var, c.variable(s.Src), opCopy)
 	case ir.If:
 		c.conditional(s)
-	case ir.Block, ir.Loop, ir.For:
-		outer := c.breaks[s.Label]
-		c.breaks[s.Label] = nil
-		c.labelled(s)
-		c.land(c.breaks[s.Label])
-		c.breaks[s.Label] = outer
+	case ir.Block:
+		c.labelled(s.Label, func() { c.body(s.Body) })
+	case ir.Loop:
+		c.labelled(s.Label, func() { c.endlessLoop(s) })
+	case ir.For:
+		c.labelled(s.Label, func() { c.countedLoop(s) })
 	case ir.Break:
-		c.breaks[s.Label] = append(c.breaks[s.Label], c.add(instruction{op: opJump}))
+		jump := c.add(instruction{op: opJump})
+		c.breaks[s.Label] = append(c.breaks[s.Label], jump)
 	case ir.Call:
-		if _, ok := c.returns[s.Func]; !ok {
-			c.returns[s.Func] = c.allocate(1)
-		}
-		c.calls = append(c.calls, call{c.add(instruction{op: opCall, a: c.returns[s.Func]}), s.Func})
+		c.call(s.Func)
 	case ir.Explore:
-		c.add(instruction{op: opReset, c: id})
-		top, more := c.here(), c.temporary()
-		c.body(s.Body)
-		c.add(instruction{op: opPoll})
-		c.add(instruction{op: opMore, d: more, c: id})
-		c.add(instruction{op: opJumpLt, d: top, a: c.constant(0), b: more})
+		c.explore(s)
 	case ir.Resume:
 		c.add(instruction{op: opResume, d: c.variable(s.Var), c: id})
 	case ir.Keep:
@@ -151,17 +154,18 @@ func (c *compiler) statement(s *ir.Stmt) {
 	case ir.Cover:
 		c.add(instruction{op: opCover, d: id, a: c.value(s.X), b: c.value(s.Y)})
 	case ir.Violate:
-		c.add(instruction{op: opRaise, d: id})
+		c.add(instruction{op: opViolate, d: id})
 	case ir.Event:
-		in := instruction{op: opNote, d: id, e: uint32(s.Event)}
+		in := instruction{op: opEvent, d: id, e: uint32(s.Event)}
 		if s.Var != nil {
-			in.a, in.c = c.variable(s.Var), uint32(s.Var.Words)
+			in.a = c.variable(s.Var)
+			in.c = uint32(s.Var.Words)
 		}
 		c.add(in)
 	case ir.Poll:
 		c.add(instruction{op: opPoll})
-	default:
-		panic(fmt.Sprintf("eval: a program has a statement of kind %d", s.Kind))
+	case ir.Pause:
+		panic("bytecode: the lowering left a pause in the program")
 	}
 }
 
@@ -185,12 +189,14 @@ func (c *compiler) store(s *ir.Stmt) {
 		c.add(in)
 	default:
 		kept := c.constant(^(machine.Ones(s.Width) << shift))
-		c.add(instruction{op: opInsert, d: word, a: word, b: kept, c: c.value(ir.Binary(ir.Shl, s.Y, ir.Int(shift)))})
+		field := c.value(ir.Binary(ir.Shl, s.Y, ir.Int(shift)))
+		c.add(instruction{op: opInsert, d: word, a: word, b: kept, c: field})
 	}
 }
 
 func (c *compiler) conditional(s *ir.Stmt) {
 	if len(s.Body) == 1 && s.Body[0].Kind == ir.Break {
+		// A conditional Break is a single jump.
 		label := s.Body[0].Label
 		c.breaks[label] = c.jumpIf(s.X, true, c.breaks[label])
 		c.body(s.Else)
@@ -207,22 +213,49 @@ func (c *compiler) conditional(s *ir.Stmt) {
 	c.land(skip)
 }
 
-func (c *compiler) labelled(s *ir.Stmt) {
-	switch s.Kind {
-	case ir.Block:
-		c.body(s.Body)
-	case ir.Loop:
-		top := c.here()
-		c.body(s.Body)
-		c.add(instruction{op: opJump, d: top})
-	case ir.For:
-		index, end := c.variable(s.Var), c.allocate(1)
-		c.add(instruction{op: opMove, d: end, a: c.value(s.Y)})
-		c.add(instruction{op: opMove, d: index, a: c.value(s.X)})
-		empty := c.add(instruction{op: opJumpLe, a: end, b: index})
-		top := c.here()
-		c.body(s.Body)
-		c.add(instruction{op: opNext, d: top, a: index, b: end})
-		c.land(jumps{empty})
+// labelled translates a statement, and points the Breaks to its label at its end.
+func (c *compiler) labelled(label *ir.Label, translate func()) {
+	outer := c.breaks[label]
+	c.breaks[label] = nil
+	translate()
+	c.land(c.breaks[label])
+	c.breaks[label] = outer
+}
+
+func (c *compiler) endlessLoop(s *ir.Stmt) {
+	top := c.here()
+	c.body(s.Body)
+	c.add(instruction{op: opJump, d: top})
+}
+
+// countedLoop tests at the bottom of the loop, so that each turn costs one instruction.
+func (c *compiler) countedLoop(s *ir.Stmt) {
+	index := c.variable(s.Var)
+	end := c.allocate(1)
+	c.add(instruction{op: opMove, d: end, a: c.value(s.Y)})
+	c.add(instruction{op: opMove, d: index, a: c.value(s.X)})
+	empty := c.add(instruction{op: opJumpLe, a: end, b: index})
+	top := c.here()
+	c.body(s.Body)
+	c.add(instruction{op: opNext, d: top, a: index, b: end})
+	c.land(jumps{empty})
+}
+
+func (c *compiler) explore(s *ir.Stmt) {
+	stack := uint32(s.ID)
+	c.add(instruction{op: opReset, c: stack})
+	top := c.here()
+	more := c.temporary()
+	c.body(s.Body)
+	c.add(instruction{op: opPoll})
+	c.add(instruction{op: opMore, d: more, c: stack})
+	c.add(instruction{op: opJumpLt, d: top, a: c.constant(0), b: more})
+}
+
+func (c *compiler) call(callee *ir.Func) {
+	if _, ok := c.returns[callee]; !ok {
+		c.returns[callee] = c.allocate(1)
 	}
+	at := c.add(instruction{op: opCall, a: c.returns[callee]})
+	c.calls = append(c.calls, call{at, callee})
 }

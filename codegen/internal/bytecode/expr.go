@@ -42,10 +42,13 @@ func (c *compiler) operation(e *ir.Expr) instruction {
 	case e.Op == ir.Ne:
 		return c.masked(opMaskedNe, e.X, e.Y)
 	}
+	if opcodes[e.Op] == opMove {
+		panic("bytecode: there is no opcode for " + e.Op.String())
+	}
 	return instruction{op: opcodes[e.Op], a: c.value(e.X), b: c.value(e.Y), c: c.value(e.Z)}
 }
 
-// wordOf finds bits that lie in one known word.
+// wordOf returns the word of the frame and the shift of a field, if it lies within one word that is known.
 func (c *compiler) wordOf(v *ir.Var, offset *ir.Expr, width int) (word uint32, shift int, ok bool) {
 	shift = int(offset.Lo & 63)
 	ok = offset.Op == ir.Const && shift+width <= 64 && uint64(offset.Lo)/64 < uint64(v.Words)
@@ -69,7 +72,9 @@ func (c *compiler) load(e *ir.Expr) instruction {
 func (c *compiler) masked(op opcode, x, y *ir.Expr) instruction {
 	if x.Op == ir.Load && y.Op == ir.Const && uint64(y.Lo) <= machine.Ones(x.Width) {
 		if word, shift, ok := c.wordOf(x.Var, x.X, x.Width); ok {
-			return instruction{op: op, a: word, b: c.constant(uint64(y.Lo) << shift), c: c.constant(machine.Ones(x.Width) << shift)}
+			want := c.constant(uint64(y.Lo) << shift)
+			mask := c.constant(machine.Ones(x.Width) << shift)
+			return instruction{op: op, a: word, b: want, c: mask}
 		}
 	}
 	if x.Op == ir.And {
@@ -84,8 +89,11 @@ func (c *compiler) jumpIf(e *ir.Expr, want bool, pending jumps) jumps {
 	switch {
 	case (e.Op == ir.And || e.Op == ir.Or) && e.X.IsBool() && e.Y.IsBool():
 		if want == (e.Op == ir.Or) {
-			return c.jumpIf(e.Y, want, c.jumpIf(e.X, want, pending))
+			// Either operand is enough to jump.
+			pending = c.jumpIf(e.X, want, pending)
+			return c.jumpIf(e.Y, want, pending)
 		}
+		// Both operands must agree, so the first may skip the test of the second.
 		decided := c.jumpIf(e.X, !want, nil)
 		pending = c.jumpIf(e.Y, want, pending)
 		c.land(decided)

@@ -30,7 +30,7 @@ const (
 	opMaskedEq // d = a & c == b
 	opMaskedNe // d = a & c != b
 	opSelect   // d = b if a, else c
-	opBitLen   // d = that of a
+	opBitLen   // d = the bit length of a
 	opTrailingZeros
 	opJump   // to #d
 	opJumpEq // to #d if a & c == b
@@ -38,27 +38,27 @@ const (
 	opJumpLt // to #d if a < b
 	opJumpLe // to #d if a <= b
 	opNext   // a++, then to #d if a < b
-	opCall   // to #d, leaving the way back in a
+	opCall   // to #d, leaving the return address in a
 	opReturn // to a
-	opCover  // the point #d + b, if a
-	opEmit   // the #c words from b, if a
+	opCover  // covers the coverage point #d + b, if a
+	opEmit   // emits the #c words from b, if a
 
 	// The rest call functions. They are kept out of run, which can then hold all that it needs in registers.
 	opHalt
 	opDiv       // d = a / b
 	opRem       // d = a % b
-	opOnesCount // d = that of a
+	opOnesCount // d = the number of ones in a
 	opPeek      // d = #e bits of the #c words from a, at the offset b
 	opPoke      // #e bits of the #c words from d, at the offset b, become a
-	opClear     // the #c words from d
-	opCopy      // the #c words from a to d
-	opReset     // the choice stack #c
+	opClear     // clears the #c words from d
+	opCopy      // copies the #c words from a to d
+	opReset     // resets the choice stack #c, which the next three use too
 	opResume    // d = its next candidate
-	opKeep      // a, and whether b
+	opKeep      // keeps the candidate a; b says whether there are more
 	opMore      // d = whether it has another run
-	opTag       // a
-	opRaise     // the site #d
-	opNote      // of kind #e about #d, with the #c words from a
+	opTag       // appends the tag a
+	opViolate   // reports a violation at the check site #d
+	opEvent     // a trace event of kind #e about #d, with the #c words from a
 	opPoll
 )
 
@@ -72,7 +72,7 @@ func run(code []instruction, r []uint64, w *machine.Worker, pc uint32) uint32 {
 	for {
 		in := &code[pc]
 		pc++
-		switch in.op {
+		switch in.op { //nolint:exhaustive // An opcode that is missing here reaches perform, which panics.
 		case opMove:
 			r[in.d] = r[in.a]
 		case opField:
@@ -141,7 +141,8 @@ func run(code []instruction, r []uint64, w *machine.Worker, pc uint32) uint32 {
 				pc = in.d
 			}
 		case opCall:
-			r[in.a], pc = uint64(pc), in.d
+			r[in.a] = uint64(pc)
+			pc = in.d
 		case opReturn:
 			pc = uint32(r[in.a])
 		case opCover:
@@ -149,6 +150,7 @@ func run(code []instruction, r []uint64, w *machine.Worker, pc uint32) uint32 {
 				w.Cover[uint64(in.d)+r[in.b]] = 1
 			}
 		case opEmit:
+			// A state of one word that fits is written whatever the condition, which saves a branch.
 			n := len(w.Out)
 			if in.c != 1 || n == cap(w.Out) {
 				return pc - 1
@@ -156,13 +158,15 @@ func run(code []instruction, r []uint64, w *machine.Worker, pc uint32) uint32 {
 			w.Out[:n+1][n] = r[in.b]
 			w.Out = w.Out[:n+int(r[in.a])]
 		default:
+			// These are perform's, and opHalt. Naming them would only lengthen the table of jumps.
 			return pc - 1
 		}
 	}
 }
 
+// perform executes an instruction that run has left to its caller.
 func (in *instruction) perform(r []uint64, w *machine.Worker) {
-	switch in.op {
+	switch in.op { //nolint:exhaustive // The others are run's.
 	case opEmit:
 		if r[in.a] != 0 {
 			w.Out = append(w.Out, r[in.b:][:in.c]...)
@@ -191,11 +195,13 @@ func (in *instruction) perform(r []uint64, w *machine.Worker) {
 		r[in.d] = machine.Bit(w.Choices[in.c].Next())
 	case opTag:
 		w.Tags = append(w.Tags, uint32(r[in.a]))
-	case opRaise:
+	case opViolate:
 		w.Violate(int(in.d))
-	case opNote:
+	case opEvent:
 		w.Event(machine.EventKind(in.e), int(in.d), r[in.a:][:in.c]...)
 	case opPoll:
 		w.Poll()
+	default:
+		panic("bytecode: an opcode has no implementation")
 	}
 }

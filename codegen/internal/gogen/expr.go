@@ -20,6 +20,7 @@ type term struct {
 
 func atom(code *jen.Statement) term { return term{code, token.HighestPrec} }
 
+// atLeast puts t in parentheses if it binds less tightly than a precedence.
 func (t term) atLeast(precedence int) *jen.Statement {
 	if t.precedence < precedence {
 		return jen.Parens(t.code)
@@ -38,6 +39,7 @@ func number(n uint64) term {
 	return atom(jen.Id(fmt.Sprintf("%#x", n)))
 }
 
+// helper calls a function of package machine.
 func helper(name string, arguments ...jen.Code) term {
 	return atom(jen.Qual(machinePath, name).Call(arguments...))
 }
@@ -74,10 +76,28 @@ func (f *function) value(e *ir.Expr) term {
 	case ir.Shl, ir.Shr:
 		return f.shift(e)
 	case ir.Div, ir.Rem:
-		if e.Y.Op != ir.Const || e.Y.Lo <= 0 || e.X.Lo < 0 {
-			return helper(map[ir.Op]string{ir.Div: "Quotient", ir.Rem: "Remainder"}[e.Op], f.value(e.X).code, f.value(e.Y).code)
-		}
+		return f.division(e)
+	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
+		return f.wrapping(e)
 	}
+	panic("gogen: cannot translate " + e.Op.String())
+}
+
+// division uses Go's unsigned operator only where it agrees with the signed one and cannot panic.
+func (f *function) division(e *ir.Expr) term {
+	x := f.value(e.X)
+	y := f.value(e.Y)
+	switch {
+	case e.Y.Op == ir.Const && e.Y.Lo > 0 && e.X.Lo >= 0:
+		return infix(x, operators[e.Op], y)
+	case e.Op == ir.Div:
+		return helper("Quotient", x.code, y.code)
+	}
+	return helper("Remainder", x.code, y.code)
+}
+
+// wrapping is an operation that is the same on signed and unsigned words. It avoids writing huge constants.
+func (f *function) wrapping(e *ir.Expr) term {
 	x := f.value(e.X)
 	negative := e.Y.Op == ir.Const && e.Y.Lo < 0
 	switch {
@@ -92,7 +112,8 @@ func (f *function) value(e *ir.Expr) term {
 }
 
 func (f *function) shift(e *ir.Expr) term {
-	x, by := f.value(e.X), f.value(e.Y)
+	x := f.value(e.X)
+	by := f.value(e.Y)
 	if e.X.Op == ir.Const {
 		x = atom(f.typed(e.X))
 	}
@@ -123,7 +144,9 @@ func (f *function) peek(e *ir.Expr) term {
 	}
 	offset := func(op token.Token, n uint64) term { return infix(f.value(e.X), op, number(n)) }
 	low := infix(word(offset(token.SHR, 6)), token.SHR, offset(token.AND, 63))
-	high := infix(word(infix(offset(token.SHR, 6), token.ADD, number(1))), token.SHL, number(1))
+	// The next word moves left by 64 - offset%64. Doing that in two shifts keeps each below 64.
+	next := infix(offset(token.SHR, 6), token.ADD, number(1))
+	high := infix(word(next), token.SHL, number(1))
 	high = infix(high, token.SHL, infix(offset(token.AND, 63), token.XOR, number(63)))
 	return infix(infix(low, token.OR, high), token.AND, number(machine.Ones(e.Width)))
 }
@@ -137,6 +160,9 @@ func (f *function) load(e *ir.Expr) term {
 	}
 	field := atom(f.word(e.Var, int(e.X.Lo/64)))
 	shift := int(e.X.Lo % 64)
+	if shift+e.Width > 64 {
+		panic("gogen: a load at a constant offset spans two words")
+	}
 	if shift > 0 {
 		field = infix(field, token.SHR, number(uint64(shift)))
 	}
@@ -153,9 +179,13 @@ func (f *function) truth(e *ir.Expr) term {
 	if len(parts) == 1 || e.Op == ir.And && optimise.IsHot(f.routineID) || repeats(parts) {
 		return f.test(e)
 	}
+	connective := token.LAND
+	if e.Op == ir.Or {
+		connective = token.LOR
+	}
 	whole := f.truth(parts[0])
 	for _, part := range parts[1:] {
-		whole = infix(whole, map[ir.Op]token.Token{ir.And: token.LAND, ir.Or: token.LOR}[e.Op], f.truth(part))
+		whole = infix(whole, connective, f.truth(part))
 	}
 	return whole
 }
@@ -172,35 +202,41 @@ func connected(parts []*ir.Expr, op ir.Op, e *ir.Expr) []*ir.Expr {
 func repeats(parts []*ir.Expr) bool {
 	seen := map[string]bool{}
 	for _, part := range parts {
-		if (part.Op == ir.Eq || part.Op == ir.Ne) && part.Y.Op == ir.Const {
+		if part.HasConstant(ir.Eq) || part.HasConstant(ir.Ne) {
 			part = part.X
 		}
-		seen[spell(part)] = true
+		seen[key(part)] = true
 	}
 	return len(seen) < len(parts)
 }
 
-func spell(e *ir.Expr) string {
+// key is a string that two expressions share exactly if they are the same computation.
+func key(e *ir.Expr) string {
 	switch {
 	case e == nil:
 		return ""
 	case e.Op == ir.Const:
 		return fmt.Sprint(e.Lo)
 	}
-	return fmt.Sprintf("(%d %p %d %s %s %s)", e.Op, e.Var, e.Width, spell(e.X), spell(e.Y), spell(e.Z))
+	return fmt.Sprintf("(%d %p %d %s %s %s)", e.Op, e.Var, e.Width, key(e.X), key(e.Y), key(e.Z))
 }
 
-// test is the same as one comparison, which needs no branch.
+// test is the truth value e as a bool, with no && or ||, so that computing it takes no branch.
 func (f *function) test(e *ir.Expr) term {
 	switch {
 	case e.Op == ir.Const:
 		return atom(jen.Lit(e.Lo != 0))
-	case e.Op < ir.Eq || e.Op > ir.Below:
+	case !e.Op.IsComparison():
 		return infix(f.value(e), token.NEQ, number(0))
 	case (e.Op == ir.Lt || e.Op == ir.Le) && (e.X.Lo < 0 || e.Y.Lo < 0):
 		return infix(f.signed(e.X), operators[e.Op], f.signed(e.Y))
 	case e.X.Op == ir.Const && e.Op != ir.Eq && e.Op != ir.Ne:
-		return infix(f.value(e.Y), map[token.Token]token.Token{token.LSS: token.GTR, token.LEQ: token.GEQ}[operators[e.Op]], f.value(e.X))
+		// People write the constant last.
+		mirrored := token.GTR
+		if e.Op == ir.Le {
+			mirrored = token.GEQ
+		}
+		return infix(f.value(e.Y), mirrored, f.value(e.X))
 	}
 	return infix(f.value(e.X), operators[e.Op], f.value(e.Y))
 }

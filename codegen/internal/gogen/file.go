@@ -32,25 +32,22 @@ func (f *File) Machine(variant string, program *ir.Program) string {
 	schema := program.Schema
 	constructor := f.Name(variant+" new machine", false)
 	schemaName := f.Name(variant+" schema", false)
-	steps := &methods{receiver: f.Name(variant+" steps", false), schema: schema, names: gofile.NewScope(), named: map[*ir.Func]string{}}
+	steps := &methods{
+		receiver: f.Name(variant+" steps", false),
+		schema:   schema,
+		names:    gofile.NewScope(),
+		named:    map[*ir.Func]string{},
+	}
 
 	var routines []jen.Code
 	for id, root := range program.Routines {
 		if root != nil {
-			call := jen.Id(steps.receiver).Values(jen.Id("w")).Dot(steps.routine(machine.RoutineID(id), root)).Call(jen.Id("states"))
-			routines = append(routines, jen.Qual(machinePath, routineNames[id]).Op(":").
-				Func().Params(jen.Id("w").Op("*").Qual(machinePath, "Worker"), jen.Id("states").Index().Uint64()).Block(call))
+			method := steps.routine(machine.RoutineID(id), root)
+			routines = append(routines, routineEntry(machine.RoutineID(id), steps.receiver, method))
 		}
 	}
-	f.Const().Id("_").Op("=").Qual(machinePath, "SupportsGeneratedCodeVersion2").Line()
-	f.Add(gofile.Comment(constructor + " returns the model " + schema.Model + ", ready to be stepped or searched."))
-	f.Func().Id(constructor).Params().Op("*").Qual(machinePath, "Machine").Block(
-		jen.Return(jen.Op("&").Qual(machinePath, "Machine").Custom(onLines,
-			jen.Id("Schema").Op(":").Id(schemaName),
-			jen.Id("Registers").Op(":").Make(jen.Index().Uint64(), jen.Lit(schema.SharedWords)),
-			jen.Id("Routines").Op(":").Index(jen.Qual(machinePath, "RoutineCount")).Qual(machinePath, "Routine").Custom(onLines, routines...),
-		)),
-	).Line()
+	f.declareConstructor(constructor, schemaName, schema, routines)
+
 	described := []string{steps.receiver + " has the model's code."}
 	if !program.Scripted {
 		described = append(described, layout(schema)...)
@@ -64,10 +61,26 @@ func (f *File) Machine(variant string, program *ir.Program) string {
 	return constructor
 }
 
-var onLines = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}
-
-var routineNames = [machine.RoutineCount]string{
-	machine.Init: "Init", machine.Expand: "Expand", machine.Rest: "Rest", machine.Judge: "Judge",
-	machine.Sign: "Sign", machine.Permute: "Permute",
-	machine.Steps: "Steps", machine.Start: "Start", machine.Advance: "Advance", machine.Inspect: "Inspect",
+// routineEntry is the element of a machine's Routines that calls a generated method.
+func routineEntry(id machine.RoutineID, receiver, method string) jen.Code {
+	w := jen.Id("w").Op("*").Qual(machinePath, "Worker")
+	states := jen.Id("states").Index().Uint64()
+	call := jen.Id(receiver).Values(jen.Id("w")).Dot(method).Call(jen.Id("states"))
+	return jen.Qual(machinePath, ir.RoutineNames[id]).Op(":").Func().Params(w, states).Block(call)
 }
+
+func (f *File) declareConstructor(name, schemaName string, schema *machine.Schema, routines []jen.Code) {
+	f.Const().Id("_").Op("=").Qual(machinePath, "SupportsGeneratedCodeVersion2").Line()
+	f.Add(gofile.Comment(name + " returns the model " + schema.Model + ", ready to be stepped or searched."))
+	table := jen.Index(jen.Qual(machinePath, "RoutineCount")).Qual(machinePath, "Routine").Custom(onLines, routines...)
+	f.Func().Id(name).Params().Op("*").Qual(machinePath, "Machine").Block(
+		jen.Return(jen.Op("&").Qual(machinePath, "Machine").Custom(onLines,
+			jen.Id("Schema").Op(":").Id(schemaName),
+			jen.Id("Registers").Op(":").Make(jen.Index().Uint64(), jen.Lit(schema.SharedWords)),
+			jen.Id("Routines").Op(":").Add(table),
+		)),
+	).Line()
+}
+
+// onLines writes a composite literal with each element on a line of its own.
+var onLines = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}

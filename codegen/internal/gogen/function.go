@@ -15,9 +15,11 @@ type methods struct {
 	receiver string
 	schema   *machine.Schema
 	names    gofile.Scope
-	named    map[*ir.Func]string
-	called   []*ir.Func
-	written  []jen.Code
+	// named has the method of each Func that has been called, and called lists those that are still to be written.
+	named  map[*ir.Func]string
+	called []*ir.Func
+	// written has the finished declarations.
+	written []jen.Code
 	// routineID is the routine whose code is being written.
 	routineID machine.RoutineID
 }
@@ -25,22 +27,27 @@ type methods struct {
 // function is the Go function being written.
 type function struct {
 	*methods
-	names  gofile.Scope
+	names gofile.Scope
+	// places has the Go variable of each place, and order lists those variables as they are first mentioned.
 	places map[place]*local
+	order  []*local
+	// arrays has the variables that must be Go arrays.
 	arrays map[*ir.Var]bool
-	// arguments has the value of each variable that is there only to be emitted or noted by the next statement.
+	// arguments has the value of each variable that exists only to be read by the Emit or Event that comes next.
 	arguments map[*ir.Var]*ir.Expr
-	order     []*local
 	labels    map[*ir.Label]string
-	burst     *burst
+	// batch is the batched emit being written, or nil.
+	batch *batch
 
+	// These say what the code uses of the worker, since Go rejects a variable that is declared and not used.
 	usesState, usesCover bool
 	shared               *ir.Var
 }
 
+// nameOf returns the name of the method for f, and sees to it that the method is written.
 func (m *methods) nameOf(f *ir.Func) string {
 	if m.named[f] == "" {
-		m.named[f] = m.names.Fresh(routineNames[m.routineID]+" "+f.Name, false)
+		m.named[f] = m.names.Fresh(ir.RoutineNames[m.routineID]+" "+f.Name, false)
 		m.called = append(m.called, f)
 	}
 	return m.named[f]
@@ -60,16 +67,21 @@ func (m *methods) declare(name string, parameter jen.Code, fn *function, body ..
 	// Pointers to arrays need no bounds checks, and are not loaded again after each store.
 	var views []jen.Code
 	if fn.shared != nil {
-		views = append(views, jen.Id("reg").Op(":=").Add(view(fn.shared.Words, jen.Uint64(), worker("Reg"))))
+		registers := view(fn.shared.Words, jen.Uint64(), worker("Reg"))
+		views = append(views, jen.Id("reg").Op(":=").Add(registers))
 	}
 	if fn.usesCover {
-		views = append(views, jen.Id("cover").Op(":=").Add(view(len(m.schema.CoveragePoints), jen.Uint8(), worker("Cover"))))
+		coverage := view(len(m.schema.CoveragePoints), jen.Uint8(), worker("Cover"))
+		views = append(views, jen.Id("cover").Op(":=").Add(coverage))
 	}
-	m.written = append(m.written, jen.Func().Params(jen.Id("w").Id(m.receiver)).Id(name).Params(parameter).Block(append(views, body...)...))
+	method := jen.Func().Params(jen.Id("w").Id(m.receiver)).Id(name).Params(parameter)
+	method.Block(slices.Concat(views, body)...)
+	m.written = append(m.written, method)
 }
 
 func worker(member string) *jen.Statement { return jen.Id("w").Dot(member) }
 
+// view converts a slice to a pointer to an array.
 func view(length int, element, slice jen.Code) *jen.Statement {
 	return jen.Parens(jen.Op("*").Index(jen.Lit(length)).Add(element)).Call(slice)
 }
@@ -77,7 +89,7 @@ func view(length int, element, slice jen.Code) *jen.Statement {
 // routine writes the method that runs root on a batch of states, and returns its name.
 func (m *methods) routine(id machine.RoutineID, root *ir.Func) string {
 	m.routineID = id
-	name := m.names.Fresh(routineNames[id], false)
+	name := m.names.Fresh(ir.RoutineNames[id], false)
 	words := m.schema.Words
 	fn, body := m.translate(root)
 	states := jen.Id("states")
@@ -90,7 +102,8 @@ func (m *methods) routine(id machine.RoutineID, root *ir.Func) string {
 	if fn.usesState {
 		head = append(head, jen.Id("state").Op(":=").Add(state))
 	}
-	m.declare(name, jen.Id("states").Index().Uint64(), fn, jen.For(jen.Id("at").Op(":=").Range().Add(states)).Block(append(head, body...)...))
+	loop := jen.For(jen.Id("at").Op(":=").Range().Add(states)).Block(slices.Concat(head, body)...)
+	m.declare(name, jen.Id("states").Index().Uint64(), fn, loop)
 	m.callees()
 	return name
 }

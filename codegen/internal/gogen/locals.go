@@ -1,6 +1,8 @@
 package gogen
 
 import (
+	"cmp"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fgc/fgc/codegen/internal/ir"
@@ -8,22 +10,27 @@ import (
 
 // Go keeps an array in memory, so a variable whose words are only ever used one by one becomes a uint64 for each.
 
-// place is what one Go variable stands for: a word of v, or with word 0 all of it.
+// place is what one Go variable stands for: a word of v, or all of v if it is an array. The word is then 0.
 type place struct {
 	v    *ir.Var
 	word int
 }
 
+// local is a Go variable.
 type local struct {
 	name  string
-	words int // of an array, or 0
+	words int // the length of an array, or 0 for a uint64
 	read  bool
-	// first is the statement that declares it, in the body that open speaks of, or nil if the function must.
+	// first is the statement that declares it with :=, or nil if it must be declared at the top of the function.
 	first *ir.Stmt
-	open  *bool
+	// block is the Go block in which it is first mentioned.
+	block *block
 }
 
-// listedWords is the widest variable that is emitted or noted as a list of its words.
+// block is a Go block. A variable that is mentioned after its block has ended cannot be declared there.
+type block struct{ ended bool }
+
+// listedWords is the widest variable that an Emit or an Event passes as a list of its words.
 const listedWords = 8
 
 func (f *function) placeOf(v *ir.Var, offset *ir.Expr) place {
@@ -33,93 +40,96 @@ func (f *function) placeOf(v *ir.Var, offset *ir.Expr) place {
 	return place{v, int(offset.Lo / 64)}
 }
 
-// loads visits each Load in e, which may be nil.
-func loads(e *ir.Expr, visit func(*ir.Expr)) {
-	if e == nil {
-		return
-	}
-	if e.Op == ir.Load {
-		visit(e)
-	}
-	loads(e.X, visit)
-	loads(e.Y, visit)
-	loads(e.Z, visit)
-}
-
+// findLocals decides which Go variables a body needs, and where each is declared.
 func (f *function) findLocals(body []*ir.Stmt) {
 	mentions := map[*ir.Var]int{}
-	indexed := func(load *ir.Expr) {
-		f.arrays[load.Var] = f.arrays[load.Var] || load.X.Op != ir.Const
+	visitLoad := func(load *ir.Expr) {
 		mentions[load.Var]++
+		if load.X.Op != ir.Const {
+			f.arrays[load.Var] = true
+		}
 	}
 	ir.Walk(body, func(s *ir.Stmt) {
 		mentions[s.Var]++
-		loads(s.X, indexed)
-		loads(s.Y, indexed)
-		if s.Kind == ir.Clear || s.Kind == ir.Copy || s.Kind == ir.Store && s.X.Op != ir.Const || s.Var != nil && s.Var.Words > listedWords {
-			f.arrays[s.Var], f.arrays[s.Src] = true, true
+		s.X.Loads(visitLoad)
+		s.Y.Loads(visitLoad)
+		if needsArrays(s) {
+			f.arrays[s.Var] = true
+			f.arrays[s.Src] = true
 		}
 	})
 	f.scope(body, mentions)
 }
 
+// needsArrays reports whether a statement's Var and Src cannot be split into words.
+func needsArrays(s *ir.Stmt) bool {
+	indexed := s.Kind == ir.Store && s.X.Op != ir.Const
+	wide := s.Var != nil && s.Var.Words > listedWords
+	return s.Kind == ir.Clear || s.Kind == ir.Copy || indexed || wide
+}
+
+// scope records every mention of a place in one Go block, in order.
 func (f *function) scope(body []*ir.Stmt, mentions map[*ir.Var]int) {
-	open := new(true)
-	read := func(load *ir.Expr) { f.mention(f.placeOf(load.Var, load.X), nil, open).read = true }
+	here := &block{}
+	read := func(p place) { f.mention(p, nil, here).read = true }
+	readLoad := func(load *ir.Expr) { read(f.placeOf(load.Var, load.X)) }
 	for i, s := range body {
-		loads(s.X, read)
-		loads(s.Y, read)
-		if next := body[min(i+1, len(body)-1)]; s.Kind == ir.Store && (next.Kind == ir.Emit || next.Kind == ir.Event) &&
-			next.Var == s.Var && s.Var.Class == ir.Local && s.Var.Words == 1 && mentions[s.Var] == 2 {
+		s.X.Loads(readLoad)
+		s.Y.Loads(readLoad)
+		if i+1 < len(body) && feeds(s, body[i+1]) && mentions[s.Var] == 2 {
 			f.arguments[s.Var] = s.Y
 		}
-		switch s.Kind {
-		case ir.Emit, ir.Event, ir.Copy:
-			s.Reads(func(v *ir.Var) {
-				for i := 0; (v == s.Src || v == s.Var) && i < v.Words; i++ {
-					f.mention(f.placeOf(v, ir.Int(64*i)), nil, open).read = true
-				}
-			})
+		if source := s.Source(); source != nil {
+			for word := range source.Words {
+				read(f.placeOf(source, ir.Int(64*word)))
+			}
 		}
 		switch {
 		case s.Kind == ir.Store && f.arrays[s.Var]:
-			f.mention(place{v: s.Var}, nil, open)
+			f.mention(place{v: s.Var}, nil, here)
 		case s.Kind == ir.Store:
-			f.mention(f.placeOf(s.Var, s.X), s, open)
-		case s.Kind == ir.Clear, s.Kind == ir.Copy, s.Kind == ir.Resume:
-			f.mention(place{v: s.Var}, s, open)
+			f.mention(f.placeOf(s.Var, s.X), s, here)
 		case s.Kind == ir.For:
-			f.mention(place{v: s.Var}, s, open).read = true
+			f.mention(place{v: s.Var}, s, here).read = true
+		case s.Writes():
+			f.mention(place{v: s.Var}, s, here)
 		}
 		f.scope(s.Body, mentions)
 		f.scope(s.Else, mentions)
 	}
-	*open = false
+	here.ended = true
 }
 
-// mention records a use of a place, by a statement that overwrites it or by nil.
-func (f *function) mention(p place, writer *ir.Stmt, open *bool) *local {
+// feeds reports whether s stores a one-word local that next, an Emit or an Event, passes on.
+func feeds(s, next *ir.Stmt) bool {
+	if s.Kind != ir.Store || s.Var.Class != ir.Local || s.Var.Words != 1 {
+		return false
+	}
+	return next.Var == s.Var && (next.Kind == ir.Emit || next.Kind == ir.Event)
+}
+
+// mention records a use of a place. The writer is the statement if it overwrites the place, and otherwise nil.
+func (f *function) mention(p place, writer *ir.Stmt, here *block) *local {
 	if p.v.Class != ir.Local || f.arguments[p.v] != nil {
-		return &local{}
+		return &local{} // It needs no Go variable.
 	}
 	l := f.places[p]
 	if l == nil {
-		hint := p.v.Name
-		if hint == "" {
-			hint = "t"
-		}
-		l = &local{name: f.names.Fresh(hint, false), first: writer, open: open}
+		name := f.names.Fresh(cmp.Or(p.v.Name, "t"), false)
+		l = &local{name: name, first: writer, block: here}
 		if f.arrays[p.v] {
 			l.words = p.v.Words
 		}
-		f.places[p], f.order = l, append(f.order, l)
+		f.places[p] = l
+		f.order = append(f.order, l)
 	}
-	if !*l.open {
+	if l.block.ended {
 		l.first = nil
 	}
 	return l
 }
 
+// declarations declares the variables that no statement of the function can.
 func (f *function) declarations() (declarations []jen.Code) {
 	for _, l := range f.order {
 		if l.first != nil && l.read {
@@ -138,9 +148,15 @@ func (f *function) declarations() (declarations []jen.Code) {
 	return declarations
 }
 
+// declares reports whether s is where the Go variable of a place is declared.
+func (f *function) declares(s *ir.Stmt, p place) bool {
+	l := f.places[p]
+	return l != nil && l.first == s
+}
+
 // assign sets the place that s overwrites, and declares it if s is the first to.
 func (f *function) assign(s *ir.Stmt, p place, target, value *jen.Statement) *jen.Statement {
-	if l := f.places[p]; l != nil && l.first == s {
+	if f.declares(s, p) {
 		return target.Op(":=").Add(value)
 	}
 	return target.Op("=").Add(value)
@@ -185,10 +201,13 @@ func (f *function) word(v *ir.Var, index int) *jen.Statement {
 
 // words is v, which may be nil, as the last arguments of a variadic call.
 func (f *function) words(v *ir.Var) (words []jen.Code) {
-	if v != nil && v.Words > listedWords {
+	if v == nil {
+		return nil
+	}
+	if v.Words > listedWords {
 		return []jen.Code{f.slice(v).Op("...")}
 	}
-	for i := 0; v != nil && i < v.Words; i++ {
+	for i := range v.Words {
 		words = append(words, f.word(v, i))
 	}
 	return words

@@ -22,7 +22,9 @@ func layout(schema *machine.Schema) []string {
 	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, "offset\tbits\tfield\ttype")
 	for _, field := range fields {
-		fmt.Fprintf(columns, "%d\t%d\t%s\t%s\n", field.Offset, field.Type.Width, gofile.Printable(field.Name), gofile.Printable(field.Type.String()))
+		name := gofile.Printable(field.Name)
+		typ := gofile.Printable(field.Type.String())
+		fmt.Fprintf(columns, "%d\t%d\t%s\t%s\n", field.Offset, field.Type.Width, name, typ)
 	}
 	columns.Flush()
 	lines := []string{fmt.Sprintf("A state has %d bits, counted from the lowest of its first word:", schema.Bits), ""}
@@ -51,7 +53,8 @@ type list struct {
 func (f *File) declareSchema(name, variant string, schema *machine.Schema) {
 	l := &literals{file: f, variant: variant, types: map[*machine.Type]string{}, byContent: map[string]string{}}
 	// A model's scenarios have most of their lists in common.
-	own, borrowed := *schema, []jen.Code{}
+	own := *schema
+	var borrowed []jen.Code
 	for field, value := range reflect.ValueOf(&own).Elem().Fields() {
 		if value.Kind() != reflect.Slice || value.Len() == 0 {
 			continue
@@ -63,7 +66,8 @@ func (f *File) declareSchema(name, variant string, schema *machine.Schema) {
 			f.lists[field.Name] = list{name, value.Interface()}
 		}
 	}
-	f.Var().Id(name).Op("=").Op("&").Qual(machinePath, "Schema").Custom(onLines, append(l.fields(reflect.ValueOf(own)), borrowed...)...).Line()
+	fields := append(l.fields(reflect.ValueOf(own)), borrowed...)
+	f.Var().Id(name).Op("=").Op("&").Qual(machinePath, "Schema").Custom(onLines, fields...).Line()
 	if len(l.declarations) > 0 {
 		f.Var().Defs(l.declarations...).Line()
 	}
@@ -131,6 +135,7 @@ func goType(t reflect.Type) *jen.Statement {
 	return jen.Qual(t.PkgPath(), t.Name())
 }
 
+// typeName returns the variable that holds t, and declares one unless an equal type has it.
 func (l *literals) typeName(t *machine.Type) string {
 	if l.types[t] != "" {
 		return l.types[t]

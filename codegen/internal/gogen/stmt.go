@@ -1,34 +1,22 @@
 package gogen
 
 import (
-	"fmt"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fgc/fgc/codegen/gofile"
 	"github.com/fgc/fgc/codegen/internal/ir"
-	"github.com/fgc/fgc/runtime/machine"
 )
 
-var noteNames = [...]string{
-	machine.EventBegin: "EventBegin", machine.EventRun: "EventRun", machine.EventCall: "EventCall",
-	machine.EventResult: "EventResult", machine.EventMark: "EventMark", machine.EventFail: "EventFail",
-	machine.EventReturned: "EventReturned", machine.EventCaught: "EventCaught", machine.EventCrash: "EventCrash",
-	machine.EventLaw: "EventLaw", machine.EventAbort: "EventAbort", machine.EventPark: "EventPark",
-	machine.EventCovered: "EventCovered", machine.EventInstance: "EventInstance", machine.EventDetail: "EventDetail",
-	machine.EventViolation: "EventViolation", machine.EventEnd: "EventEnd",
-}
-
+// body translates statements, and gathers those that emit under conditions into batches.
 func (f *function) body(body []*ir.Stmt) (code []jen.Code) {
 	for len(body) > 0 {
 		length := 1
-		words := 0
-		conditional := false
-		if f.burst == nil {
-			length, words, conditional = measureBurst(body)
+		var emitted emits
+		if f.batch == nil {
+			length, emitted = measureBatch(body)
 		}
-		if conditional {
-			code = append(code, f.writeBurst(body[:length], words)...)
+		if emitted.conditional {
+			code = append(code, f.batched(body[:length], emitted.words)...)
 		} else {
 			for _, s := range body[:length] {
 				code = append(code, f.statement(s))
@@ -54,13 +42,12 @@ func (f *function) statement(s *ir.Stmt) *jen.Statement {
 		}
 		return f.conditional(s)
 	case ir.Block:
+		// Go can break out of a switch, but not out of a bare block.
 		return f.label(s).Switch().Block(jen.Default().Block(f.body(s.Body)...))
 	case ir.Loop:
 		return f.label(s).For().Block(f.body(s.Body)...)
 	case ir.For:
-		index := ir.LoadBits(s.Var, ir.Int(0), 64).Within(s.X.Hull(s.Y.Interval).Hull(ir.UpTo(1)))
-		test := f.truth(&ir.Expr{Op: ir.Lt, X: index, Y: s.Y})
-		return f.label(s).For(f.variable(s.Var).Op(":=").Add(f.typed(s.X)), test.code, f.variable(s.Var).Op("++")).Block(f.body(s.Body)...)
+		return f.countedLoop(s)
 	case ir.Break:
 		return jen.Break().Id(f.labels[s.Label])
 	case ir.Call:
@@ -88,13 +75,29 @@ func (f *function) statement(s *ir.Stmt) *jen.Statement {
 		site := f.schema.CheckSites[s.ID]
 		return worker("Violate").Call(jen.Lit(s.ID)).Add(gofile.Comment(site.Kind + " " + site.Name))
 	case ir.Event:
-		return worker("Event").Call(append([]jen.Code{jen.Qual(machinePath, noteNames[s.Event]), jen.Lit(s.ID)}, f.words(s.Var)...)...)
+		kind := jen.Qual(machinePath, ir.EventNames[s.Event])
+		arguments := append([]jen.Code{kind, jen.Lit(s.ID)}, f.words(s.Var)...)
+		return worker("Event").Call(arguments...)
 	case ir.Poll:
 		return worker("Poll").Call()
+	case ir.Pause:
+		// The lowering leaves none.
 	}
-	panic(fmt.Sprintf("gogen: a program has a statement of kind %d", s.Kind))
+	panic("gogen: cannot translate a " + s.Kind.String())
 }
 
+// countedLoop translates a For.
+func (f *function) countedLoop(s *ir.Stmt) *jen.Statement {
+	// The counter's interval decides whether the test is signed. It must not be a single value, which would fold.
+	counts := s.X.Hull(s.Y.Interval).Hull(ir.UpTo(1))
+	counter := ir.LoadWord(s.Var, 0).Within(counts)
+	test := f.truth(&ir.Expr{Op: ir.Lt, X: counter, Y: s.Y})
+	start := f.variable(s.Var).Op(":=").Add(f.typed(s.X))
+	advance := f.variable(s.Var).Op("++")
+	return f.label(s).For(start, test.code, advance).Block(f.body(s.Body)...)
+}
+
+// label declares the Go label of a statement, if it has one.
 func (f *function) label(s *ir.Stmt) *jen.Statement {
 	if s.Label == nil {
 		return jen.Null()
@@ -121,20 +124,34 @@ func (f *function) store(s *ir.Stmt) *jen.Statement {
 	if s.X.Op != ir.Const {
 		return jen.Qual(machinePath, "Poke").Call(f.slice(s.Var), f.value(s.X).code, jen.Lit(s.Width), f.value(s.Y).code)
 	}
+	if s.Width != 64 || s.X.Lo%64 != 0 {
+		panic("gogen: a store at a constant offset is not of a whole word")
+	}
 	if f.arguments[s.Var] != nil {
-		return jen.Null()
+		return jen.Null() // The next statement has the value written in it.
 	}
-	if y := s.Y; (y.Op == ir.Add || y.Op == ir.Or) && y.X.Op == ir.Load && y.X.Var == s.Var && y.X.X.Is(s.X.Lo) && y.X.Width == 64 {
-		if y.Op == ir.Add && y.Y.Is(1) {
-			return f.value(y.X).code.Op("++")
+	if updatesInPlace(s) {
+		target := f.value(s.Y.X).code
+		if s.Y.Op == ir.Add && s.Y.Y.Is(1) {
+			return target.Op("++")
 		}
-		return f.value(y.X).code.Op(operators[y.Op].String() + "=").Add(f.value(y.Y).code)
+		return target.Op(operators[s.Y.Op].String() + "=").Add(f.value(s.Y.Y).code)
 	}
-	p, value := f.placeOf(s.Var, s.X), f.value(s.Y).code
-	if l := f.places[p]; l != nil && l.first == s {
+	p := f.placeOf(s.Var, s.X)
+	value := f.value(s.Y).code
+	if f.declares(s, p) {
 		value = f.typed(s.Y)
 	}
 	return f.assign(s, p, f.word(s.Var, int(s.X.Lo/64)), value)
+}
+
+// updatesInPlace reports whether a store of a word can be written with += or |=.
+func updatesInPlace(s *ir.Stmt) bool {
+	if s.Y.Op != ir.Add && s.Y.Op != ir.Or {
+		return false
+	}
+	old := s.Y.X
+	return old.IsWord() && old.Var == s.Var && old.X.Is(s.X.Lo)
 }
 
 // provided runs code if cond holds.
@@ -145,6 +162,7 @@ func (f *function) provided(cond *ir.Expr, code *jen.Statement) *jen.Statement {
 	return jen.If(f.truth(cond).code).Block(code)
 }
 
+// cover translates a Cover, with no branch if it is of a fixed coverage point.
 func (f *function) cover(s *ir.Stmt) *jen.Statement {
 	f.usesCover = true
 	index := ir.Int(s.ID)

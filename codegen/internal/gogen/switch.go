@@ -6,7 +6,8 @@ import (
 	"github.com/fgc/fgc/codegen/internal/ir"
 )
 
-// taggedSwitch is an else-if chain that compares one value with distinct constants, as linters want it, or else nil.
+// taggedSwitch translates an else-if chain that compares one value with distinct constants as a switch, which is how
+// linters want it. It returns nil for any other If.
 func (f *function) taggedSwitch(s *ir.Stmt) *jen.Statement {
 	chain := []*ir.Stmt{s}
 	for len(s.Else) == 1 && s.Else[0].Kind == ir.If {
@@ -20,10 +21,11 @@ func (f *function) taggedSwitch(s *ir.Stmt) *jen.Statement {
 	seen := map[int64]bool{}
 	for _, link := range chain {
 		for _, test := range connected(nil, ir.Or, link.X) {
-			if test.Op != ir.Eq || test.Y.Op != ir.Const || seen[test.Y.Lo] || tag != nil && spell(tag) != spell(test.X) {
+			if !test.HasConstant(ir.Eq) || seen[test.Y.Lo] || tag != nil && key(tag) != key(test.X) {
 				return nil
 			}
-			tag, seen[test.Y.Lo] = test.X, true
+			tag = test.X
+			seen[test.Y.Lo] = true
 		}
 	}
 	head := jen.Switch(f.typed(tag))

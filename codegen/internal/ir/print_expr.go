@@ -65,6 +65,9 @@ func (p *printer) operation(e *Expr) string {
 	case OnesCount, BitLen, TrailingZeros:
 		return fmt.Sprintf("%s(%s)", e.Op, p.expr(e.X))
 	case Add, Mul, And, Or, Xor:
+		if e.HasConstant(Add) && e.Y.Lo < 0 {
+			return fmt.Sprintf("%s - %s", p.operand(e.X), formatConstant(-e.Y.Lo))
+		}
 		if e.X.Op == e.Op {
 			// A chain of one associative operation needs no parentheses.
 			return fmt.Sprintf("%s %s %s", p.expr(e.X), e.Op, p.rightOperand(e))
@@ -122,6 +125,9 @@ func (p *printer) place(v *Var, offset *Expr, width int) string {
 	}
 	if start > 0 {
 		offset = Binary(Sub, offset, Int(start))
+	}
+	if offset.Op == Const {
+		return fmt.Sprintf("%s[%d +: %d]", name, offset.Lo, width)
 	}
 	return fmt.Sprintf("%s[%s +: %d]", name, p.expr(offset), width)
 }

@@ -20,7 +20,8 @@ func Observe(m *machine.Machine) (observed string) {
 			w := m.NewWorker()
 			routine(w, states[:m.Words])
 			routine(w, states[m.Words:])
-			observed += fmt.Sprintf("out %x\ntags %x\nnotes %x\ncover %v\nraised %v\nreg %x\n", w.Out, w.Tags, w.Events, w.Cover, w.Violations, w.Reg)
+			observed += fmt.Sprintf("out %x\ntags %x\nevents %x\ncover %v\nviolations %v\nreg %x\n",
+				w.Out, w.Tags, w.Events, w.Cover, w.Violations, w.Reg)
 		}
 	}
 	return observed
@@ -70,7 +71,8 @@ func (f frame) value(e *ir.Expr) (n uint64) {
 	if e == nil {
 		return 0
 	}
-	switch x := f.value(e.X); e.Op {
+	x := f.value(e.X)
+	switch e.Op { //nolint:exhaustive // Apply knows the rest.
 	case ir.Const:
 		return uint64(e.Lo)
 	case ir.Load:
@@ -92,7 +94,8 @@ func (f frame) value(e *ir.Expr) (n uint64) {
 // run returns the label of a Break that leaves body, or nil.
 func (f frame) run(body []*ir.Stmt) *ir.Label {
 	for _, s := range body {
-		if label := f.step(s, f.value(s.X), f.value(s.Y)); label != nil && (s.Kind == ir.Break || label != s.Label) {
+		label := f.step(s, f.value(s.X), f.value(s.Y))
+		if label != nil && (s.Kind == ir.Break || label != s.Label) {
 			return label
 		}
 	}
@@ -100,7 +103,8 @@ func (f frame) run(body []*ir.Stmt) *ir.Label {
 }
 
 func (f frame) step(s *ir.Stmt, x, y uint64) (left *ir.Label) {
-	switch words := f.words(s.Var); s.Kind {
+	words := f.words(s.Var)
+	switch s.Kind {
 	case ir.Store:
 		for i := range uint64(s.Width) {
 			words[(x+i)/64] = words[(x+i)/64]&^(1<<((x+i)%64)) | y>>i&1<<((x+i)%64)
@@ -147,6 +151,10 @@ func (f frame) step(s *ir.Stmt, x, y uint64) (left *ir.Label) {
 		f.Violate(s.ID)
 	case ir.Event:
 		f.Event(s.Event, s.ID, words...)
+	case ir.Poll:
+		// Nothing that Observe looks at depends on it.
+	case ir.Pause:
+		panic("irtest: a program has a pause")
 	}
 	return left
 }

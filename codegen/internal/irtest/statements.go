@@ -22,11 +22,7 @@ func (g *generator) body(depth int) (body []*ir.Stmt) {
 
 func leave(label *ir.Label) *ir.Stmt { return &ir.Stmt{Kind: ir.Break, Label: label} }
 
-func word(v *ir.Var) *ir.Expr { return ir.LoadBits(v, ir.Int(0), 64) }
-
-func set(v *ir.Var, x *ir.Expr) *ir.Stmt {
-	return &ir.Stmt{Kind: ir.Store, Var: v, X: ir.Int(0), Width: 64, Y: x}
-}
+func word(v *ir.Var) *ir.Expr { return ir.LoadWord(v, 0) }
 
 func (g *generator) store(x *ir.Expr) *ir.Stmt {
 	v := pick(g, g.shared, g.locals[0], pick(g, g.locals...), pick(g, g.locals...))
@@ -95,9 +91,9 @@ func (g *generator) compound(depth int) []*ir.Stmt {
 	case 1:
 		turn := []*ir.Stmt{
 			{Kind: ir.If, X: ir.Binary(ir.Lt, g.small(0), word(i)), Body: []*ir.Stmt{leave(label)}},
-			set(i, ir.Binary(ir.Add, word(i), ir.Int(1))),
+			ir.SetWord(i, ir.Binary(ir.Add, word(i), ir.Int(1))),
 		}
-		return []*ir.Stmt{set(i, ir.Int(0)), {Kind: ir.Loop, Label: label, Body: append(turn, g.body(depth)...)}}
+		return []*ir.Stmt{ir.SetWord(i, ir.Int(0)), {Kind: ir.Loop, Label: label, Body: append(turn, g.body(depth)...)}}
 	}
 	from := pick(g, ir.Int(0), ir.Int(0), ir.Int(-2), ir.LoadBits(g.state, ir.Int(2), 2))
 	to := pick(g, ir.Int(g.IntN(5)), ir.LoadBits(g.state, ir.Int(0), pick(g, 2, 3)))
