@@ -190,13 +190,28 @@ func (s *subject) stopsAgree() error {
 	return nil
 }
 
+// optimised runs a pipeline, and verifies the IR at every stage.
+func optimised(pipeline optimise.Pipeline, program *ir.Program) (*machine.Machine, error) {
+	program, err := pipeline.RunVerified(program)
+	if err != nil {
+		return nil, mismatchf("ill-formed IR", "%v", err)
+	}
+	return bytecode.New(program), nil
+}
+
 func (s *subject) optimiserAgrees() error {
 	options := explore.Options{Threads: 1}
-	forInterpreter := bytecode.New(optimise.Program(s.program))
+	forInterpreter, err := optimised(optimise.Interpreter, s.program)
+	if err != nil {
+		return err
+	}
 	if err := s.sameResult("optimised", forInterpreter, options, s.result); err != nil {
 		return err
 	}
-	forCompiler := bytecode.New(optimise.ForCompiler(s.program))
+	forCompiler, err := optimised(optimise.Compiler, s.program)
+	if err != nil {
+		return err
+	}
 	if err := s.sameResult("optimised for the compiler", forCompiler, options, s.result); err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fgc/fgc/codegen/internal/bytecode"
 	"github.com/fgc/fgc/codegen/internal/lower"
 	"github.com/fgc/fgc/codegen/internal/optimise"
 	"github.com/fgc/fgc/runtime/explore"
@@ -35,7 +34,10 @@ func (s *subject) symmetryAgrees() error {
 		}
 		return nil
 	}
-	reduced := bytecode.New(optimise.Program(program))
+	reduced, err := optimised(optimise.Interpreter, program)
+	if err != nil {
+		return err
+	}
 	got := search(reduced, explore.Options{Threads: 1})
 	if got.RedoWithoutSymmetry {
 		s.tally["redone without symmetry"]++

@@ -23,61 +23,47 @@ func IsBlock(s *ir.Stmt) bool {
 // Specialise replaces each routine by a copy that holds only what its mode needs.
 // The routines from machine.Steps on are labelled, and those before it search.
 func Specialise(routines *[machine.RoutineCount]*ir.Func) {
-	search := specialiser{Searching, map[*ir.Func]*ir.Func{}}
-	label := specialiser{Labelling, map[*ir.Func]*ir.Func{}}
+	search := ir.FuncRewriter(forSearch)
+	label := ir.FuncRewriter(forLabels)
 	for id, routine := range routines {
 		if machine.RoutineID(id) < machine.Steps {
-			routines[id] = search.function(routine)
+			routines[id] = search(routine)
 		} else {
-			routines[id] = label.function(routine)
+			routines[id] = label(routine)
 		}
 	}
 }
 
-// specialiser copies functions for one mode.
-type specialiser struct {
-	mode *ir.Label
-	// funcs maps each function to its copy, so that a function with several callers is copied once.
-	funcs map[*ir.Func]*ir.Func
+// forSearch is the rule that makes code for a search, which records no events.
+func forSearch(s *ir.Stmt) ([]*ir.Stmt, bool) {
+	if s.Kind == ir.Event {
+		return nil, true
+	}
+	return keepOnly(Searching, s)
 }
 
-// function is the copy of f, or nil if f is nil.
-func (s specialiser) function(f *ir.Func) *ir.Func {
-	if f != nil && s.funcs[f] == nil {
-		s.funcs[f] = &ir.Func{Name: f.Name, Body: s.body(nil, f.Body)}
+// forLabels is the rule that makes labelled code, which reports violations and coverage as events.
+func forLabels(s *ir.Stmt) ([]*ir.Stmt, bool) {
+	switch {
+	case s.Kind == ir.Violate:
+		return []*ir.Stmt{{Kind: ir.Event, Event: machine.EventViolation, ID: s.ID}}, true
+	case s.Kind == ir.Cover && s.X.Is(1):
+		return []*ir.Stmt{{Kind: ir.Event, Event: machine.EventCovered, ID: s.ID}}, true
+	case s.Kind == ir.Cover:
+		return nil, true
 	}
-	return s.funcs[f]
+	return keepOnly(Labelling, s)
 }
 
-// body appends the specialised form of body to out. Labelled code reports violations and coverage as events.
-func (s specialiser) body(out, body []*ir.Stmt) []*ir.Stmt {
-	labelled := s.mode == Labelling
-	for _, stmt := range body {
-		switch {
-		case IsBlock(stmt):
-			if stmt.Label == s.mode {
-				out = s.body(out, stmt.Body)
-			}
-		case stmt.Kind == ir.Event && !labelled:
-			// A search records no events.
-		case stmt.Kind == ir.Violate && labelled:
-			out = append(out, &ir.Stmt{Kind: ir.Event, Event: machine.EventViolation, ID: stmt.ID})
-		case stmt.Kind == ir.Cover && labelled:
-			if stmt.X.Is(1) {
-				out = append(out, &ir.Stmt{Kind: ir.Event, Event: machine.EventCovered, ID: stmt.ID})
-			}
-		case stmt.Kind == ir.Call:
-			out = append(out, &ir.Stmt{Kind: ir.Call, Func: s.function(stmt.Func)})
-		case len(stmt.Body)+len(stmt.Else) > 0:
-			copied := *stmt
-			copied.Body = s.body(nil, stmt.Body)
-			copied.Else = s.body(nil, stmt.Else)
-			out = append(out, &copied)
-		default:
-			out = append(out, stmt)
-		}
+// keepOnly replaces a block of the given mode by its body, and drops a block of the other mode.
+func keepOnly(mode *ir.Label, s *ir.Stmt) ([]*ir.Stmt, bool) {
+	if !IsBlock(s) {
+		return nil, false
 	}
-	return out
+	if s.Label == mode {
+		return s.Body, true
+	}
+	return nil, true
 }
 
 // Unlabelled copies body without its coverage and its events. The detail of a violation stays, as its message needs it.
