@@ -13,10 +13,13 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
+// MaxThreads is the most threads that a search uses, whatever it is asked for.
+const MaxThreads = 256
+
+// Result.Sample is limited both in states and in words.
 const (
-	// MaxThreads is the most threads that a search uses, whatever it is asked for.
-	MaxThreads = 256
-	sampleSize = 4096
+	sampleSize  = 4096
+	sampleWords = 1 << 20
 )
 
 // Run searches the machine until it is exhausted, or until an option or the context stops it.
@@ -28,23 +31,10 @@ func Run(ctx context.Context, m *machine.Machine, options Options) *Result {
 }
 
 func run(ctx context.Context, m *machine.Machine, options Options, tune tuning) *Result {
-	if options.Threads <= 0 {
-		options.Threads = runtime.GOMAXPROCS(0)
-	}
-	options.Threads = min(options.Threads, MaxThreads)
-	if options.MaxMemory > 0 {
-		// The batches take some hundreds of bytes for each of these words and each thread.
-		tune.batchWords = int(min(int64(tune.batchWords), max(1024, options.MaxMemory/int64(8192*options.Threads))))
-	}
-	s := &search{Machine: m, options: options, tuning: tune, budget: stateset.NewBudget(options.MaxMemory)}
+	s := newSearch(m, options, tune)
 	defer s.budget.Close()
-	s.store = stateset.New(s.budget, m.Bits, m.Graph, tune.set)
-	s.store.Watch(gaugesOf(m.Schema, tune.minMeasureBits))
-	if m.Graph {
-		s.graph = &liveness.Graph{Read: s.store.Read}
-	}
-	ctx, unwatch := s.watch(ctx)
-	defer unwatch()
+	ctx, stopClock := s.startClock(ctx)
+	defer stopClock()
 
 	s.explore()
 	result := s.count()
@@ -56,8 +46,8 @@ func run(ctx context.Context, m *machine.Machine, options Options, tune tuning) 
 	if options.KeepGraph {
 		result.Drawing = s.draw(result.Findings)
 	}
-	result.Stop = s.stopped()
-	if result.Stop > FirstFinding {
+	result.Stop = s.stopReason()
+	if result.Stop != Exhausted && result.Stop != FirstFinding {
 		result.Sample = s.sample()
 	}
 	_, result.Memory = s.budget.Usage()
@@ -65,41 +55,70 @@ func run(ctx context.Context, m *machine.Machine, options Options, tune tuning) 
 	return result
 }
 
-func (s *search) count() *Result {
-	result := &Result{
-		States: int64(s.store.Len()), IdleStates: s.idle, Transitions: s.transitions, Depth: s.depth,
-		Covered: make([]bool, len(s.CoveragePoints)), Threads: s.options.Threads,
-		Cut: slices.ContainsFunc(s.raises, func(r raise) bool { return s.CheckSites[r.site].Cuts }),
+func newSearch(m *machine.Machine, options Options, tune tuning) *search {
+	if options.Threads <= 0 {
+		options.Threads = runtime.GOMAXPROCS(0)
 	}
-	if s.store.Len() > s.levelEnd {
+	options.Threads = min(options.Threads, MaxThreads)
+	s := &search{
+		Machine:   m,
+		options:   options,
+		tuning:    tune.within(options),
+		budget:    stateset.NewBudget(options.MaxMemory),
+		violated:  make([]bool, len(m.CheckSites)),
+		batchSize: firstBatchSize,
+	}
+	s.set = stateset.New(s.budget, m.Bits, m.Graph, tune.set)
+	s.set.OfferMeasures(progressMeasures(m.Schema, tune.minMeasureBits))
+	if m.Graph {
+		s.graph = &liveness.Graph{Read: s.set.Read}
+	}
+	s.workers = []*worker{s.newWorker()}
+	s.expandTask = s.expand
+	return s
+}
+
+// count starts the result with what is known as soon as the exploration ends.
+func (s *search) count() *Result {
+	cuts := func(v violation) bool { return s.CheckSites[v.site].Cuts }
+	stats := s.set.Stats()
+	result := &Result{
+		States:      int64(s.set.Len()),
+		IdleStates:  s.idle,
+		Transitions: s.transitions,
+		Depth:       s.depth,
+		Covered:     make([]bool, len(s.CoveragePoints)),
+		Cut:         slices.ContainsFunc(s.violations, cuts),
+		Threads:     s.options.Threads,
+		Work:        Work{Growths: stats.Growths, Bitmap: stats.Bitmap, Evicted: stats.Evicted, Recoveries: stats.Recoveries},
+	}
+	if s.set.Len() > s.levelEnd {
+		// The search stopped after it had stored part of the next level.
 		result.Depth++
 	}
 	for _, w := range s.workers {
-		result.cover(w.Cover)
-		if w.ran {
+		result.addCoverage(w.Cover)
+		if w.hasExpanded {
 			result.Work.Threads++
 		}
 	}
-	stats := s.store.Stats()
-	result.Work.Growths = stats.Growths
-	result.Work.Bitmap = stats.Bitmap
-	result.Work.Evicted = stats.Evicted
-	result.Work.Recoveries = stats.Recoveries
 	return result
 }
 
-func (r *Result) cover(points []uint8) {
+func (r *Result) addCoverage(points []uint8) {
 	for point, reached := range points {
 		r.Covered[point] = r.Covered[point] || reached != 0
 	}
 }
 
+// sample returns states spread evenly over the queue.
 func (s *search) sample() (states [][]uint64) {
-	count := min(s.store.Len(), sampleSize, 1+(1<<20)/s.Words)
+	count := min(s.set.Len(), sampleSize, 1+sampleWords/s.Words)
 	for i := range count {
-		states = append(states, s.state(i*s.store.Len()/count))
+		states = append(states, s.state(i*s.set.Len()/count))
 	}
 	return states
 }
 
-func (s *search) state(number int) []uint64 { return s.store.Read(nil, number, number+1) }
+// state returns a copy of the state with a number.
+func (s *search) state(number int) []uint64 { return s.set.Read(nil, number, number+1) }

@@ -28,7 +28,7 @@ func TestSearchAgreesWithTheTextbook(t *testing.T) {
 					for _, f := range result.Findings {
 						got.ways[f.Raise.Site] = statesOf(f.Trace)
 						if steps := f.Trace.Steps; f.Raise.Site != brokenSite && steps[len(steps)-1].Raises[0].Site != f.Raise.Site {
-							t.Errorf("the trace of %s does not end in its raise", f.Kind)
+							t.Errorf("the trace of %s does not end in its violation", f.Kind)
 						}
 					}
 					if !reflect.DeepEqual(got, want) {
@@ -128,7 +128,7 @@ func TestSuddenFanOutIsTakenInSmallerBatches(t *testing.T) {
 	m, want := d.machine(), d.search(t, Options{Threads: 1})
 	for _, threads := range []int{1, 2} {
 		tune := eager
-		tune.batchWords, tune.batchesEach = 2048, 2
+		tune.batchWords, tune.batchesPerThread = 2048, 2
 		got := run(t.Context(), m, Options{Threads: threads, MaxMemory: 30 << 20}, tune)
 		if got.Stop != Exhausted || got.States != want.States || got.IdleStates != got.States || got.Transitions != want.Transitions {
 			t.Errorf("%v after %d states and %d transitions, want %d and %d", got.Stop, got.States, got.Transitions, want.States, want.Transitions)

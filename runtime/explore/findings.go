@@ -7,106 +7,128 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/fgc/fgc/runtime/internal/liveness"
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// findingName is what makes two raises one finding.
+// findingName is what makes two violations one finding.
 type findingName struct{ kind, name string }
 
 func nameOf(site *machine.CheckSite) findingName { return findingName{site.Kind, site.Name} }
 
 // judge fills in the findings, and the properties that could not be judged.
 func (s *search) judge(ctx context.Context, result *Result) {
-	var whole *liveness.Result
+	var ofGraph *liveness.Result
 	if s.graph != nil && !s.halted() {
-		whole = s.judgeGraph(ctx, result)
+		ofGraph = s.judgeGraph(ctx, result)
 	}
-	var t *tracer
-	trace := func(f *Finding, state int) {
-		if t == nil {
-			t = s.newTracer()
-		}
-		var err error
-		f.Trace, err = t.traceTo(state)
-		if err == nil && f.Raise.Site >= 0 {
-			f.Raise, err = t.explain(f.Trace, f.Raise.Site)
-		}
-		if err != nil {
-			result.Err = errors.Join(result.Err, fmt.Errorf("tracing %s %s: %w", f.Kind, f.Name, err))
-		}
-		result.Findings = append(result.Findings, *f)
-	}
-	for _, raised := range s.firstRaises() {
-		if f := s.raisedAt(raised.site); raised.state == noState {
+	// Most searches find nothing, and need no tracer.
+	tracer := sync.OnceValue(s.newTracer)
+	for _, v := range s.firstViolations() {
+		f := s.findingOfSite(v.site)
+		if v.state == noState {
 			result.Findings = append(result.Findings, f)
 		} else {
-			trace(&f, raised.state)
+			tracer().addFinding(result, f, v.state)
 		}
 	}
-	if whole != nil {
-		for i := range whole.Findings {
-			found := &whole.Findings[i]
-			f := s.failed(found.Property, found.Args)
+	if ofGraph != nil {
+		for i := range ofGraph.Findings {
+			found := &ofGraph.Findings[i]
+			var f Finding
 			if found.Site >= 0 {
-				f = s.raisedAt(found.Site)
+				f = s.findingOfSite(found.Site)
+			} else {
+				f = s.findingOfProperty(found.Property, found.Args)
 			}
 			f.Liveness = found
-			result.RedoWithoutSymmetry = result.RedoWithoutSymmetry || s.fragile() && f.Kind == machine.KindFault
-			trace(&f, found.State)
+			if s.fragile() && f.Kind == machine.KindFault {
+				result.RedoWithoutSymmetry = true
+			}
+			tracer().addFinding(result, f, found.State)
 		}
 	}
-	s.judgeByCoverage(result, whole != nil)
+	s.judgeRemaining(result, ofGraph != nil)
 	result.Findings = shortestOfEach(result.Findings)
 	if s.options.First {
 		s.keepFirst(result)
 	}
 }
 
+// addFinding adds a finding to the result, with a trace to the state that shows it.
+func (t *tracer) addFinding(result *Result, f Finding, state int) {
+	var err error
+	f.Trace, err = t.traceTo(state)
+	if err == nil && f.Raise.Site >= 0 {
+		f.Raise, err = t.explain(f.Trace, f.Raise.Site)
+	}
+	if err != nil {
+		result.Err = errors.Join(result.Err, fmt.Errorf("tracing %s %s: %w", f.Kind, f.Name, err))
+	}
+	result.Findings = append(result.Findings, f)
+}
+
+// judgeGraph judges the properties that need the whole graph. It returns nil if there is no memory for that.
 func (s *search) judgeGraph(ctx context.Context, result *Result) *liveness.Result {
+	if s.graph.Len() != s.set.Len() {
+		panic("explore: a finished search has states that are not in the graph")
+	}
 	if s.options.Progress != nil && time.Since(s.began) >= progressEvery {
 		s.reportProgress(true)
 	}
-	s.graph.Initial, s.graph.Cut = s.initial, result.Cut
+	s.graph.Initial = s.initial
+	s.graph.Cut = result.Cut
+	// Each thread needs memory of its own, so one may fit where all do not.
 	for _, threads := range []int{s.options.Threads, 1} {
-		if bytes := s.graph.Footprint(s.Schema, threads); s.budget.Reserve(bytes) {
-			whole, err := liveness.Check(ctx, s.Machine, s.graph, threads)
-			s.budget.Reserve(-bytes)
-			result.cover(whole.Cover)
-			if err != nil {
-				s.ended()
-			}
-			result.NotJudged = append(result.NotJudged, whole.NotJudged...)
-			return whole
+		bytes := s.graph.Footprint(s.Schema, threads)
+		if !s.budget.Reserve(bytes) {
+			continue
 		}
+		ofGraph, err := liveness.Check(ctx, s.Machine, s.graph, threads)
+		s.budget.Release(bytes)
+		if err != nil {
+			s.haltIfContextEnded()
+		}
+		result.addCoverage(ofGraph.Cover)
+		result.NotJudged = append(result.NotJudged, ofGraph.NotJudged...)
+		return ofGraph
 	}
 	s.halt(MemoryCap)
 	return nil
 }
 
-// firstRaises has, for each kind and name, the raise with the shortest trace, and among those the earliest.
-func (s *search) firstRaises() []raise {
-	all := slices.Clone(s.raises)
-	length := func(r raise) int { return r.depth + int(machine.Bit(s.CheckSites[r.site].Step && r.state != noState)) }
-	slices.SortFunc(all, func(a, b raise) int {
-		return cmp.Or(cmp.Compare(length(a), length(b)), cmp.Compare(a.state, b.state), cmp.Compare(a.site, b.site))
+// firstViolations returns, for each kind and name, the violation with the shortest trace, and among those the earliest.
+func (s *search) firstViolations() []violation {
+	traceLength := func(v violation) int {
+		if s.CheckSites[v.site].Step && v.state != noState {
+			return v.depth + 1
+		}
+		return v.depth
+	}
+	sorted := slices.Clone(s.violations)
+	slices.SortFunc(sorted, func(a, b violation) int {
+		return cmp.Or(traceLength(a)-traceLength(b), a.state-b.state, a.site-b.site)
 	})
-	return firstOfEach(all, func(r raise) findingName { return nameOf(&s.CheckSites[r.site]) })
+	return firstOfEach(sorted, func(v violation) findingName { return nameOf(&s.CheckSites[v.site]) })
 }
 
-func firstOfEach[T any](items []T, name func(T) findingName) []T {
+// firstOfEach keeps the first item of each name.
+func firstOfEach[T any](items []T, nameOf func(T) findingName) []T {
 	seen := map[findingName]bool{}
 	var kept []T
 	for _, item := range items {
-		if !seen[name(item)] {
-			seen[name(item)], kept = true, append(kept, item)
+		if name := nameOf(item); !seen[name] {
+			seen[name] = true
+			kept = append(kept, item)
 		}
 	}
 	return kept
 }
 
+// shortestOfEach sorts findings by the length of their traces, and keeps the first of each kind and name.
 func shortestOfEach(findings []Finding) []Finding {
 	length := func(f Finding) int {
 		if f.Trace == nil {
@@ -118,7 +140,7 @@ func shortestOfEach(findings []Finding) []Finding {
 	return firstOfEach(findings, func(f Finding) findingName { return findingName{f.Kind, f.Name} })
 }
 
-// keepFirst drops all findings but one. The properties of the others must not look as if they held.
+// keepFirst drops all findings but one. The others' properties are listed as not judged, lest they seem to hold.
 func (s *search) keepFirst(result *Result) {
 	if len(result.Findings) < 2 {
 		return
@@ -130,53 +152,55 @@ func (s *search) keepFirst(result *Result) {
 		}
 	}
 	slices.Sort(result.NotJudged)
-	result.Findings, result.NotJudged = result.Findings[:1], slices.Compact(result.NotJudged)
+	result.NotJudged = slices.Compact(result.NotJudged)
+	result.Findings = result.Findings[:1]
 }
 
-func (s *search) raisedAt(site int) Finding {
-	at := &s.CheckSites[site]
-	return Finding{Kind: at.Kind, Name: at.Name, Property: at.Property, Raise: machine.Violate{Site: site}}
+func (s *search) findingOfSite(site int) Finding {
+	check := &s.CheckSites[site]
+	return Finding{Kind: check.Kind, Name: check.Name, Property: check.Property, Raise: machine.Violate{Site: site}}
 }
 
-// failed is the finding of a property that no site raises.
-func (s *search) failed(property int, args machine.Value) Finding {
-	f := Finding{Property: property, Raise: machine.Violate{Site: -1, Args: args}}
-	if property >= 0 {
-		f.Kind = s.Properties[property].Kind
-		f.Name = s.Properties[property].Name
-	}
-	return f
+// findingOfProperty is the finding of a property that has no check site.
+func (s *search) findingOfProperty(index int, args machine.Value) Finding {
+	property := &s.Properties[index]
+	return Finding{Kind: property.Kind, Name: property.Name, Property: index, Raise: machine.Violate{Site: -1, Args: args}}
 }
 
-// judgeByCoverage judges each reachable and `expect some`, and lists what the search was too short to judge.
-func (s *search) judgeByCoverage(result *Result, graphJudged bool) {
+// judgeRemaining judges each reachable and `expect some` by its coverage points, and lists the properties that the
+// search was too short to judge.
+func (s *search) judgeRemaining(result *Result, graphJudged bool) {
 	for i := range s.Properties {
-		open := false
+		notJudged := false
 		switch property := &s.Properties[i]; property.Kind {
 		case machine.KindReachable, machine.KindExpect:
 			args, unmet := firstUnmet(property, result.Covered)
-			open = unmet && (s.halted() || result.Cut)
-			if unmet && !open {
-				result.Findings = append(result.Findings, s.failed(i, args))
+			// It may yet be met in the states that a stop or a cut has hidden.
+			notJudged = unmet && (s.halted() || result.Cut)
+			if unmet && !notJudged {
+				result.Findings = append(result.Findings, s.findingOfProperty(i, args))
 			}
 		case machine.KindGoal, machine.KindEventually:
-			open = !graphJudged
+			notJudged = !graphJudged
 		case machine.KindSettled:
-			open = s.graph != nil && s.halted() && !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Property == i })
+			failed := slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Property == i })
+			notJudged = s.graph != nil && s.halted() && !failed
 		}
-		if open {
+		if notJudged {
 			result.NotJudged = append(result.NotJudged, i)
 		}
 	}
 	slices.Sort(result.NotJudged)
 }
 
+// firstUnmet returns the first arguments of a property whose coverage point was never reached.
 func firstUnmet(property *machine.Property, covered []bool) (args machine.Value, unmet bool) {
-	for index, reached := range covered[property.Point:][:property.Params.Count] {
-		if !reached {
-			if args, isValue := liveness.ArgumentsAt(property.Params, index); isValue {
-				return args, true
-			}
+	for index := range property.Params.Count {
+		if covered[property.Point+index] {
+			continue
+		}
+		if args, isValue := liveness.ArgumentsAt(property.Params, index); isValue {
+			return args, true
 		}
 	}
 	return machine.Value{}, false

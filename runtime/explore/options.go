@@ -2,7 +2,8 @@ package explore
 
 import "time"
 
-// Options bounds and observes a search. The zero value explores everything, on all cores, within DefaultMemory.
+// Options bounds and observes a search. The zero value explores everything, on all cores, within the memory
+// that is free.
 type Options struct {
 	Threads int // 0 for one on each core
 	// First stops the search as soon as it has a finding, and reports only that one.
@@ -10,7 +11,7 @@ type Options struct {
 	// MaxStates stops the search once it has stored more states than this, at a point that does not depend on Threads.
 	MaxStates int64
 	MaxTime   time.Duration
-	MaxMemory int64 // in bytes; 0 for DefaultMemory
+	MaxMemory int64 // in bytes; 0 for three quarters of what is free
 	// Progress is called some ten times a second, from one goroutine at a time, and never by a short search.
 	Progress func(Progress)
 	// KeepGraph fills in Result.Drawing. It costs a few hundred bytes a step, so set MaxStates too.

@@ -33,7 +33,7 @@ type Result struct {
 	Stop                            Stop
 	// Findings has each kind and name once, shortest trace first. Those with no trace come last.
 	Findings []Finding
-	// Covered says which of Schema.Points were reached.
+	// Covered says which of Schema.CoveragePoints were reached.
 	Covered []bool
 	// Cut says that a finding cut off a step or a state.
 	Cut bool
@@ -42,7 +42,7 @@ type Result struct {
 	NotJudged []int
 	// Sample has up to some thousands of states, spread over a search that a cap or the context stopped.
 	Sample [][]uint64
-	// RedoWithoutSymmetry says that a fault was raised under Symmetry.Fragile. The rest of the result then means
+	// RedoWithoutSymmetry says that something faulted under Symmetry.Fragile. The rest of the result then means
 	// nothing, and the caller must search again on a machine without symmetry.
 	RedoWithoutSymmetry bool
 	// Drawing is set under Options.KeepGraph.
@@ -87,11 +87,11 @@ type Finding struct {
 	Kind, Name string
 	// Property indexes Schema.Properties, or is -1.
 	Property int
-	// Raise has the site, the property's arguments and the detail. Site is -1 for a goal, an eventually, a
-	// reachable and an `expect some`, which no site raises; Args then names the first instance that fails.
+	// Raise has the check site, the property's arguments and the detail. Site is -1 for a goal, an eventually, a
+	// reachable and an `expect some`, which have no check site; Args then names the first instance that fails.
 	Raise machine.Violate
-	// Trace is a shortest one, and includes the step that raises the finding, if a step does. It is nil for a
-	// reachable and an `expect some`, and for what a scenario's `given` raises.
+	// Trace is a shortest one, and includes the step that fails, if a step does. It is nil for a
+	// reachable and an `expect some`, and for a violation in a scenario's `given`.
 	Trace *Trace
 	// Liveness is set if it took the whole graph to see: its State is the one in which Trace ends.
 	Liveness *witness.Finding
@@ -102,15 +102,15 @@ type Drawing struct {
 	States  [][]uint64 // in breadth-first order
 	Initial int        // how many of States are initial
 	Edges   []Edge
-	// Marks has every state that raises a site itself.
+	// Marks has every state that fails a check without taking a step.
 	Marks []Mark
 }
 
-// Edge is a step. To is -1 if a raise cut the step, or if the search stopped before it stored the successor.
+// Edge is a step. To is -1 if a violation cut the step, or if the search stopped before it stored the successor.
 type Edge struct {
 	From, To int
 	Outcome  machine.Outcome
 }
 
-// Mark says that Drawing.States[State] raises Schema.Sites[Site].
+// Mark says that Drawing.States[State] violates Schema.CheckSites[Site].
 type Mark struct{ State, Site int }

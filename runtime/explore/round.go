@@ -10,92 +10,126 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
+const (
+	// Batches start at firstBatchSize states, and may double in each round up to maxBatchSize.
+	firstBatchSize = 16
+	maxBatchSize   = 4096
+	// costUnit is the number of states for which a round's work is recorded, since one may take only nanoseconds.
+	costUnit = 1024
+)
+
 // runRound expands some of the next states, at most left, and stores their successors.
 func (s *search) runRound(left int) {
+	// A nil pool is this thread alone.
 	var pool *workerpool.Pool
 	var began time.Duration
-	threads := 1
-	count := 1
-	size := min(left, s.batchSize)
-	timed := s.options.Threads > 1 && left >= s.timedFrom
+	timed := s.options.Threads > 1 && left >= s.tuning.timedFrom
 	if timed {
-		// One slow round may have grown a table or lost its core, so it takes two.
-		work := min(s.stateCosts[0], s.stateCosts[1]) * time.Duration(left) >> 10
 		began = time.Since(s.began)
-		if began >= s.parallelAfter && work >= s.parallelWork {
-			pool, threads = s.muster(), s.options.Threads
-			size = min(size, (left-1)/(threads*s.batchesEach)+1)
-			count = min(threads*s.batchesEach, (left-1)/size+1)
+		if began >= s.tuning.parallelAfter && s.expectedWork(left) >= s.tuning.parallelWork {
+			pool = s.startPool()
 		}
 	}
-	states := min(left, count*size)
-	for i := range count {
-		b := s.batch(i)
-		b.from = s.expanded + i*size
-		b.to = s.expanded + min(states, (i+1)*size)
-		b.divisible = b.to-b.from > 1
-	}
-	pool.Run(count, s.expandTask)
-	if slices.ContainsFunc(s.batches[:count], func(b *batch) bool { return b.flooded }) {
-		// The round is taken again in smaller batches. The workers must not think that they have seen its successors.
-		s.batchSize = max(1, size/floodFactor)
-		for _, w := range s.workers {
-			w.recent = stateset.Recent{}
-		}
+	batches := s.cutBatches(left, pool)
+	pool.Run(len(batches), s.expandTask)
+	if slices.ContainsFunc(batches, func(b *batch) bool { return b.flooded }) {
+		s.discardRound(batches)
 		return
 	}
-	s.add(s.round[:count], pool)
-	s.commit(s.batches[:count], states)
+	s.add(s.setBatches[:len(batches)], pool)
+	states := s.commit(batches)
 	if timed {
-		s.stateCosts[0], s.stateCosts[1] = s.stateCosts[1], (time.Since(s.began)-began)*time.Duration(threads)<<10/time.Duration(states)
+		work := (time.Since(s.began) - began) * time.Duration(pool.Size())
+		s.roundCosts[0] = s.roundCosts[1]
+		s.roundCosts[1] = work * costUnit / time.Duration(states)
 	}
 	if s.progressDue.Load() {
 		s.reportProgress(false)
 	}
 }
 
-// muster starts the other threads, the first time that a round needs them.
-func (s *search) muster() *workerpool.Pool {
+// expectedWork estimates how long one thread would take over some states. It trusts the quicker of the last two
+// rounds, since a slow one may only have grown a table or lost its core.
+func (s *search) expectedWork(states int) time.Duration {
+	return min(s.roundCosts[0], s.roundCosts[1]) * time.Duration(states) / costUnit
+}
+
+// startPool starts the other threads, the first time that a round needs them.
+func (s *search) startPool() *workerpool.Pool {
 	if s.pool == nil {
 		for len(s.workers) < s.options.Threads {
 			s.workers = append(s.workers, s.newWorker())
 		}
 		s.pool = workerpool.New(len(s.workers))
-		s.store.Split(len(s.workers), s.pool)
+		s.set.Split(len(s.workers), s.pool)
 	}
 	return s.pool
 }
 
+// cutBatches shares out some of the next states, at most left: one batch without a pool, or several for each thread.
+func (s *search) cutBatches(left int, pool *workerpool.Pool) []*batch {
+	count := 1
+	size := min(left, s.batchSize)
+	if pool != nil {
+		wanted := pool.Size() * s.tuning.batchesPerThread
+		size = min(size, divideUp(left, wanted))
+		count = min(wanted, divideUp(left, size))
+	}
+	for i := range count {
+		b := s.batch(i)
+		b.from = s.expanded + i*size
+		b.to = s.expanded + min(left, (i+1)*size)
+	}
+	return s.batches[:count]
+}
+
+func divideUp(n, divisor int) int { return (n-1)/divisor + 1 }
+
+// batch returns the i-th batch, and makes it if it is the next.
 func (s *search) batch(i int) *batch {
 	if i == len(s.batches) {
-		s.batches = append(s.batches, &batch{})
-		s.round = append(s.round, &s.batches[i].Batch)
+		b := &batch{}
+		s.batches = append(s.batches, b)
+		s.setBatches = append(s.setBatches, &b.Batch)
 	}
 	return s.batches[i]
 }
 
-func (s *search) expand(member, task int) {
+// expand is the task that makes one batch's successors ready to be added.
+func (s *search) expand(thread, task int) {
+	if s.tuning.yield {
+		runtime.Gosched()
+	}
 	if task == 0 {
 		s.flushEdges()
 	}
-	w, b := s.workers[member], s.batches[task]
-	w.ran = true
-	if s.yield {
-		runtime.Gosched()
-	}
-	w.states = s.store.Read(w.states[:0], b.from, b.to)
-	w.call(machine.Expand, w.states, b)
+	w := s.workers[thread]
+	b := s.batches[task]
+	w.hasExpanded = true
+	w.states = s.set.Read(w.states[:0], b.from, b.to)
+	w.fill(b, machine.Expand, w.states)
 	if !b.flooded {
-		w.sift(b)
+		w.partition(b)
 	}
 }
 
+// discardRound arranges for a flooded round to be taken again in smaller batches.
+func (s *search) discardRound(batches []*batch) {
+	s.batchSize = max(1, batches[0].size()/floodFactor)
+	// The round's successors were never stored, so no cache may go on calling them duplicates.
+	for _, w := range s.workers {
+		w.duplicates = stateset.DuplicateCache{}
+	}
+}
+
+// add stores the successors of a round, or abandons the search if they do not fit.
 func (s *search) add(round []*stateset.Batch, pool *workerpool.Pool) {
-	if !s.store.Add(round, pool) {
+	if !s.set.Add(round, pool) {
 		s.outOfMemory()
 	}
 }
 
+// reserve charges bytes to the budget, or abandons the search if they do not fit.
 func (s *search) reserve(bytes int64) {
 	if !s.budget.Reserve(bytes) {
 		s.outOfMemory()
@@ -107,30 +141,44 @@ func (s *search) outOfMemory() {
 	panic(abandoned{})
 }
 
-// commit records a round whose successors are stored, and sizes the next one's batches.
-func (s *search) commit(batches []*batch, states int) {
+// commit records a round whose successors are stored, and returns how many states it expanded.
+func (s *search) commit(batches []*batch) (states int) {
 	words := 0
 	for _, b := range batches {
-		s.mark(checkpoint{b.from, b.First})
-		s.record(b)
-		words = words + b.emitted
-		s.idle = s.idle + b.idle
-		s.transitions = s.transitions + b.transitions
+		if b.from != s.expanded {
+			panic("explore: a round skips or repeats states")
+		}
+		s.offerCheckpoint(checkpoint{parent: b.from, child: b.First})
+		s.recordViolations(b)
+		s.idle += b.idle
+		s.transitions += b.transitions
+		s.expanded = b.to
+		states += b.size()
+		words += b.emittedWords
 	}
-	s.expanded += states
-	// A round that was short and light says nothing new, and a narrow search has one for every few states.
-	if states >= s.batchSize || words > s.batchWords {
-		s.batchSize = max(1, min(maxBatch, 2*s.batchSize, s.batchWords*states/(words+states*s.Words)))
-	}
+	s.resizeBatches(states, words)
 	if s.graph != nil {
-		s.holdEdges(batches)
+		s.takeEdges(batches)
 	}
+	return states
 }
 
-func (s *search) record(b *batch) {
-	for _, r := range b.raises {
-		if !s.raised[r.site] {
-			s.raised[r.site], s.raises = true, append(s.raises, r)
+// resizeBatches aims the next batches at tuning.batchWords, after a round in which some states emitted some words.
+func (s *search) resizeBatches(states, emittedWords int) {
+	// A round that was short and light says nothing new, and a narrow search has one for every few states.
+	if states < s.batchSize && emittedWords <= s.tuning.batchWords {
+		return
+	}
+	fitting := s.tuning.batchWords * states / (emittedWords + states*s.Words)
+	s.batchSize = max(1, min(fitting, 2*s.batchSize, maxBatchSize))
+}
+
+// recordViolations keeps those of a batch's violations whose check sites have had none.
+func (s *search) recordViolations(b *batch) {
+	for _, v := range b.violations {
+		if !s.violated[v.site] {
+			s.violated[v.site] = true
+			s.violations = append(s.violations, v)
 		}
 	}
 }

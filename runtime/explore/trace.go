@@ -16,97 +16,139 @@ const (
 )
 
 var (
-	errNoStep  = errors.New("no labelled step leads where the search went")
-	errNoRaise = errors.New("no labelled step raises what the search found")
+	errNoStep      = errors.New("no labelled step leads where the search went")
+	errNoViolation = errors.New("no labelled step raises what the search found")
 )
 
 // tracer turns paths of stored states into traces. With symmetry the stored states are not a path at all, so it
 // walks from a real initial state, and takes at each step an outcome whose canonical form is the next stored state.
 type tracer struct {
-	*lineage
+	*predecessorSearch
 	stepper   *machine.Stepper
-	canonical []uint64
+	canonical []uint64 // for canonicalOf
 }
 
 func (s *search) newTracer() *tracer {
-	return &tracer{lineage: s.newLineage(), stepper: s.NewStepper()}
+	return &tracer{predecessorSearch: s.newPredecessorSearch(), stepper: s.NewStepper()}
 }
 
-// canonicalOf returns a state's canonical form, which is good until the next call.
+// canonicalOf returns a state's canonical form, which is valid until the next call.
 func (t *tracer) canonicalOf(state []uint64) []uint64 {
 	t.canonical = append(t.canonical[:0], state...)
 	t.canon.apply(t.canonical)
 	return t.canonical
 }
 
+// traceTo returns the first shortest trace to a stored state.
 func (t *tracer) traceTo(state int) (*Trace, error) {
 	path, err := t.path(state)
 	if err != nil {
 		return nil, err
 	}
-	trace := &Trace{Initial: t.state(path[0])}
-	if t.canon != nil {
-		initial := t.stepper.Init()
-		at := slices.IndexFunc(initial, func(state []uint64) bool { return slices.Equal(t.canonicalOf(state), trace.Initial) })
-		if at < 0 {
-			return nil, errUnrepeatable
-		}
-		copy(trace.Initial, initial[at])
+	initial, err := t.concreteInitial(path[0])
+	if err != nil {
+		return nil, err
 	}
 	steps := len(path) - 1
-	trace.Skipped = steps - t.affordable(steps)
-	trace.Steps = make([]machine.Outcome, 0, steps-trace.Skipped+1)
+	kept := t.affordableSteps(steps)
+	// The caller may add the step that fails.
+	trace := &Trace{Initial: initial, Skipped: steps - kept, Steps: make([]machine.Outcome, 0, kept+1)}
 	for i, next := range path[1:] {
-		outcomes := t.stepper.Steps(trace.Last())
-		target := t.read(next)
-		at := slices.IndexFunc(outcomes, func(o machine.Outcome) bool { return !o.Cut && slices.Equal(t.canonicalOf(o.Next), target) })
-		switch {
-		case at < 0:
-			return nil, errNoStep
-		case i < trace.Skipped:
-			copy(trace.Initial, outcomes[at].Next)
-		default:
-			trace.Steps = append(trace.Steps, outcomes[at].Clone())
+		step, err := t.stepTo(trace.Last(), next)
+		if err != nil {
+			return nil, err
+		}
+		if i < trace.Skipped {
+			copy(trace.Initial, step.Next)
+		} else {
+			trace.Steps = append(trace.Steps, step.Clone())
 		}
 	}
 	return trace, nil
 }
 
-// affordable is how many of a trace's steps fit in memory.
-func (t *tracer) affordable(steps int) int {
-	// The caller will want several times as much to print them.
-	perStep := 6 * (int64(unsafe.Sizeof(machine.Outcome{})) + 128 + 8*int64(t.Words))
-	if steps <= stepsAlwaysKept || steps <= stepsEverKept && t.budget.Reserve(int64(steps)*perStep) {
+// concreteInitial returns a copy of the first initial state whose canonical form is a stored state.
+func (t *tracer) concreteInitial(number int) ([]uint64, error) {
+	stored := t.state(number)
+	if t.canon == nil {
+		return stored, nil
+	}
+	for _, initial := range t.stepper.Init() {
+		if slices.Equal(t.canonicalOf(initial), stored) {
+			return slices.Clone(initial), nil
+		}
+	}
+	return nil, errUnrepeatable
+}
+
+// stepTo returns the first outcome from a concrete state that leads to a stored one. It is valid until the next step.
+func (t *tracer) stepTo(from []uint64, to int) (*machine.Outcome, error) {
+	outcomes := t.stepper.Steps(from)
+	target := t.read(to)
+	for i := range outcomes {
+		if o := &outcomes[i]; !o.Cut && slices.Equal(t.canonicalOf(o.Next), target) {
+			return o, nil
+		}
+	}
+	return nil, errNoStep
+}
+
+// affordableSteps returns how many of a trace's steps fit in memory, and charges the budget for a long trace.
+func (t *tracer) affordableSteps(steps int) int {
+	if steps <= stepsAlwaysKept {
+		return steps
+	}
+	// An outcome points at some labels and a state, and the caller will want several times as much to print them.
+	const labelBytes, copies = 128, 6
+	bytesPerStep := copies * (int64(unsafe.Sizeof(machine.Outcome{})) + labelBytes + 8*int64(t.Words))
+	if steps <= stepsEverKept && t.budget.Reserve(int64(steps)*bytesPerStep) {
 		return steps
 	}
 	return stepsAlwaysKept
 }
 
-// explain finds the raise of a site in the state where a trace ends, and adds the step if a step raises it.
+// explain finds the violation of a check site in the state where a trace ends. If it takes a step to fail, that step
+// is added to the trace.
 func (t *tracer) explain(trace *Trace, site int) (machine.Violate, error) {
-	same := func(r machine.Violate) bool { return r.Site == site }
+	check := &t.CheckSites[site]
+	find := t.findInState
+	if check.Step {
+		find = t.findInStep
+	}
+	sameSite := func(v machine.Violate) bool { return v.Site == site }
+	if found, ok := find(trace, sameSite); ok {
+		return found, nil
+	}
 	// In a renamed state another part of the same check may be the first to fail.
-	alike := func(r machine.Violate) bool { return nameOf(&t.CheckSites[r.Site]) == nameOf(&t.CheckSites[site]) }
-	for _, matches := range []func(machine.Violate) bool{same, alike} {
-		if !t.CheckSites[site].Step {
-			raises := t.stepper.Inspect(trace.Last())
-			if at := slices.IndexFunc(raises, matches); at >= 0 {
-				raises[at].Args = raises[at].Args.Clone()
-				return raises[at], nil
-			}
-			continue
-		}
-		for _, outcome := range t.stepper.Steps(trace.Last()) {
-			if at := slices.IndexFunc(outcome.Raises, matches); at >= 0 {
-				last := outcome.Clone()
-				trace.Steps = append(trace.Steps, last)
-				return last.Raises[at], nil
-			}
-		}
+	sameName := func(v machine.Violate) bool { return nameOf(&t.CheckSites[v.Site]) == nameOf(check) }
+	if found, ok := find(trace, sameName); ok {
+		return found, nil
 	}
-	if t.CheckSites[site].Step {
-		return machine.Violate{Site: site}, errNoRaise
+	if check.Step {
+		return machine.Violate{Site: site}, errNoViolation
 	}
-	// Inspect speaks only of properties.
+	// Inspect reports only properties, so other checks of a state have no details.
 	return machine.Violate{Site: site}, nil
+}
+
+func (t *tracer) findInState(trace *Trace, wanted func(machine.Violate) bool) (machine.Violate, bool) {
+	for _, v := range t.stepper.Inspect(trace.Last()) {
+		if wanted(v) {
+			v.Args = v.Args.Clone()
+			return v, true
+		}
+	}
+	return machine.Violate{}, false
+}
+
+// findInStep appends to the trace the first step that has a wanted violation.
+func (t *tracer) findInStep(trace *Trace, wanted func(machine.Violate) bool) (machine.Violate, bool) {
+	for _, outcome := range t.stepper.Steps(trace.Last()) {
+		if at := slices.IndexFunc(outcome.Raises, wanted); at >= 0 {
+			last := outcome.Clone()
+			trace.Steps = append(trace.Steps, last)
+			return last.Raises[at], true
+		}
+	}
+	return machine.Violate{}, false
 }

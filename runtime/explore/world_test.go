@@ -182,7 +182,7 @@ func (d world) textbook() textbook {
 // eager shares even the smallest round between threads, and evicts early. It is quicker than stressTuning.
 var eager = func() tuning {
 	tune := defaultTuning
-	tune.batchWords, tune.batchesEach = 1024, 3
+	tune.batchWords, tune.batchesPerThread = 1024, 3
 	tune.parallelAfter, tune.parallelWork, tune.timedFrom = 0, 0, 0
 	tune.set.EvictFrom = 500
 	return tune

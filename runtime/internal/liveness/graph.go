@@ -71,6 +71,9 @@ func (g *Graph) turnPage() {
 	g.pages = append(g.pages, next)
 }
 
+// Len is the number of states whose edges have been appended.
+func (g *Graph) Len() int { return g.states }
+
 // Bytes is about how much memory the graph holds.
 func (g *Graph) Bytes() int64 {
 	const perEdge, perState = 8, 6

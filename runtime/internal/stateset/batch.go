@@ -4,76 +4,69 @@ import "unsafe"
 
 // Batch is a run of states to be added, and the scratch memory that goes with it. It is meant to be reused.
 type Batch struct {
-	// States is set by the caller. Sift and Add overwrite it.
+	// States is set by the caller. Partition removes some duplicates from it, and Add may overwrite it.
 	States []uint64
-	// Numbers has, after Add on a store that numbers, the number of each of States.
+	// Numbers is set by Add, in a set that reports numbers: the number of each state that the caller gave.
 	Numbers []uint32
-	// First and Added are, after Add, the numbers that the batch's new states got.
-	First, Added int
-	// New has, after Add, 1 for each state that Sift kept and that was new, and 0 for each other.
-	New []uint8
+	// First is set by Add: the number of the batch's first new state, if it has one.
+	First int
 
-	behind   bool     // it may have a state that the tables have forgotten
-	kept     []uint32 // for each state given, its index among those that Sift kept
-	unsorted []uint64
-	leaving  []uint64 // the new states, on their way to the queue
-	place    []uint32 // for each state, its index in the slices below, which are grouped by shard
+	added      int      // how many of its states were new
+	shards     int      // how many shards it was partitioned for
+	behindLine bool     // it may have a state that the tables have evicted
+	keptAs     []uint32 // for each state that the caller gave, its index in States after Partition
+	leaving    []uint64 // the new states, on their way to the queue
 
+	// These are in the order of States.
+	unsorted []uint64 // the hashes
+	place    []uint32 // where the state is in the slices below
+	isNew    []uint8  // 1 or 0
+
+	// These are grouped by shard. Shard i has the indexes from bounds[i] up to bounds[i+1].
 	bounds  []int
 	hashes  []uint64
+	fresh   []uint8  // 1 if the state is new, or else 0
 	origin  []uint32 // the inverse of place
-	fresh   []uint8
-	numbers []uint32 // or promises
-	given   []uint32 // for each new state, its number
+	numbers []uint32 // the state's number, which may be provisional
+	given   []uint32 // the final number of a new state
 
 	_ [cacheLine]byte
 }
 
-// Scratch is the most bytes that a batch takes for each state, beyond the state itself.
-const Scratch = 43
+// ScratchPerState is the most bytes that a batch takes for each state, beyond the state itself.
+const ScratchPerState = 43
 
-// state is the one that has the i-th hash.
+// state is the address of the state that has the i-th of hashes.
 func (b *Batch) state(i, words int) unsafe.Pointer {
 	return unsafe.Pointer(&b.States[int(b.origin[i])*words])
 }
 
-// room resizes a slice whose content does not matter.
-func room[T any](slice []T, size int) []T {
+// resize returns a slice of a given length, with any content, in the same memory if it is large enough.
+func resize[T any](slice []T, size int) []T {
 	if size > cap(slice) {
 		return make([]T, size, size+size/4+16)
 	}
 	return slice[:size]
 }
 
-// Sift hashes a batch and groups it by shard, ready for Add. Batches may be sifted at the same time, but those
-// that share a Recent must be sifted in the order in which they are added. A store that numbers needs one.
-func (s *Store) Sift(b *Batch, recent *Recent) {
-	if s.numbers {
-		s.group(b, recent.merge(b, s.words))
-	} else {
-		if recent != nil {
-			b.States = recent.drop(b.States, s.words, s.tuning.CacheWords)
-		}
-		s.group(b, s.hash(b))
-	}
-	b.behind = s.fallsBehind(b.States)
-}
-
-func (s *Store) hash(b *Batch) []uint64 {
-	if s.indexed {
+// hash returns the hashes of a batch's states, in order.
+func (s *Set) hash(b *Batch) []uint64 {
+	if s.holdsNumbers {
 		return b.hashWide(s.words)
 	}
-	hashes := room(b.unsorted, len(b.States))
+	hashes := resize(b.unsorted, len(b.States))
 	scrambleAll(hashes, b.States, s.unused)
 	return hashes
 }
 
 func (b *Batch) hashWide(words int) []uint64 {
-	hashes := room(b.unsorted, len(b.States)/words)
+	hashes := resize(b.unsorted, len(b.States)/words)
 	loopsFor(words).hash(hashes, b.States, words)
 	return hashes
 }
 
+// scrambleAll is not inlined, so that its loop has the registers to itself.
+//
 //go:noinline
 func scrambleAll(hashes, states []uint64, unused uint) {
 	for i, state := range states[:len(hashes)] {
@@ -81,10 +74,12 @@ func scrambleAll(hashes, states []uint64, unused uint) {
 	}
 }
 
-// enqueue writes a batch's new states to the queue, in the batch's order.
-func (s *Store) enqueue(b *Batch) {
-	b.New = room(b.New, len(b.place))
-	isNew, fresh := b.New[:len(b.place)], b.fresh
+// enqueue is the task that writes a batch's new states to the queue, in the batch's order.
+func (s *Set) enqueue(_, batchIndex int) {
+	b := s.batches[batchIndex]
+	b.isNew = resize(b.isNew, len(b.place))
+	isNew := b.isNew[:len(b.place)]
+	fresh := b.fresh
 	if len(s.shards) == 1 {
 		copy(isNew, fresh)
 	} else {
@@ -92,17 +87,23 @@ func (s *Store) enqueue(b *Batch) {
 			isNew[i] = fresh[place]
 		}
 	}
-	if s.indexed {
-		given, number := b.given, uint32(b.First)
+	if s.holdsNumbers {
+		// To save a branch an old state gets a number too, which nothing reads.
+		given := b.given
+		number := uint32(b.First)
 		for i, place := range b.place {
 			given[place] = number
 			number += uint32(isNew[i])
 		}
 	}
-	// Other threads have read the states, so to move them in place would wait for each cache line.
-	b.leaving = room(b.leaving, len(b.States))
-	s.write(b.First, b.Added, s.loops.compact(b.leaving, b.States, isNew, s.words))
-	if s.indexed && len(s.shards) > 1 {
-		Reclaim(b.States)
+	// Other threads have read the states, so to compact them in place would wait for each cache line.
+	b.leaving = resize(b.leaving, len(b.States))
+	newStates := s.loops.compact(b.leaving, b.States, isNew, s.words)
+	if len(newStates) != b.added*s.words {
+		panic("stateset: the shards flagged more or fewer states than they counted")
+	}
+	s.write(b.First, b.added, newStates)
+	if s.holdsNumbers && len(s.shards) > 1 {
+		reclaim(b.States)
 	}
 }

@@ -1,23 +1,33 @@
 package stateset
 
 // Where states are narrow and many, a bit for every possible hash takes less room than a table, and one access.
-// It never grows. Each shard has the words for its own range of hashes.
+// The hash is a bijection, so unlike bitstate hashing this is exact. A bitmap never grows. Each shard has the words
+// for its own range of hashes, which stand where a table has buckets.
 
 import (
 	"math/bits"
 	"unsafe"
 )
 
-// bitmapWord is the size of a bitmap's buckets, each of which has 64 hashes.
-const bitmapWord = 8
+const (
+	bitmapWord    = 8 // the size of a bitmap's buckets
+	hashesPerWord = 8 * bitmapWord
+)
 
 // bitmapTable is the shape of one of count shards.
 func bitmapTable(shard, count int, unused uint) table {
+	// There are 2^(64-unused) hashes, and 2^6 in a word.
 	total := uint64(1) << (64 - unused - 6)
-	// Neighbours may share a word's range, so each has its own copy.
-	return table{size: bitmapWord, total: total, first: total * uint64(shard) / uint64(count), buckets: total/uint64(count) + 2}
+	// Two shards may meet within a word. Each then has a copy of it, which is what the 2 more are for.
+	return table{
+		size:    bitmapWord,
+		total:   total,
+		first:   total * uint64(shard) / uint64(count),
+		buckets: total/uint64(count) + 2,
+	}
 }
 
+// addBits adds hashes in order, sets fresh to 1 for those that are new and 0 for others, and counts the new.
 func (s *shard) addBits(hashes []uint64, fresh []uint8) (added int) {
 	s.prefetch(hashes, 0, 2*group, 0)
 	for from := 0; from < len(hashes); from += group {
@@ -31,19 +41,22 @@ func (s *shard) addBits(hashes []uint64, fresh []uint8) (added int) {
 
 // setBit returns 1 if the hash is new.
 func (s *shard) setBit(hash uint64) uint8 {
-	number := hash >> (s.unused & 63)
-	word := (*uint64)(unsafe.Add(s.base, (number/64-s.first)*bitmapWord))
+	key := hash >> (s.unused & 63)
+	word := (*uint64)(unsafe.Add(s.base, (key/hashesPerWord-s.first)*bitmapWord))
+	bit := key % hashesPerWord
 	before := *word
-	*word = before | 1<<(number%64)
-	return uint8(^before >> (number % 64) & 1)
+	*word = before | 1<<bit
+	return uint8(^before >> bit & 1)
 }
 
-// recoverBits returns, in buffer, the hashes in the words from up to to.
-func (s *shard) recoverBits(buffer []uint64, from, to uint64) []uint64 {
+// hashesInBitmap returns, in buffer, the hashes in the words from up to to.
+func (s *shard) hashesInBitmap(buffer []uint64, from, to uint64) []uint64 {
 	buffer = buffer[:0]
 	for index := from; index < to; index++ {
+		firstKey := (index + s.first) * hashesPerWord
 		for word := *(*uint64)(s.bucket(index)); word != 0; word &= word - 1 {
-			buffer = append(buffer, ((index+s.first)*64+uint64(bits.TrailingZeros64(word)))<<s.unused)
+			key := firstKey + uint64(bits.TrailingZeros64(word))
+			buffer = append(buffer, key<<s.unused)
 		}
 	}
 	return buffer

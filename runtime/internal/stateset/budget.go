@@ -1,5 +1,3 @@
-// Package stateset holds the states of a search: a queue in breadth-first order, and exact sets that say whether a
-// state is in it. Large blocks live outside the Go heap, on huge pages, and are charged to a Budget.
 package stateset
 
 import (
@@ -23,8 +21,8 @@ const (
 type Budget struct {
 	mu                sync.Mutex
 	limit, used, peak int64
-	askAt             int64
-	mapped            []*Block
+	askAt             int64    // the usage past which the system is asked again how much is free
+	mapped            []*Block // every block that was ever mapped, for Close
 }
 
 // NewBudget allows limit bytes, or for 0 most of what the machine and the process's cgroup have free.
@@ -35,7 +33,7 @@ func NewBudget(limit int64) *Budget {
 	return &Budget{limit: math.MaxInt64, askAt: askFrom}
 }
 
-// Reserve charges bytes, or reports that they do not fit. A negative number gives bytes back.
+// Reserve charges bytes, or reports that they do not fit. A negative number always fits.
 func (b *Budget) Reserve(bytes int64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -48,9 +46,15 @@ func (b *Budget) Reserve(bytes int64) bool {
 		return false
 	}
 	b.used += bytes
+	if b.used < 0 {
+		panic("stateset: more memory was released than reserved")
+	}
 	b.peak = max(b.peak, b.used)
 	return true
 }
+
+// Release gives back bytes that were reserved.
+func (b *Budget) Release(bytes int64) { b.Reserve(-bytes) }
 
 // Usage is the bytes held now, and the most ever held.
 func (b *Budget) Usage() (used, peak int64) {
@@ -70,8 +74,8 @@ func (b *Budget) Close() {
 type Block struct {
 	Bytes   []byte
 	mapping []byte // nil on the Go heap
-	charged int64
-	dropped int // bytes at the start that were given back to the system
+	charged int64  // what Free gives back to the budget
+	dropped int    // bytes at the start that were given back to the system
 }
 
 // Alloc returns a block of size bytes, or nil if it does not fit.
@@ -82,8 +86,9 @@ func (b *Budget) Alloc(size int) *Block {
 	return nil
 }
 
-// replace allocates count blocks or none, to succeed some that the caller will copy in order, calling drop as it
-// goes. Where dropped pages go back to the system, old and new are never held in full at once, nor charged.
+// replace allocates count blocks of size bytes, or returns nil. They succeed some old blocks, which the caller will copy
+// in order, calling drop as it goes. Where dropped pages go back to the system, old and new are never held in full at
+// once, so the budget is charged only for the difference.
 func (b *Budget) replace(olds []*Block, count, size int) []*Block {
 	bytes := int64(count) * int64(size)
 	for _, old := range olds {
@@ -99,7 +104,7 @@ func (b *Budget) replace(olds []*Block, count, size int) []*Block {
 			for _, block := range blocks {
 				b.Free(block)
 			}
-			b.Reserve(-bytes)
+			b.Release(bytes)
 			return nil
 		}
 	}
@@ -112,9 +117,11 @@ func (b *Budget) replace(olds []*Block, count, size int) []*Block {
 	return blocks
 }
 
+// obtain gets a block from the system, or nil, and charges nothing.
 func (b *Budget) obtain(size int) *Block {
 	if size < mappedFrom || !canMap {
-		return &Block{Bytes: aligned(make([]byte, size+cacheLine), cacheLine, size)}
+		buffer := make([]byte, size+cacheLine)
+		return &Block{Bytes: aligned(buffer, cacheLine, size)}
 	}
 	block := &Block{}
 	block.mapping, block.Bytes = mapPages(size)
@@ -127,6 +134,7 @@ func (b *Budget) obtain(size int) *Block {
 	return block
 }
 
+// droppable is how much of a block is sure to have gone back to the system by the end of a copy.
 func (b *Block) droppable() int64 {
 	if b.mapping == nil || !canDrop {
 		return 0

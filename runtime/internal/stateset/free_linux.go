@@ -29,6 +29,11 @@ func freeMemory() int64 {
 // cgroupFiles names what one version of cgroups says about memory.
 type cgroupFiles struct{ mount, limit, usage, cache string }
 
+var (
+	cgroupV1 = cgroupFiles{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"}
+	cgroupV2 = cgroupFiles{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"}
+)
+
 // freeIn is the least of what the machine has available and what each enclosing cgroup has left.
 func freeIn(root fs.FS) int64 {
 	free := int64(assumedFree)
@@ -37,19 +42,20 @@ func freeIn(root fs.FS) int64 {
 	}
 	groups, _ := fs.ReadFile(root, "proc/self/cgroup")
 	for line := range strings.Lines(string(groups)) {
+		// A line is ID:CONTROLLERS:PATH, and names no controllers in version 2.
 		parts := strings.SplitN(strings.TrimSpace(line), ":", 3)
 		switch {
 		case len(parts) < 3:
 		case parts[1] == "":
-			free = min(free, cgroupFiles{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"}.left(root, parts[2]))
+			free = min(free, cgroupV2.left(root, parts[2]))
 		case slices.Contains(strings.Split(parts[1], ","), "memory"):
-			files := cgroupFiles{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"}
-			free = min(free, files.left(root, parts[2]))
+			free = min(free, cgroupV1.left(root, parts[2]))
 		}
 	}
 	return free
 }
 
+// left is the least that a group or any of its ancestors has left. Cached files that can be dropped count as free.
 func (c cgroupFiles) left(root fs.FS, group string) int64 {
 	left := int64(math.MaxInt64)
 	for group = path.Join("/", group); ; group = path.Dir(group) {

@@ -1,26 +1,25 @@
 package stateset
 
-import (
-	"github.com/fgc/fgc/runtime/internal/workerpool"
-)
+import "github.com/fgc/fgc/runtime/internal/workerpool"
 
 const (
-	// A table grows when this many of every 64 slots might be in use.
+	// A table must grow when more than this many of every 64 slots might be in use.
 	maxLoad = 55
-	// Until all shards together are this large, growing is dearer than memory.
+	// Until all shards together have this many bytes, growing is dearer than memory, and they quadruple.
 	quadrupleBelow = 8 << 20
-	// Until they are this large, they grow at two thirds of that load, where few buckets overflow.
+	// Until they have this many, they grow at two thirds of maxLoad, where few buckets overflow.
 	sparseBelow = 32 << 20
 )
 
+// bucketsFor is the fewest buckets that hold some states within maxLoad.
 func bucketsFor(states int) uint64 { return uint64(states)*64/(maxLoad*slotsPerBucket) + 1 }
 
-// fullestShare bounds how many of some states fall to one shard, with a margin for an uneven split.
+// fullestShare estimates how many of some states fall to the fullest shard, with a margin for an uneven split.
 func fullestShare(states, shards int) int { return min(states, states/shards*9/8+64) }
 
-// makeRoom sees to it that every shard can take all that the round has for it. The shards grow together, since
-// the others would only wait for one that grew alone.
-func (s *Store) makeRoom(pool *workerpool.Pool) bool {
+// makeRoom ensures that every shard can take all that the round has for it, or reports that there is no memory. The
+// shards grow together, since the others would only wait for one that grew alone.
+func (s *Set) makeRoom(pool *workerpool.Pool) bool {
 	fullest := 0
 	for shard := range s.shards {
 		count := s.shards[shard].count
@@ -32,57 +31,71 @@ func (s *Store) makeRoom(pool *workerpool.Pool) bool {
 	return s.growFor(fullest, pool)
 }
 
-// growFor makes each shard large enough for so many states.
-func (s *Store) growFor(fullest int, pool *workerpool.Pool) bool {
-	if s.shards[0].size == bitmapWord {
+// growFor makes each shard large enough for so many states, or reports that there is no memory.
+func (s *Set) growFor(states int, pool *workerpool.Pool) bool {
+	old := &s.shards[0].table
+	if old.size == bitmapWord {
 		return true
 	}
-	needed, old := bucketsFor(fullest), s.shards[0].table
+	needed := bucketsFor(states)
+	fits := needed <= old.buckets
 	bytes := old.total * uint64(old.size)
-	if needed <= old.buckets && (bytes >= sparseBelow || needed*3/2 <= old.buckets) {
+	if fits && (bytes >= sparseBelow || needed*3/2 <= old.buckets) {
 		return true
 	}
-	buckets := max(s.minBuckets, 2*old.buckets)
+	factor := uint64(2)
 	if 4*bytes <= quadrupleBelow {
-		buckets = max(s.minBuckets, 4*old.buckets)
+		factor = 4
 	}
+	buckets := max(s.minBuckets, factor*old.buckets)
 	for buckets < needed {
 		buckets *= 2
 	}
-	// Near the cap, a little more room is better than none.
-	return s.rebuild(len(s.shards), buckets, pool) || needed <= old.buckets || s.rebuild(len(s.shards), needed+needed/4, pool)
-}
-
-// Split divides the tables, so that as many goroutines can insert at once. It comes before a round's first Sift,
-// and does nothing if memory is short.
-func (s *Store) Split(shards int, pool *workerpool.Pool) {
-	if len(s.shards) == 1 && shards > 1 {
-		// The margin is for an uneven split.
-		s.rebuild(shards, max(s.minBuckets, s.shards[0].buckets/uint64(shards), 2*bucketsFor(fullestShare(s.len-s.forgotten, shards))), pool)
+	if s.rebuild(len(s.shards), buckets, pool) {
+		return true
 	}
+	// Near the cap on memory, the old tables may still do, or else ones that are only a little larger.
+	return fits || s.rebuild(len(s.shards), max(s.minBuckets, needed+needed/4), pool)
 }
 
-// shape is one of count shards of so many buckets, in the form that takes least memory.
-func (s *Store) shape(shard, count int, buckets uint64) table {
+// Split divides the tables, so that as many goroutines can insert at once. It must come before a round's first
+// Partition. It does nothing if they are split already, or if memory is short.
+func (s *Set) Split(shards int, pool *workerpool.Pool) {
+	if len(s.shards) > 1 || shards <= 1 {
+		return
+	}
+	needed := bucketsFor(fullestShare(s.len-s.evicted, shards))
+	s.rebuild(shards, max(s.minBuckets, s.shards[0].buckets/uint64(shards), 2*needed), pool)
+}
+
+// shape describes one of count shards of so many buckets, in the form that takes least memory.
+func (s *Set) shape(shard, count int, buckets uint64) table {
 	t := table{size: fullBucket, buckets: buckets, first: buckets * uint64(shard), total: buckets * uint64(count)}
-	if s.indexed {
+	if s.holdsNumbers {
 		return t
 	}
 	if slotsSuffice(halfBucket, t.total, s.unused) {
 		t.size = halfBucket
 	}
-	// A bitmap a little larger than the table is worth it, since it is the last to be built.
+	// A bitmap of up to twice the table's size is worth it, since it never has to grow.
 	bitmap := bitmapTable(shard, count, s.unused)
 	if s.shards[0].size == bitmapWord || bitmap.total*bitmapWord <= 2*t.total*uint64(t.size) {
 		return bitmap
 	}
+	if !slotsSuffice(t.size, t.total, s.unused) {
+		panic("stateset: a table has too few buckets to tell its states apart")
+	}
 	return t
 }
 
-// rebuild moves everything into new tables, or reports that they do not fit.
-func (s *Store) rebuild(count int, buckets uint64, pool *workerpool.Pool) bool {
-	olds, shards := s.shards, make([]shard, count)
+// rebuild moves everything into count new shards of so many buckets, or reports that they do not fit.
+func (s *Set) rebuild(count int, buckets uint64, pool *workerpool.Pool) bool {
+	olds := s.shards
+	// Either each shard succeeds one old shard, or all take their part of the only one.
 	oneForOne := count == len(olds)
+	if !oneForOne && len(olds) != 1 {
+		panic("stateset: the tables are split twice")
+	}
 	var replaced []*Block
 	for i := range olds {
 		if oneForOne && olds[i].block != nil {
@@ -94,12 +107,15 @@ func (s *Store) rebuild(count int, buckets uint64, pool *workerpool.Pool) bool {
 	if blocks == nil {
 		return false
 	}
+	shards := make([]shard, count)
 	pool.Run(count, func(_, i int) {
-		sh, old := &shards[i], &olds[i%len(olds)]
+		sh := &shards[i]
 		sh.table = s.shape(i, count, buckets)
-		sh.block, sh.base = blocks[i], start(blocks[i].Bytes)
+		sh.block = blocks[i]
+		sh.base = start(blocks[i].Bytes)
 		sh.unused = s.unused
-		if s.indexed {
+		old := &olds[i%len(olds)]
+		if s.holdsNumbers {
 			sh.takeNumbers(old, oneForOne)
 		} else {
 			sh.takeRemainders(old, oneForOne)
@@ -108,10 +124,10 @@ func (s *Store) rebuild(count int, buckets uint64, pool *workerpool.Pool) bool {
 	for i := range olds {
 		s.budget.Free(olds[i].block)
 	}
-	if oneForOne && olds[0].buckets > 0 {
+	s.shards = shards
+	s.stats.Bitmap = each.size == bitmapWord
+	if len(replaced) > 0 {
 		s.stats.Growths++
 	}
-	s.stats.Bitmap = each.size == bitmapWord
-	s.shards = shards
 	return true
 }

@@ -8,7 +8,9 @@ const canMap = true
 
 // mapPages returns a mapping and the size bytes to use within it, or nil if the system refuses.
 func mapPages(size int) (mapping, bytes []byte) {
-	mapping, err := syscall.Mmap(-1, 0, size+hugePage, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	const access = syscall.PROT_READ | syscall.PROT_WRITE
+	// The extra huge page lets the block start on a boundary.
+	mapping, err := syscall.Mmap(-1, 0, size+hugePage, access, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err != nil {
 		return nil, nil
 	}

@@ -24,4 +24,4 @@ type Stats struct {
 }
 
 // Stats may be called at any time between rounds, also after Seal.
-func (s *Store) Stats() Stats { return s.stats }
+func (s *Set) Stats() Stats { return s.stats }

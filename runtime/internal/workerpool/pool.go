@@ -1,11 +1,11 @@
 // Package workerpool runs the short parallel phases of a search.
 //
-// A phase lasts tens of microseconds, which is about what it costs to wake a thread. Helpers therefore spin for a
-// while between phases before they sleep. The caller works too.
+// A phase lasts tens of microseconds, which is about what it costs to wake a thread. Workers therefore spin for a
+// while between phases before they sleep. The caller is a worker too.
 //
-// Each member has its own stretch of a phase's tasks, the same whenever their number is, so that a task finds its
-// memory in that member's cache. A member that has finished takes from the others, so a phase never waits for a
-// helper that is asleep or has no core.
+// Each worker has its own share of a phase's tasks, which is the same in every phase with as many tasks, so that a
+// task finds its memory in that worker's cache. A worker that has finished steals from the others, so a phase never
+// waits for one that is asleep or has no core.
 package workerpool
 
 import (
@@ -14,165 +14,194 @@ import (
 	"time"
 )
 
-// Task does one part of a phase. Members count from 0, which is the caller.
-type Task func(member, task int)
+// Task does one part of a phase. Workers are numbered from 0, which is the caller of Run.
+type Task func(worker, task int)
 
-const patience = 200 * time.Microsecond
+const (
+	// spinTime is how long a worker spins before it sleeps.
+	spinTime = 200 * time.Microsecond
+	// spinsPerClock is how many times it spins between two readings of the clock.
+	spinsPerClock = 1024
+	// padding is the size of the two cache lines that a processor fetches together.
+	padding = 128
+)
 
-// Pool is the calling goroutine and its helpers. A nil Pool is the caller alone.
+// Pool is the calling goroutine and some others. A nil Pool is the caller alone.
 type Pool struct {
-	phase   atomic.Pointer[phase]
-	members []member
+	phase   atomic.Pointer[phase] // the latest one
+	workers []worker
 }
 
-type member struct {
+type worker struct {
 	asleep  atomic.Bool
 	wake    chan struct{}
-	crowded bool // there are more members than cores, so spinning keeps another from its task
+	crowded bool // there are more workers than cores, so spinning keeps another from its task
 }
 
+// phase is one call of Run.
 type phase struct {
-	task     Task // nil tells the helpers to leave
+	task     Task // nil makes the workers exit
 	count    int64
 	shares   []share
-	panicked atomic.Pointer[any]
-	_        [apart]byte
-	done     atomic.Int64
+	panicked atomic.Pointer[any] // the first panic of a task
+	_        [padding]byte
+	done     atomic.Int64 // how many tasks have finished
 }
 
-// share is the tasks that one member has left.
+// share is the tasks of one worker that nobody has taken yet: those from next up to end.
 type share struct {
 	next atomic.Int64
 	end  int64
-	_    [apart - 16]byte
+	_    [padding - 16]byte
 }
 
-// apart is the size of the two cache lines that a processor fetches together.
-const apart = 128
+// take claims the next task of the share, if any is left.
+func (s *share) take() (task int, ok bool) {
+	next := s.next.Add(1) - 1
+	return int(next), next < s.end
+}
 
-// New starts size-1 helpers. Close stops them.
+// New starts size-1 goroutines. Close stops them.
 func New(size int) *Pool {
-	t := &Pool{members: make([]member, size)}
-	for i := range t.members {
-		t.members[i].wake = make(chan struct{}, 1)
-		t.members[i].crowded = size > runtime.GOMAXPROCS(0)
+	p := &Pool{workers: make([]worker, size)}
+	for i := range p.workers {
+		p.workers[i].wake = make(chan struct{}, 1)
+		p.workers[i].crowded = size > runtime.GOMAXPROCS(0)
 	}
 	for i := 1; i < size; i++ {
-		go t.help(i)
+		go p.serve(i)
 	}
-	return t
+	return p
 }
 
-// Size is the number of members.
-func (t *Pool) Size() int {
-	if t == nil {
+// Size is the number of workers.
+func (p *Pool) Size() int {
+	if p == nil {
 		return 1
 	}
-	return len(t.members)
+	return len(p.workers)
 }
 
-// Run calls task for each number below count, and returns when all are done. A task's panic is raised here.
-func (t *Pool) Run(count int, task Task) {
-	if t == nil || count <= 1 {
+// Run calls task for each number below count, and returns when all are done. If a task panics, Run does so too.
+func (p *Pool) Run(count int, task Task) {
+	if p == nil || count <= 1 {
 		for i := range count {
 			task(0, i)
 		}
 		return
 	}
-	p := &phase{task: task, count: int64(count), shares: make([]share, min(count, len(t.members)))}
-	for i := range p.shares {
-		p.shares[i].next.Store(int64(i * count / len(p.shares)))
-		p.shares[i].end = int64((i + 1) * count / len(p.shares))
+	workers := min(count, len(p.workers))
+	current := &phase{task: task, count: int64(count), shares: make([]share, workers)}
+	for i := range current.shares {
+		current.shares[i].next.Store(int64(i * count / workers))
+		current.shares[i].end = int64((i + 1) * count / workers)
 	}
-	t.begin(p, count)
-	t.work(p, 0)
-	t.members[0].await(func() bool { return p.done.Load() == p.count })
-	if value := p.panicked.Load(); value != nil {
+	p.publish(current, workers)
+	p.work(current, 0)
+	p.workers[0].await(func() bool { return current.done.Load() == current.count })
+	if value := current.panicked.Load(); value != nil {
 		panic(*value)
 	}
 }
 
-// Close tells the helpers to leave.
-func (t *Pool) Close() {
-	if t != nil {
-		t.begin(&phase{}, len(t.members))
+// Close makes the goroutines exit.
+func (p *Pool) Close() {
+	if p != nil {
+		p.publish(&phase{}, len(p.workers))
 	}
 }
 
-func (t *Pool) begin(p *phase, wanted int) {
-	t.phase.Store(p)
-	for i := 1; i < min(wanted, len(t.members)); i++ {
-		t.members[i].rouse()
+// publish starts a phase, and wakes the workers that it needs.
+func (p *Pool) publish(next *phase, workers int) {
+	p.phase.Store(next)
+	for i := 1; i < workers; i++ {
+		p.workers[i].notify()
 	}
 }
 
-func (t *Pool) help(member int) {
+// serve is the life of each worker but the caller.
+func (p *Pool) serve(worker int) {
 	var last *phase
 	for {
-		t.members[member].await(func() bool { return t.phase.Load() != last })
-		last = t.phase.Load()
+		p.workers[worker].await(func() bool { return p.phase.Load() != last })
+		last = p.phase.Load()
 		if last.task == nil {
 			return
 		}
-		t.work(last, member)
+		p.work(last, worker)
 	}
 }
 
-func (t *Pool) work(p *phase, member int) {
-	if member >= len(p.shares) {
+// work does a worker's own share of a phase, and then what is left of the others.
+func (p *Pool) work(current *phase, worker int) {
+	if worker >= len(current.shares) {
 		return
 	}
 	var done int64
-	for i := range p.shares {
-		share := &p.shares[(member+i)%len(p.shares)]
-		for task := share.next.Add(1) - 1; task < share.end; task = share.next.Add(1) - 1 {
-			p.do(member, int(task))
+	for i := range current.shares {
+		share := &current.shares[(worker+i)%len(current.shares)]
+		for task, ok := share.take(); ok; task, ok = share.take() {
+			current.do(worker, task)
 			done++
 		}
 	}
-	if done > 0 && p.done.Add(done) == p.count {
-		t.members[0].rouse()
+	if done == 0 {
+		return
+	}
+	total := current.done.Add(done)
+	if total == current.count {
+		p.workers[0].notify()
 	}
 }
 
-func (p *phase) do(member, task int) {
+// do runs one task, and keeps its panic for the caller of Run.
+func (p *phase) do(worker, task int) {
 	defer func() {
-		if value := recover(); value != nil {
-			kept := value // Only a panic allocates.
+		value := recover()
+		if value != nil {
+			// The copy is what escapes to the heap, so a task that does not panic allocates nothing.
+			kept := value
 			p.panicked.CompareAndSwap(nil, &kept)
 		}
 	}()
-	p.task(member, task)
+	p.task(worker, task)
 }
 
-func (m *member) rouse() {
-	if m.asleep.Load() {
+// notify wakes a worker if it sleeps. Call it after making true what the worker awaits.
+func (w *worker) notify() {
+	if w.asleep.Load() {
 		select {
-		case m.wake <- struct{}{}:
+		case w.wake <- struct{}{}:
 		default:
 		}
 	}
 }
 
-func (m *member) await(ready func() bool) {
-	var since time.Time
+// await returns once ready is true. It spins for spinTime, and then sleeps until it is notified.
+func (w *worker) await(ready func() bool) {
+	var spinningSince time.Time
 	for spins := 1; !ready(); spins++ {
+		if spins%spinsPerClock != 0 {
+			continue
+		}
 		switch {
-		case spins%1024 != 0:
-		case since.IsZero():
-			since = time.Now()
-		case time.Since(since) < patience:
-			if m.crowded {
-				runtime.Gosched()
-			}
-		default:
-			// Whoever makes it ready after this store sees the store, and whoever did so before is seen.
-			m.asleep.Store(true)
-			if !ready() {
-				<-m.wake
-			}
-			m.asleep.Store(false)
-			since = time.Time{}
+		case spinningSince.IsZero():
+			spinningSince = time.Now()
+		case time.Since(spinningSince) >= spinTime:
+			w.sleep(ready)
+			spinningSince = time.Time{}
+		case w.crowded:
+			runtime.Gosched()
 		}
 	}
+}
+
+// sleep loses no notification: whoever makes ready true after the first store sees that store, and whoever did so
+// before is seen by the test.
+func (w *worker) sleep(ready func() bool) {
+	w.asleep.Store(true)
+	if !ready() {
+		<-w.wake
+	}
+	w.asleep.Store(false)
 }

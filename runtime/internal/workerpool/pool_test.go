@@ -13,10 +13,10 @@ func TestEachTaskRunsOnce(t *testing.T) {
 	defer pool.Close()
 	for count := range 300 {
 		if count%100 == 0 {
-			time.Sleep(5 * patience) // so that the helpers must be woken
+			time.Sleep(5 * spinTime) // so that the workers must be woken
 		}
 		var taken [size][]int
-		pool.Run(count, func(member, task int) { taken[member] = append(taken[member], task) })
+		pool.Run(count, func(worker, task int) { taken[worker] = append(taken[worker], task) })
 		all := slices.Concat(taken[:]...)
 		if slices.Sort(all); len(all) != count || len(slices.Compact(all)) != count {
 			t.Fatalf("%d tasks ran as %v", count, taken)
@@ -24,27 +24,27 @@ func TestEachTaskRunsOnce(t *testing.T) {
 	}
 }
 
-func TestMembersBeginWithTheirOwnShares(t *testing.T) {
+func TestWorkersBeginWithTheirOwnShares(t *testing.T) {
 	const size, each = 3, 4
 	pool := New(size)
 	defer pool.Close()
 	var taken [size][]int
 	var begun sync.WaitGroup
 	begun.Add(size)
-	pool.Run(size*each, func(member, task int) {
-		if taken[member] = append(taken[member], task); len(taken[member]) == 1 {
+	pool.Run(size*each, func(worker, task int) {
+		if taken[worker] = append(taken[worker], task); len(taken[worker]) == 1 {
 			begun.Done()
 			begun.Wait()
 		}
 	})
-	for member, tasks := range taken {
-		if tasks[0] != member*each {
-			t.Errorf("member %d took %v", member, tasks)
+	for worker, tasks := range taken {
+		if tasks[0] != worker*each {
+			t.Errorf("worker %d took %v", worker, tasks)
 		}
 	}
 }
 
-func TestHelperPanicReachesTheCaller(t *testing.T) {
+func TestWorkerPanicReachesTheCaller(t *testing.T) {
 	pool := New(2)
 	defer pool.Close()
 	defer func() {
@@ -53,8 +53,8 @@ func TestHelperPanicReachesTheCaller(t *testing.T) {
 		}
 	}()
 	helped := make(chan struct{}, 2)
-	pool.Run(2, func(member, _ int) {
-		if member == 0 {
+	pool.Run(2, func(worker, _ int) {
+		if worker == 0 {
 			<-helped
 			return
 		}

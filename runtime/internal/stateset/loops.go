@@ -1,8 +1,9 @@
 package stateset
 
-// The loops that run for every state. Each is a small function of its own, which Go keeps in registers, and is
-// compiled once for each of the usual numbers of words. Each takes a state's first word, then those in the middle,
-// then the last, so that the narrowest states have no inner loop.
+// These are the loops that run for every state. Each is a small function of its own, so that Go keeps its variables in
+// registers, and is compiled once for each of the usual numbers of words. Each takes a state's first word, then those in
+// the middle, then the last, so that the narrowest states have no inner loop. They check no bounds: their callers size
+// the slices.
 
 import (
 	"math/bits"
@@ -11,12 +12,12 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// width is a state of so many words, or of any number if it has none.
+// width selects the loops for states of so many words. The empty array selects those for any number.
 type width interface {
 	[0]uint64 | [1]uint64 | [2]uint64 | [3]uint64 | [4]uint64
 }
 
-// loops is those for one width.
+// loops holds the instances for one width.
 type loops struct {
 	hash    func(hashes, states []uint64, words int)
 	swap    func(cache []uint64, shift uint, states []uint64, changed []uint8, words int)
@@ -30,7 +31,9 @@ func loopsOf[W width]() loops {
 	return loops{hashStates[W], swapStates[W], compactStates[W], packStates[W], unpackStates[W], confirmPairs[W]}
 }
 
-var loopsByWords = [...]loops{loopsOf[[0]uint64](), loopsOf[[1]uint64](), loopsOf[[2]uint64](), loopsOf[[3]uint64](), loopsOf[[4]uint64]()}
+var loopsByWords = [...]loops{
+	loopsOf[[0]uint64](), loopsOf[[1]uint64](), loopsOf[[2]uint64](), loopsOf[[3]uint64](), loopsOf[[4]uint64](),
+}
 
 func loopsFor(words int) *loops {
 	if words >= len(loopsByWords) {
@@ -39,7 +42,7 @@ func loopsFor(words int) *loops {
 	return &loopsByWords[words]
 }
 
-// bytesOf is the size of a state, and a constant unless the width is any.
+// bytesOf is the size of a state. Given the size of a width other than the empty one, it folds to a constant.
 func bytesOf(fixed uintptr, words int) int {
 	if fixed == 0 {
 		return 8 * words
@@ -47,6 +50,7 @@ func bytesOf(fixed uintptr, words int) int {
 	return int(fixed)
 }
 
+// word is the word that lies at bytes after an address.
 func word(state unsafe.Pointer, at int) *uint64 { return (*uint64)(unsafe.Add(state, at)) }
 
 // hashStates mixes each state's words into hashBits bits, at the top of a word.
@@ -65,6 +69,7 @@ func hashStates[W width](hashes, states []uint64, words int) {
 	}
 }
 
+// fold mixes a word into a hash, by folding a 128-bit product in half.
 func fold(hash, word uint64) uint64 {
 	high, low := bits.Mul64(hash^word, oddB)
 	return high ^ low
@@ -97,11 +102,13 @@ func swapStates[W width](cache []uint64, shift uint, states []uint64, changed []
 
 // exchange stores a word, and returns the bits that changed.
 func exchange(place *uint64, value uint64) (difference uint64) {
-	difference, *place = *place^value, value
+	difference = *place ^ value
+	*place = value
 	return difference
 }
 
-// compactStates returns the states whose flag is 1. out may be states, and is as long.
+// compactStates returns, in out, the states whose flag is 1. Out must be as long as states, and may be the same slice.
+// Every state is copied and only the count depends on the flag, since a branch would be mispredicted.
 func compactStates[W width](out, states []uint64, keep []uint8, words int) []uint64 {
 	bytes := bytesOf(unsafe.Sizeof(*new(W)), words)
 	kept := 0
@@ -133,6 +140,7 @@ func packStates[W width](packed unsafe.Pointer, size int, states []uint64, words
 	}
 }
 
+// unpackStates fills states from packed ones that lie size bytes apart.
 func unpackStates[W width](states []uint64, packed unsafe.Pointer, size int, lastMask uint64, words int) {
 	bytes := bytesOf(unsafe.Sizeof(*new(W)), words)
 	for i := range 8 * len(states) / bytes {
@@ -145,7 +153,8 @@ func unpackStates[W width](states []uint64, packed unsafe.Pointer, size int, las
 	}
 }
 
-// pair is a packed state and its last byte, and a state that may be the same. All three are worth a prefetch.
+// pair is a packed state and an unpacked one that may be equal to it. It holds only addresses to prefetch, which is
+// why it has the last byte of the packed state too: that may lie in another cache line.
 type pair struct{ packed, lastByte, state unsafe.Pointer }
 
 // confirmPairs counts the pairs before the first whose states differ.

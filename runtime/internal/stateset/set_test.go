@@ -11,19 +11,19 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// model is a store that is plainly right.
+// model is a set that is plainly right.
 type model struct {
 	numbers map[[6]uint64]uint32
 	queue   []uint64
 }
 
-// add gives the same batches to a store and to the model, and compares the numbers.
-func (m *model) add(t *testing.T, s *Store, pool *workerpool.Pool, recent *Recent, round ...[]uint64) {
+// add gives the same batches to a set and to the model, and compares the numbers.
+func (m *model) add(t *testing.T, s *Set, pool *workerpool.Pool, cache *DuplicateCache, round ...[]uint64) {
 	t.Helper()
 	var batches []*Batch
 	for i, states := range round {
 		batches = append(batches, &Batch{States: slices.Clone(states)})
-		s.Sift(batches[i], recent)
+		s.Partition(batches[i], 0, cache)
 	}
 	if !s.Add(batches, pool) {
 		t.Fatal("out of memory")
@@ -38,26 +38,26 @@ func (m *model) add(t *testing.T, s *Store, pool *workerpool.Pool, recent *Recen
 			}
 			want = append(want, m.numbers[key])
 		}
-		if s.numbers && !slices.Equal(batches[i].Numbers, want) {
+		if s.reportsNumbers && !slices.Equal(batches[i].Numbers, want) {
 			t.Fatal("the numbers differ")
 		}
 	}
 }
 
-func (m *model) compare(t *testing.T, s *Store) {
+func (m *model) compare(t *testing.T, s *Set) {
 	t.Helper()
 	if !slices.Equal(s.Read(nil, 0, s.Len()), m.queue) {
 		t.Fatalf("the queues differ: %d states, want %d", s.Len(), len(m.numbers))
 	}
 }
 
-func newPair(t *testing.T, width int, numbers bool) (*Store, *model) {
+func newPair(t *testing.T, width int, numbers bool) (*Set, *model) {
 	budget := NewBudget(1 << 30)
 	t.Cleanup(budget.Close)
 	return New(budget, width, numbers, DefaultTuning), &model{numbers: map[[6]uint64]uint32{}}
 }
 
-func TestStoreIsAQueueOfFirstOccurrences(t *testing.T) {
+func TestSetIsAQueueOfFirstOccurrences(t *testing.T) {
 	pool := workerpool.New(3)
 	defer pool.Close()
 	rounds := 50
@@ -68,7 +68,7 @@ func TestStoreIsAQueueOfFirstOccurrences(t *testing.T) {
 		for _, numbers := range []bool{false, true} {
 			t.Run(fmt.Sprint(width, numbers), func(t *testing.T) {
 				s, m := newPair(t, width, numbers)
-				random, recent := rand.New(rand.NewPCG(1, uint64(width))), &Recent{}
+				random, cache := rand.New(rand.NewPCG(1, uint64(width))), &DuplicateCache{}
 				batch := func() (states []uint64) {
 					for range random.IntN(4000) {
 						if len(m.numbers) > 0 && random.IntN(3) == 0 {
@@ -86,9 +86,9 @@ func TestStoreIsAQueueOfFirstOccurrences(t *testing.T) {
 						s.Split(3, pool)
 					}
 					twice := batch()
-					m.add(t, s, pool, recent, twice, batch(), twice, batch())
+					m.add(t, s, pool, cache, twice, batch(), twice, batch())
 				}
-				m.add(t, s, pool, &Recent{}, slices.Collect(slices.Chunk(m.queue, 300*s.words))...)
+				m.add(t, s, pool, &DuplicateCache{}, slices.Collect(slices.Chunk(m.queue, 300*s.words))...)
 				m.compare(t, s)
 			})
 		}
@@ -118,12 +118,12 @@ func TestStatesWithOneHomeStayDistinct(t *testing.T) {
 	for i := range uint64(20_000) {
 		others = append(others, i)
 	}
-	m.add(t, s, nil, &Recent{}, crowd, crowd)
+	m.add(t, s, nil, &DuplicateCache{}, crowd, crowd)
 	if len(s.shards[0].spilled) == 0 {
 		t.Error("nothing spilled")
 	}
-	m.add(t, s, nil, &Recent{}, others)
-	m.add(t, s, nil, &Recent{}, crowd)
+	m.add(t, s, nil, &DuplicateCache{}, others)
+	m.add(t, s, nil, &DuplicateCache{}, crowd)
 	m.compare(t, s)
 }
 
@@ -144,9 +144,9 @@ func TestWideStatesWithOneHashStayDistinct(t *testing.T) {
 	staggered := slices.Concat(crowd[:4], others, crowd[2:4])
 	for _, numbers := range []bool{false, true} {
 		s, m := newPair(t, 128, numbers)
-		m.add(t, s, nil, &Recent{}, staggered)
-		m.add(t, s, nil, &Recent{}, slices.Concat(crowd[:400], crowd[:400]), crowd)
-		m.add(t, s, nil, &Recent{}, crowd, crowd, crowd, crowd)
+		m.add(t, s, nil, &DuplicateCache{}, staggered)
+		m.add(t, s, nil, &DuplicateCache{}, slices.Concat(crowd[:400], crowd[:400]), crowd)
+		m.add(t, s, nil, &DuplicateCache{}, crowd, crowd, crowd, crowd)
 		m.compare(t, s)
 	}
 }
@@ -183,7 +183,7 @@ func TestHashesAreRecoveredAtTheWidthLimit(t *testing.T) {
 			}
 		}
 		added := sh.addRemainders(want, make([]uint8, len(want)))
-		if got := slices.Sorted(slices.Values(sh.recover(make([]uint64, len(want)), 0, buckets))); sh.size != halfBucket || added != len(want) || !slices.Equal(got, want) {
+		if got := slices.Sorted(slices.Values(sh.hashesIn(make([]uint64, len(want)), 0, buckets))); sh.size != halfBucket || added != len(want) || !slices.Equal(got, want) {
 			t.Errorf("%d buckets, %d bits: added %d of %d, and recovered others", buckets, width, added, len(want))
 		}
 	}
@@ -196,7 +196,7 @@ func TestQueueSpansPages(t *testing.T) {
 		states = append(states, i, ^i, i%1000)
 	}
 	for part := range slices.Chunk(states, 3*50_000) {
-		m.add(t, s, nil, &Recent{}, part)
+		m.add(t, s, nil, &DuplicateCache{}, part)
 	}
 	m.compare(t, s)
 }
@@ -210,7 +210,7 @@ func TestBudgetIsKeptAndGivenBack(t *testing.T) {
 		for i := range 400 {
 			b.States = append(b.States, uint64(s.Len()+i))
 		}
-		s.Sift(b, &Recent{})
+		s.Partition(b, 0, &DuplicateCache{})
 	}
 	if _, peak := budget.Usage(); peak > limit || s.Len() < limit/48 {
 		t.Errorf("%d states took %d bytes", s.Len(), peak)

@@ -9,20 +9,20 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-func TestForgottenStatesAreNeverAddedAgain(t *testing.T) {
+func TestEvictedStatesAreNeverAddedAgain(t *testing.T) {
 	pool := workerpool.New(3)
 	defer pool.Close()
 	const rounds, noise = 200, 8
 	for _, c := range []struct {
 		width int
-		drift Gauge
-	}{{17, Gauge{8, 9, false}}, {64, Gauge{55, 9, true}}, {130, Gauge{60, 9, false}}, {330, Gauge{319, 9, true}}} {
+		drift ProgressMeasure
+	}{{17, ProgressMeasure{8, 9, false}}, {64, ProgressMeasure{55, 9, true}}, {130, ProgressMeasure{60, 9, false}}, {330, ProgressMeasure{319, 9, true}}} {
 		for _, numbers := range []bool{false, true} {
 			t.Run(fmt.Sprint(c, numbers), func(t *testing.T) {
 				s, m := newPair(t, c.width, numbers)
 				against := c.drift
 				against.Falling = !against.Falling
-				s.Watch([]Gauge{{0, noise, false}, against, c.drift})
+				s.OfferMeasures([]ProgressMeasure{{0, noise, false}, against, c.drift})
 				s.tryAt = 2000
 				random := rand.New(rand.NewPCG(2, uint64(c.width)))
 				around := func(readings ...uint64) (states []uint64) {
@@ -40,17 +40,17 @@ func TestForgottenStatesAreNeverAddedAgain(t *testing.T) {
 					if round == rounds/2 {
 						s.Split(3, pool)
 					}
-					m.add(t, s, pool, &Recent{}, around(round, round+1), around(round+1))
+					m.add(t, s, pool, &DuplicateCache{}, around(round, round+1), around(round+1))
 				}
-				if s.forgotten < s.Len()/2 {
-					t.Fatalf("%d of %d states were forgotten", s.forgotten, s.Len())
+				if s.evicted < s.Len()/2 {
+					t.Fatalf("%d of %d states were evicted", s.evicted, s.Len())
 				}
-				// First the very edge of the horizon, and then all that lies behind it.
-				m.add(t, s, pool, &Recent{}, around(rounds), around(s.furthest))
-				if s.forgotten != 0 {
-					t.Errorf("%d states are still forgotten", s.forgotten)
+				// First the very sweep line, and then all that lies behind it.
+				m.add(t, s, pool, &DuplicateCache{}, around(rounds), around(s.line))
+				if s.evicted != 0 {
+					t.Errorf("%d states are still evicted", s.evicted)
 				}
-				m.add(t, s, pool, &Recent{}, append([]uint64{}, m.queue...))
+				m.add(t, s, pool, &DuplicateCache{}, append([]uint64{}, m.queue...))
 				m.compare(t, s)
 			})
 		}
