@@ -6,7 +6,7 @@ import "github.com/fgc/fgc/runtime/machine"
 
 // Finding is a failure that takes the whole graph to see.
 type Finding struct {
-	// Site is what Rest raised or tagged (settled, stuck, or a fault in a settled), and -1 for a goal or eventually.
+	// Site is the check site that fails at rest (settled, stuck, or a fault in a settled), and -1 for a goal or eventually.
 	Site int
 	// Property is the goal or eventually, with its failing arguments, and -1 where there is a Site.
 	Property int
@@ -40,7 +40,7 @@ type Lasso struct {
 	Exits []Exit
 }
 
-// Step is the outcome with the index Outcome among those that the Steps routine notes for the state From.
+// Step is the outcome with the index Outcome among those that the Steps routine gives for the state From.
 type Step struct {
 	From    []uint64
 	Outcome int

@@ -1,5 +1,5 @@
 // Package liveness judges what takes the whole state graph to see: resting sets, goals and eventuallys.
-// Every pass is linear in the graph, but for the refinement of fair marks, and none recurses.
+// Every pass is linear in the graph, but for the refinement that fair marks need, and none recurses.
 package liveness
 
 import (
@@ -14,7 +14,7 @@ import (
 
 // Result is what Check found.
 type Result struct {
-	// Findings has those of the resting sets by site, then those of goal and eventually by property.
+	// Findings has those of the resting sets by check site, then those of goal and eventually by property.
 	Findings []witness.Finding
 	// NotJudged lists the goals and eventuallys, in Schema.Properties, that a cut or a cancellation left open.
 	NotJudged []int
@@ -26,29 +26,31 @@ type Result struct {
 // If ctx ends first, it returns what was settled by then, and the context's error.
 func Check(ctx context.Context, m *machine.Machine, g *Graph, threads int) (*Result, error) {
 	c := &checker{m: m, g: g, ctx: ctx, fairMarks: hasFairMarks(m.Schema)}
-	c.reversed = sync.OnceValue(func() *reversal { return reverse(ctx, g) })
+	c.reversed = sync.OnceValue(func() *reversedGraph { return reverse(ctx, g) })
 	result := &Result{Cover: make([]uint8, len(m.CoveragePoints))}
-	var jobs []job
-	var resting []witness.Finding
+
+	var jobs []*job
 	if m.Routines[machine.Rest] != nil {
-		jobs = append(jobs, job{1, func(p *pass, _ int) { resting = p.judgeResting() }})
+		jobs = append(jobs, &job{count: 1, run: func(p *pass, _ int) { result.Findings = p.judgeResting() }})
 	}
 	var verdicts []*verdict
 	for i := range m.Properties {
-		if needsGraph(&m.Properties[i]) {
-			v := &verdict{property: i, state: noState}
-			verdicts = append(verdicts, v)
-			if !g.Cut {
-				jobs = append(jobs, job{m.Properties[i].Params.Count, v.judge})
-			}
+		if !needsGraph(&m.Properties[i]) {
+			continue
+		}
+		v := &verdict{property: i, state: noState}
+		verdicts = append(verdicts, v)
+		if !g.Cut {
+			jobs = append(jobs, &job{count: m.Properties[i].Params.Count, run: v.judge})
 		}
 	}
 	passes := c.runAll(jobs, threads)
-	result.Findings = resting
+
 	for _, v := range verdicts {
 		judged := v.judged == m.Properties[v.property].Params.Count
 		if judged && v.state != noState {
-			judged = passes[0].try(func() { result.Findings = append(result.Findings, v.explain(passes[0])) })
+			p := passes[0]
+			judged = p.try(func() { result.Findings = append(result.Findings, v.explain(p)) })
 		}
 		if !judged {
 			result.NotJudged = append(result.NotJudged, v.property)
@@ -68,23 +70,31 @@ func Check(ctx context.Context, m *machine.Machine, g *Graph, threads int) (*Res
 
 // Footprint bounds the bytes that Check needs beside the graph. Much of it is touched only by very deep graphs.
 func (g *Graph) Footprint(s *machine.Schema, threads int) int64 {
-	states, edges := int64(g.states), g.count
-	const perPass, perRefinement, perReversedState, perReversedEdge = 17, 20, 8, 4
+	const (
+		perPass          = 17 // a state's flags, and its rank and stack entries in a componentFinder
+		perRefinement    = 20 // a second componentFinder, and the lists of states still to refine
+		perReversedState = 8
+		perReversedEdge  = 4
+	)
+	states := int64(g.states)
 	passes := 1
 	perState := int64(perPass)
 	shared := int64(0)
 	for i := range s.Properties {
-		if property := &s.Properties[i]; needsGraph(property) {
-			passes += min(property.Params.Count, threads)
-			if property.Within >= 0 {
-				shared = states*perReversedState + edges*perReversedEdge
-			}
-			if property.Kind == machine.KindEventually && hasFairMarks(s) {
-				perState = perPass + perRefinement
-			}
+		property := &s.Properties[i]
+		if !needsGraph(property) {
+			continue
+		}
+		passes += min(property.Params.Count, threads)
+		if property.Within >= 0 {
+			shared = states*perReversedState + g.edgeCount*perReversedEdge
+		}
+		if property.Kind == machine.KindEventually && hasFairMarks(s) {
+			perState = perPass + perRefinement
 		}
 	}
-	return shared + int64(max(1, min(passes, threads)))*states*perState
+	passes = max(1, min(passes, threads))
+	return shared + int64(passes)*states*perState
 }
 
 func needsGraph(p *machine.Property) bool {
@@ -100,50 +110,59 @@ type checker struct {
 	m         *machine.Machine
 	g         *Graph
 	ctx       context.Context
-	reversed  func() *reversal
-	fairMarks bool
+	reversed  func() *reversedGraph // builds it on first use
+	fairMarks bool                  // the model has a fair mark, and so strong fairness constraints
 }
 
-// job is count independent passes over the graph.
+// job is some independent passes over the graph, such as one for each instance of a property.
 type job struct {
 	count int
 	run   func(p *pass, index int)
+	taken atomic.Int64
 }
 
-func (c *checker) runAll(jobs []job, threads int) []*pass {
+// take claims the next index, if any is left.
+func (j *job) take() (index int, ok bool) {
+	index = int(j.taken.Add(1)) - 1
+	return index, index < j.count
+}
+
+// runAll does the jobs on up to threads goroutines, and returns their passes, of which there is at least one.
+func (c *checker) runAll(jobs []*job, threads int) []*pass {
 	total := 0
 	for _, j := range jobs {
 		total += j.count
 	}
 	passes := make([]*pass, max(1, min(threads, total)))
-	taken := make([]atomic.Int64, len(jobs))
 	var group sync.WaitGroup
 	for i := range passes {
 		p := c.newPass()
 		passes[i] = p
 		group.Go(func() {
-			p.try(func() {
-				for k, j := range jobs {
-					for index := int(taken[k].Add(1)) - 1; index < j.count; index = int(taken[k].Add(1)) - 1 {
-						p.poll()
-						j.run(p, index)
-					}
-				}
-			})
+			p.try(func() { p.runJobs(jobs) })
 		})
 	}
 	group.Wait()
 	return passes
 }
 
-// verdict gathers the instances of a goal or eventually, and keeps the one that fails nearest.
+func (p *pass) runJobs(jobs []*job) {
+	for _, j := range jobs {
+		for index, ok := j.take(); ok; index, ok = j.take() {
+			p.poll()
+			j.run(p, index)
+		}
+	}
+}
+
+// verdict gathers the instances of a goal or eventually, and keeps the one that fails nearest to the start.
 type verdict struct {
 	property int
 
 	mutex    sync.Mutex
-	judged   int
-	state    uint32
-	instance int
+	judged   int    // how many instances have been judged
+	state    uint32 // the first state from which one fails, or noState
+	instance int    // the first that fails from there
 }
 
 func (v *verdict) judge(p *pass, instance int) {
@@ -155,7 +174,8 @@ func (v *verdict) judge(p *pass, instance int) {
 	defer v.mutex.Unlock()
 	v.judged++
 	if state < v.state || state == v.state && instance < v.instance {
-		v.state, v.instance = state, instance
+		v.state = state
+		v.instance = instance
 	}
 }
 
@@ -163,11 +183,15 @@ func (v *verdict) judge(p *pass, instance int) {
 func (v *verdict) explain(p *pass) witness.Finding {
 	property := &p.m.Properties[v.property]
 	args, _ := ArgumentsAt(property.Params, v.instance)
-	finding := witness.Finding{Site: -1, Property: v.property, Args: args, State: int(p.firstFailure(v.property, args))}
+	state := p.firstFailure(v.property, args)
+	if state != v.state {
+		panic("liveness: a property was judged differently the second time")
+	}
+	finding := witness.Finding{Site: -1, Property: v.property, Args: args, State: int(state)}
 	if property.Kind == machine.KindGoal {
-		finding.Trap = p.trap(v.state)
+		finding.Trap = p.trap(state)
 	} else {
-		finding.Lasso = p.lasso(v.state)
+		finding.Lasso = p.lasso(state)
 	}
 	return finding
 }

@@ -12,59 +12,63 @@ import (
 
 const maxExits = 5
 
-// habits is what a cycle does, and what it could do all along.
-type habits struct {
-	states   int
-	possible map[duty]int  // by taker: in how many of the states
-	done     map[duty]bool // the takers that move, and the marks that they make
+// cycleSummary says what a cycle does and what it could do, as if every transition and mark were fair.
+type cycleSummary struct {
+	states    int
+	enabledIn map[constraint]int  // for each weak constraint, in how many of the states
+	taken     map[constraint]bool // the constraints, weak and strong, that the cycle takes
 }
 
-func (p *pass) habitsOf(states []uint32, cycle []move) *habits {
-	h := &habits{states: len(states), possible: map[duty]int{}, done: map[duty]bool{}}
-	var takers []duty
+// summarise describes a cycle through some states, or with no cycle the one state where a path stops.
+func (p *pass) summarise(states []uint32, cycle []move) *cycleSummary {
+	summary := &cycleSummary{states: len(states), enabledIn: map[constraint]int{}, taken: map[constraint]bool{}}
+	var enabled []constraint
 	for i, s := range states {
 		outcomes := p.labels.outcomes(s)
 		if len(cycle) > 0 {
-			taken := &outcomes[cycle[i].index]
-			h.done[p.labels.taker(taken)] = true
-			for _, mark := range taken.Marks {
-				h.done[p.labels.making(taken, mark)] = true
+			step := &outcomes[cycle[i].index]
+			summary.taken[p.labels.weakConstraint(step)] = true
+			for _, mark := range step.Marks {
+				summary.taken[p.labels.strongConstraint(step, mark)] = true
 			}
 		}
-		takers = takers[:0]
+		enabled = enabled[:0]
 		for k := range outcomes {
-			takers = append(takers, p.labels.taker(&outcomes[k]))
+			enabled = append(enabled, p.labels.weakConstraint(&outcomes[k]))
 		}
-		slices.Sort(takers)
-		for _, taker := range slices.Compact(takers) {
-			h.possible[taker]++
+		slices.Sort(enabled)
+		for _, c := range slices.Compact(enabled) {
+			summary.enabledIn[c]++
 		}
 	}
-	return h
+	return summary
 }
 
-// exits lists the ways off a cycle, or out of the state where a path stops, one for each kind of step.
+// exits lists the best ways off a cycle, or out of the state where a path stops, one for each kind of step.
 func (p *pass) exits(end uint32, cycle []move) []witness.Exit {
 	states := []uint32{end}
-	for _, m := range cycle[min(1, len(cycle)):] {
-		states = append(states, m.from)
+	for i := 1; i < len(cycle); i++ {
+		states = append(states, cycle[i].from)
 	}
 	p.flag(states, onCycle)
-	var h *habits
+	var summary *cycleSummary // made at the first exit, since it steps every state
 	best := map[string]witness.Exit{}
 	for at, s := range states {
 		p.tick()
 		for i, e := range p.g.edges(s) {
-			escapes := p.flags[e.to]&doomed == 0
 			if !noCrash.admits(e) || p.flags[e.to]&onCycle != 0 {
 				continue
 			}
-			if h == nil {
-				h = p.habitsOf(states, cycle)
+			if summary == nil {
+				summary = p.summarise(states, cycle)
 			}
 			outcome := &p.labels.outcomes(s)[i]
-			exit := witness.Exit{Step: witness.Step{p.g.words(s), i}, At: at, Escapes: escapes}
-			p.prescribe(&exit, outcome, owedStep.admits(e), h)
+			exit := witness.Exit{
+				Step:    witness.Step{From: p.g.words(s), Outcome: i},
+				At:      at,
+				Escapes: p.flags[e.to]&doomed == 0,
+			}
+			p.suggestFairness(&exit, outcome, fairStep.admits(e), summary)
 			kind := fmt.Sprint(outcome.Transition, outcome.PC, outcome.Marks)
 			if known, ok := best[kind]; !ok || compareExits(exit, known) < 0 {
 				best[kind] = exit
@@ -75,30 +79,46 @@ func (p *pass) exits(end uint32, cycle []move) []witness.Exit {
 	return exits[:min(len(exits), maxExits)]
 }
 
-// prescribe works out which declarations would make the path unfair for ignoring an exit.
-func (p *pass) prescribe(exit *witness.Exit, outcome *machine.Outcome, owed bool, h *habits) {
-	exit.FairTransition, exit.FairMark = -1, -1
-	if !owed {
+// suggestFairness works out which declarations would make the path unfair for ignoring an exit.
+func (p *pass) suggestFairness(exit *witness.Exit, outcome *machine.Outcome, isFair bool, cycle *cycleSummary) {
+	exit.FairTransition = -1
+	exit.FairMark = -1
+	if !isFair {
 		exit.FairTransition = outcome.Transition
 	}
-	taker := p.labels.taker(outcome)
-	exit.NeedsMark = h.done[taker] || h.possible[taker] < h.states
+	// Weak fairness is not enough if the cycle takes the constraint some other way, or does not always enable it.
+	weak := p.labels.weakConstraint(outcome)
+	exit.NeedsMark = cycle.taken[weak] || cycle.enabledIn[weak] < cycle.states
 	if !exit.NeedsMark {
 		return
 	}
 	for _, mark := range outcome.Marks {
-		if !h.done[p.labels.making(outcome, mark)] {
+		if !cycle.taken[p.labels.strongConstraint(outcome, mark)] {
 			exit.FairMark = mark
 			return
 		}
 	}
 }
 
-// compareExits puts first those that end the trouble, and then those that take the least declaring.
+// compareExits puts first those after which the target is sure, and then those that need the fewest edits.
 func compareExits(a, b witness.Exit) int {
-	cost := func(e witness.Exit) uint64 {
-		return 4*machine.Bit(!e.Escapes) +
-			machine.Bit(e.FairTransition >= 0) + machine.Bit(e.NeedsMark) + machine.Bit(e.NeedsMark && e.FairMark < 0)
+	return cmp.Or(
+		cmp.Compare(machine.Bit(!a.Escapes), machine.Bit(!b.Escapes)),
+		cmp.Compare(editsFor(a), editsFor(b)),
+		cmp.Compare(a.At, b.At),
+		cmp.Compare(a.Outcome, b.Outcome))
+}
+
+// editsFor counts the changes to the model that an exit suggests.
+func editsFor(exit witness.Exit) (edits int) {
+	if exit.FairTransition >= 0 {
+		edits++
 	}
-	return cmp.Or(cmp.Compare(cost(a), cost(b)), cmp.Compare(a.At, b.At), cmp.Compare(a.Outcome, b.Outcome))
+	if exit.NeedsMark {
+		edits++
+	}
+	if exit.NeedsMark && exit.FairMark < 0 {
+		edits++
+	}
+	return edits
 }

@@ -7,43 +7,45 @@ import (
 	"github.com/fgc/fgc/runtime/witness"
 )
 
-// judgeGoal flags the states that reach the target in at most bound steps, or at all if bound is negative.
+// A goal says that from every state with the premise, some path without a crash reaches the target. In CTL that is
+// AG(premise => EF target), and it is judged by reachability backwards from the target.
+
+// judgeGoal returns the first state with the premise that cannot reach the target in at most bound steps, or at all
+// if bound is negative. It returns noState if there is none.
 func (p *pass) judgeGoal(bound int) uint32 {
 	if bound < 0 {
-		p.spreadBack()
+		p.flagReaching()
 	} else {
-		p.spreadBackWithin(bound)
+		p.flagReachingWithin(bound)
 	}
-	return p.nearest(premise|reaches, premise)
+	return p.firstState(stateFilter{mask: premise | reaches, want: premise})
 }
 
-func (p *pass) spreadBack() {
+// flagReaching flags at least those states with the premise that reach the target.
+func (p *pass) flagReaching() {
 	// A few sweeps in the order of memory usually settle everything, and together cost about as much as the
 	// components, which finish the job if they do not.
 	const sweeps = 8
-	for sweep, open := 0, p.g.states; sweep < sweeps; sweep++ {
-		before := open
-		open = p.sweepBack(sweep%2 == 0)
-		if open == 0 || open == before {
+	unflagged := p.g.states
+	for sweep := range sweeps {
+		before := unflagged
+		unflagged = p.sweepReaching(sweep%2 == 0)
+		if unflagged == 0 || unflagged == before {
 			return
 		}
 	}
-	p.finder.reset(reaches, 0)
-	visit := func(members []uint32) {
-		if p.leadsTo(members, noCrash, reaches) {
+	p.finder.reset(lacking(reaches))
+	p.visitFromPremises(noCrash, func(members []uint32) {
+		if p.hasEdgeTo(members, noCrash, reaches) {
 			p.flag(members, reaches)
 		}
-	}
-	for s := p.g.states - 1; s >= 0; s-- {
-		if p.flags[s]&premise != 0 {
-			p.finder.from(uint32(s), noCrash, visit)
-		}
-	}
+	})
 }
 
-// sweepBack flags each state that is a target or has a flagged successor, and counts the others.
-func (p *pass) sweepBack(deepestFirst bool) (open int) {
+// sweepReaching flags each state that is a target or has a flagged successor, and counts the others.
+func (p *pass) sweepReaching(deepestFirst bool) (unflagged int) {
 	flags := p.flags
+	leadsOn := func(e edge) bool { return flags[e.to]&(reaches|target) != 0 && noCrash.admits(e) }
 	for s := range flags {
 		if deepestFirst {
 			s = len(flags) - 1 - s
@@ -52,19 +54,19 @@ func (p *pass) sweepBack(deepestFirst bool) (open int) {
 			continue
 		}
 		p.tick()
-		if flags[s]&target != 0 || slices.ContainsFunc(p.g.edges(uint32(s)), func(e edge) bool {
-			return flags[e.to]&(reaches|target) != 0 && noCrash.admits(e)
-		}) {
+		if flags[s]&target != 0 || slices.ContainsFunc(p.g.edges(uint32(s)), leadsOn) {
 			flags[s] |= reaches
 		} else {
-			open++
+			unflagged++
 		}
 	}
-	return open
+	return unflagged
 }
 
-func (p *pass) spreadBackWithin(bound int) {
+// flagReachingWithin searches breadth first from the targets, over reversed edges, for bound levels.
+func (p *pass) flagReachingWithin(bound int) {
 	back := p.reversed()
+	// This does not return if a cancellation left back nil.
 	p.poll()
 	p.finder.allocate()
 	queue := p.finder.stack[:0]
@@ -89,18 +91,18 @@ func (p *pass) spreadBackWithin(bound int) {
 	}
 }
 
-// reversal lists each state's predecessors without a crash. Only `within` needs it.
-type reversal struct {
+// reversedGraph lists the predecessors of each state s, crashes aside, as sources[first[s]:first[s+1]]. Only a goal
+// with a bound needs it.
+type reversedGraph struct {
 	first   []int
 	sources []uint32
 }
 
-// reverse returns nil if ctx ends.
-func reverse(ctx context.Context, g *Graph) *reversal {
-	first := make([]int, g.states+1)
-	eachEdge := func(visit func(from, to uint32)) bool {
+// reverse is a counting sort of the edges by where they lead. It returns nil if ctx ends.
+func reverse(ctx context.Context, g *Graph) *reversedGraph {
+	eachEdge := func(visit func(from, to uint32)) (finished bool) {
 		for s := range uint32(g.states) {
-			if s%4096 == 0 && ctx.Err() != nil {
+			if s%ticksPerPoll == 0 && ctx.Err() != nil {
 				return false
 			}
 			for _, e := range g.edges(s) {
@@ -111,44 +113,61 @@ func reverse(ctx context.Context, g *Graph) *reversal {
 		}
 		return true
 	}
-	if !eachEdge(func(_, to uint32) { first[to]++ }) {
+	first := make([]int, g.states+1)
+	count := func(_, to uint32) { first[to]++ }
+	if !eachEdge(count) {
 		return nil
 	}
+	// Each entry becomes the end of its state's list, and filling that list backwards brings it to the start.
 	for s := range g.states {
 		first[s+1] += first[s]
 	}
 	sources := make([]uint32, first[g.states])
-	if !eachEdge(func(from, to uint32) { first[to]--; sources[first[to]] = from }) {
+	place := func(from, to uint32) {
+		first[to]--
+		sources[first[to]] = from
+	}
+	if !eachEdge(place) {
 		return nil
 	}
-	return &reversal{first, sources}
+	return &reversedGraph{first, sources}
 }
 
-// trap explains why the goal just judged fails from a state.
+// trap explains why the goal just judged fails from a state. Either the target is too far, or the state leads to a
+// bottom component, which no step leaves.
 func (p *pass) trap(from uint32) *witness.Trap {
 	p.finder.allocate()
-	if path, ok := p.shortestPath(from, noCrash, 0, 0, p.arrivesAt(target)); ok {
+	if path, found := p.shortestPath(from, noCrash, everyState, p.arrivesAt(target)); found {
 		return &witness.Trap{Needs: len(path)}
 	}
-	p.finder.reset(0, 0)
-	p.finder.from(from, noCrash, func(members []uint32) {
+	p.finder.reset(everyState)
+	p.finder.visitFrom(from, noCrash, func(members []uint32) {
 		if !p.finder.hasExit(members, noCrash) {
 			p.flag(members, stays)
 		}
 	})
-	path, entry := p.pathToStay(from, noCrash, 0, 0)
+	path, entry := p.pathToStay(from, noCrash, everyState)
 	members := p.componentOf(entry, noCrash)
-	trap := &witness.Trap{Size: len(members), Distance: len(path), State: p.g.words(entry)}
-	moves := make([]bool, len(p.m.Transitions))
-	for _, s := range members {
+	return &witness.Trap{
+		Size:        len(members),
+		Distance:    len(path),
+		State:       p.g.words(entry),
+		Transitions: p.transitionsIn(members),
+	}
+}
+
+// transitionsIn lists, ascending, the transitions that can move in any of some states.
+func (p *pass) transitionsIn(states []uint32) (transitions []int) {
+	canMove := make([]bool, len(p.m.Transitions))
+	for _, s := range states {
 		for _, outcome := range p.labels.outcomes(s) {
-			moves[outcome.Transition] = true
+			canMove[outcome.Transition] = true
 		}
 	}
-	for transition, can := range moves {
+	for transition, can := range canMove {
 		if can {
-			trap.Transitions = append(trap.Transitions, transition)
+			transitions = append(transitions, transition)
 		}
 	}
-	return trap
+	return transitions
 }

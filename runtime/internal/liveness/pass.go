@@ -9,37 +9,63 @@ import (
 // pass is one goroutine's memory, reused from one instance of a property to the next.
 type pass struct {
 	*checker
-	worker    *machine.Worker
-	states    []uint64
-	flags     []uint8
-	finder    componentFinder
-	refiner   componentFinder
-	labels    labeller
-	unpaid    []duty
-	work      int
+	worker  *machine.Worker
+	states  []uint64 // the input of the last routine called
+	flags   []uint8  // by state
+	finder  componentFinder
+	refiner componentFinder // finds components within one that finder is visiting
+	labels  labeller
+	starved []constraint // scratch for keepStarved
+
+	ticks     int
 	cancelled bool
 }
 
-// A state's flags. The first two are the tags of Judge.
+// These are a state's flags. The first two are the tags of Judge.
 const (
 	premise = machine.TagPremise
 	target  = machine.TagTarget
-	reaches = 1 << 2 // some path leads from here to a goal's target, soon enough
-	stays   = 1 << 3 // a fair path can stop here, or go round a cycle through here, without an eventually's target
-	doomed  = 1 << 4 // a path without the target leads from here to a state that stays
-	within  = 1 << 5 // in the component that is being explained
-	waiting = 1 << 6 // a path without the target leads here from the premise
-	onCycle = 1 << 7 // on the cycle that is being explained
+
+	// For a goal: some path leads from here to the target, soon enough.
+	reaches = 1 << 2
+	// For an eventually: a fair path can stop here, or go round a cycle through here, without the target.
+	// For a goal that is being explained: this state is in a trap.
+	stays = 1 << 3
+	// A path without the target leads from here to a state that stays.
+	doomed = 1 << 4
+	// This state is in the component that is being explained.
+	inComponent = 1 << 5
+	// A path without the target leads here from the premise.
+	waiting = 1 << 6
+	// This state is on the cycle that is being explained.
+	onCycle = 1 << 7
 )
+
+// stateFilter selects the states whose flags, under mask, are want.
+type stateFilter struct{ mask, want uint8 }
+
+var (
+	everyState = stateFilter{}
+	// No flags can match this.
+	noStates = stateFilter{mask: 0, want: 1}
+)
+
+func having(flags uint8) stateFilter { return stateFilter{mask: flags, want: flags} }
+
+func lacking(flags uint8) stateFilter { return stateFilter{mask: flags} }
+
+func (f stateFilter) admits(flags uint8) bool { return flags&f.mask == f.want }
 
 func (c *checker) newPass() *pass {
 	p := &pass{checker: c, worker: c.m.NewWorker()}
 	p.worker.OnPoll = p.poll
-	p.finder.pass, p.refiner.pass, p.labels.pass = p, p, p
+	p.finder.pass = p
+	p.refiner.pass = p
+	p.labels = labeller{pass: p, numbers: map[string]constraint{}, stepped: noState}
 	return p
 }
 
-// cancellation unwinds a pass, through the model's routines if need be.
+// cancellation is the panic that unwinds a pass, through the model's routines if need be.
 type cancellation struct{}
 
 func (p *pass) poll() {
@@ -48,21 +74,24 @@ func (p *pass) poll() {
 	}
 }
 
+const ticksPerPoll = 4096
+
 // tick polls now and then. Every loop over states calls it.
 func (p *pass) tick() {
-	p.work++
-	if p.work%4096 == 0 {
+	p.ticks++
+	if p.ticks%ticksPerPoll == 0 {
 		p.poll()
 	}
 }
 
-// try reports whether work ran to its end.
+// try calls work, and reports whether it ran to its end without being cancelled.
 func (p *pass) try(work func()) (finished bool) {
 	defer func() {
-		if r := recover(); r == (cancellation{}) {
+		value := recover()
+		if value == (cancellation{}) {
 			p.cancelled = true
-		} else if r != nil {
-			panic(r)
+		} else if value != nil {
+			panic(value)
 		}
 	}()
 	work()
@@ -73,13 +102,15 @@ func (p *pass) try(work func()) (finished bool) {
 func (p *pass) call(routine machine.RoutineID, from, to int) *machine.Worker {
 	p.states = p.g.Read(p.states[:0], from, to)
 	w := p.worker
-	w.Tags, w.Events = w.Tags[:0], w.Events[:0]
+	w.Tags = w.Tags[:0]
+	w.Events = w.Events[:0]
 	w.ClearViolations()
 	p.m.Routines[routine](w, p.states)
 	return w
 }
 
-// firstFailure judges one instance of a goal or eventually, and returns the nearest state from which it fails.
+// firstFailure judges one instance of a goal or eventually. It returns the first state from which that fails, or
+// noState, and leaves the flags that explain why.
 func (p *pass) firstFailure(index int, args machine.Value) uint32 {
 	property := &p.m.Properties[index]
 	p.judgeStates(index, args)
@@ -87,6 +118,7 @@ func (p *pass) firstFailure(index int, args machine.Value) uint32 {
 		return p.judgeGoal(property.Within)
 	}
 	if !property.LeadsTo {
+		// A plain eventually is about the paths from the initial states alone.
 		for s := p.g.Initial; s < len(p.flags); s++ {
 			p.flags[s] &^= premise
 		}
@@ -102,15 +134,24 @@ func (p *pass) judgeStates(property int, args machine.Value) {
 	copy(p.worker.Reg[machine.RegArgs:p.m.SharedWords], args.Words)
 	for from := 0; from < p.g.states; from += batch {
 		p.poll()
-		for _, tag := range p.call(machine.Judge, from, min(from+batch, p.g.states)).Tags {
+		w := p.call(machine.Judge, from, min(from+batch, p.g.states))
+		for _, tag := range w.Tags {
 			p.flags = append(p.flags, uint8(tag))
 		}
 	}
+	if len(p.flags) != p.g.states {
+		panic("liveness: Judge did not give each state one tag")
+	}
 }
 
-// nearest finds the first state whose flags, under mask, are want.
-func (p *pass) nearest(mask, want uint8) uint32 {
-	return uint32(slices.IndexFunc(p.flags, func(flags uint8) bool { return flags&mask == want }))
+// firstState returns the first state that a filter admits, or noState.
+func (p *pass) firstState(filter stateFilter) uint32 {
+	for state, flags := range p.flags {
+		if filter.admits(flags) {
+			return uint32(state)
+		}
+	}
+	return noState
 }
 
 func (p *pass) flag(states []uint32, flag uint8) {
@@ -119,8 +160,8 @@ func (p *pass) flag(states []uint32, flag uint8) {
 	}
 }
 
-// leadsTo reports whether an edge leads from one of the states to one with the flag.
-func (p *pass) leadsTo(states []uint32, follow filter, flag uint8) bool {
+// hasEdgeTo reports whether a followed edge leads from one of the states to one with the flag.
+func (p *pass) hasEdgeTo(states []uint32, follow edgeFilter, flag uint8) bool {
 	for _, s := range states {
 		for _, e := range p.g.edges(s) {
 			if follow.admits(e) && p.flags[e.to]&flag != 0 {
@@ -129,4 +170,14 @@ func (p *pass) leadsTo(states []uint32, follow filter, flag uint8) bool {
 		}
 	}
 	return false
+}
+
+// visitFromPremises visits each component of open states that a state with the premise reaches. Most edges lead to
+// later states, so by starting from the last, most components are found without descending.
+func (p *pass) visitFromPremises(follow edgeFilter, visit func(members []uint32)) {
+	for s := p.g.states - 1; s >= 0; s-- {
+		if p.flags[s]&premise != 0 {
+			p.finder.visitFrom(uint32(s), follow, visit)
+		}
+	}
 }

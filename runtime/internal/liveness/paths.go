@@ -13,10 +13,10 @@ func (p *pass) arrivesAt(flag uint8) arrival {
 	return func(_ move, to uint32) bool { return p.flags[to]&flag != 0 }
 }
 
-// shortestPath finds the edges of a path of at least one step, through states whose flags under mask are want.
+// shortestPath searches breadth first for a path of at least one step, through the states that a filter admits.
 // It borrows the finder's memory and leaves it blank, so that the next search costs only as much as it visits.
-func (p *pass) shortestPath(from uint32, follow filter, mask, want uint8, arrives arrival) ([]move, bool) {
-	cameFrom := p.finder.rank // 1 plus the state from which each was first reached
+func (p *pass) shortestPath(from uint32, follow edgeFilter, through stateFilter, arrives arrival) ([]move, bool) {
+	cameFrom := p.finder.rank // 1 plus the state from which each was first reached, or 0
 	if !p.finder.blank {
 		clear(cameFrom)
 		p.finder.blank = true
@@ -31,17 +31,11 @@ func (p *pass) shortestPath(from uint32, follow filter, mask, want uint8, arrive
 		p.tick()
 		s := queue[head]
 		for i, e := range p.g.edges(s) {
-			if !follow.admits(e) || p.flags[e.to]&mask != want {
+			if !follow.admits(e) || !through.admits(p.flags[e.to]) {
 				continue
 			}
 			if last := (move{s, uint32(i)}); arrives(last, e.to) {
-				path := []move{last}
-				for ; s != from; s = cameFrom[s] - 1 {
-					index := slices.IndexFunc(p.g.edges(cameFrom[s]-1), func(e edge) bool { return e.to == s && follow.admits(e) })
-					path = append(path, move{cameFrom[s] - 1, uint32(index)})
-				}
-				slices.Reverse(path)
-				return path, true
+				return p.retrace(from, last, follow, cameFrom), true
 			}
 			if cameFrom[e.to] == 0 && e.to != from {
 				cameFrom[e.to] = s + 1
@@ -52,19 +46,35 @@ func (p *pass) shortestPath(from uint32, follow filter, mask, want uint8, arrive
 	return nil, false
 }
 
-// pathToStay leads to the nearest state that stays, of which there must be one.
-func (p *pass) pathToStay(from uint32, follow filter, mask, want uint8) (path []move, end uint32) {
+// retrace returns the path by which shortestPath came from a state to its last move.
+func (p *pass) retrace(from uint32, last move, follow edgeFilter, cameFrom []uint32) []move {
+	path := []move{last}
+	for state := last.from; state != from; {
+		parent := cameFrom[state] - 1
+		index := slices.IndexFunc(p.g.edges(parent), func(e edge) bool { return e.to == state && follow.admits(e) })
+		path = append(path, move{parent, uint32(index)})
+		state = parent
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// pathToStay returns a shortest path, which may be empty, to a state that stays.
+func (p *pass) pathToStay(from uint32, follow edgeFilter, through stateFilter) (path []move, end uint32) {
 	if p.flags[from]&stays != 0 {
 		return nil, from
 	}
-	path, _ = p.shortestPath(from, follow, mask, want, p.arrivesAt(stays))
+	path, found := p.shortestPath(from, follow, through, p.arrivesAt(stays))
+	if !found {
+		panic("liveness: a failing state leads to none that stays")
+	}
 	return path, p.g.to(path[len(path)-1])
 }
 
 // componentOf lists a state's component among the states that stay.
-func (p *pass) componentOf(state uint32, follow filter) (component []uint32) {
-	p.finder.reset(stays, stays)
-	p.finder.from(state, follow, func(members []uint32) {
+func (p *pass) componentOf(state uint32, follow edgeFilter) (component []uint32) {
+	p.finder.reset(having(stays))
+	p.finder.visitFrom(state, follow, func(members []uint32) {
 		if members[0] == state {
 			component = slices.Clone(members)
 		}

@@ -86,7 +86,7 @@ func TestRestingSetsAgainstTheirDefinition(t *testing.T) {
 	for seed := range uint64(randomWorlds) {
 		d := randomWorld(seed, machine.KindGoal)
 		rests := func(s int, spoils func(facts) bool) bool {
-			members := d.bottom(s, d.owed)
+			members := d.bottom(s, d.isFairStep)
 			return members != nil && !slices.ContainsFunc(members, func(s int) bool { return d.facts(s).leak || spoils(d.facts(s)) })
 		}
 		want := []int{
@@ -95,7 +95,7 @@ func TestRestingSetsAgainstTheirDefinition(t *testing.T) {
 		}
 		findings := d.check(t)
 		for site, state := range want {
-			if got := stateOf(findings, site); got != state || got >= 0 && findings[site].Resting != len(d.bottom(got, d.owed)) {
+			if got := stateOf(findings, site); got != state || got >= 0 && findings[site].Resting != len(d.bottom(got, d.isFairStep)) {
 				t.Fatalf("seed %d, site %d: got %+v, want state %d", seed, site, findings[site], state)
 			}
 		}
@@ -137,7 +137,7 @@ func TestGoalsAgainstTheirDefinition(t *testing.T) {
 func (d *world) isFair(states []int, taken []arc) bool {
 	for _, s := range states {
 		for _, a := range d.arcs(s) {
-			if !d.owed(a) {
+			if !d.isFairStep(a) {
 				continue
 			}
 			same := func(b arc) bool { return b.transition == a.transition }

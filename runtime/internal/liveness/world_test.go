@@ -34,7 +34,7 @@ const (
 // unkeyedMover has a key that "did not fit".
 const unkeyedTransition = 0
 
-func (d *world) owed(a arc) bool { return d.fair[a.transition] && !a.crash }
+func (d *world) isFairStep(a arc) bool { return d.fair[a.transition] && !a.crash }
 
 func (d *world) machine() *machine.Machine {
 	none := machine.RecordOf("")
