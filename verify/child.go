@@ -19,17 +19,20 @@ func runExplorer(ctx context.Context, path string, options Options) (*report.Rep
 	child.Stderr = &complaints
 	in, inErr := child.StdinPipe()
 	out, outErr := child.StdoutPipe()
-	if err := errors.Join(inErr, outErr, child.Start()); err != nil {
+	startErr := child.Start()
+	if err := errors.Join(inErr, outErr, startErr); err != nil {
 		return nil, fmt.Errorf("starting the explorer: %w", err)
 	}
 	err := json.NewEncoder(in).Encode(options.Options)
-	defer context.AfterFunc(ctx, func() { in.Close() })()
+	ignoreContext := context.AfterFunc(ctx, func() { in.Close() })
+	defer ignoreContext()
 
 	var message standalone.Message
-	for decoder := json.NewDecoder(out); err == nil && message.Report == nil; {
+	decoder := json.NewDecoder(out)
+	for err == nil && message.Report == nil {
 		err = decoder.Decode(&message)
 		if err == nil && message.Report == nil && message.Progress != nil {
-			tell(options.Progress, *message.Progress)
+			notify(options.Progress, *message.Progress)
 		}
 	}
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/fgc/fgc/runtime/report"
 )
 
-// longestPinned is the most steps that a scenario spells out, as inputs or as a comment.
+// longestPinned is the most steps that a scenario writes out, as inputs or as a comment.
 const longestPinned = 100
 
 // AsScenarios writes findings as scenarios that expect them, each checked by playing it. A finding gets the inputs

@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -46,8 +47,8 @@ type Options struct {
 
 const (
 	// A search that ends within this many states, and this long, takes less time than optimising its program would.
-	glanceStates = 1000
-	glanceTime   = 15 * time.Millisecond
+	firstPassStates = 1000
+	firstPassTime   = 15 * time.Millisecond
 	// lookAfter is how long a search runs before a cached explorer is looked for. Starting one costs about as much.
 	lookAfter = 15 * time.Millisecond
 	// A search is worth a build past this many states, or past this long if its steps are slow.
@@ -62,41 +63,53 @@ func (m *Model) Run(ctx context.Context, options Options) (*report.Report, error
 		return m.interpret(ctx, options)
 	case Compiled:
 		return m.runCompiled(ctx, options)
-	default:
+	case Auto, "":
 		return m.runAuto(ctx, options)
 	}
+	return nil, fmt.Errorf("there is no engine %q", options.Engine)
 }
 
 func (m *Model) interpret(ctx context.Context, options Options) (*report.Report, error) {
 	return m.search(ctx, m.Machine(), options)
 }
 
-// glance is the report of a model so small that it needs no optimising, or else nil.
-func (m *Model) glance(ctx context.Context, options Options) *report.Report {
-	if options.MaxStates > 0 && options.MaxStates <= glanceStates || options.MaxTime > 0 && options.MaxTime <= glanceTime {
+// unoptimisedFirstPass searches briefly on the unoptimised program. It returns the report if the model is so small that
+// this finishes, and otherwise nil.
+func (m *Model) unoptimisedFirstPass(ctx context.Context, options Options) *report.Report {
+	// The caller's own cap must not be mistaken for this pass's.
+	fewerStates := options.MaxStates > 0 && options.MaxStates <= firstPassStates
+	lessTime := options.MaxTime > 0 && options.MaxTime <= firstPassTime
+	if fewerStates || lessTime {
 		return nil
 	}
-	options.MaxStates = glanceStates
-	options.MaxTime = glanceTime
+	options.MaxStates = firstPassStates
+	options.MaxTime = firstPassTime
 	options.Progress = nil
-	if r, err := m.search(ctx, m.UnoptimisedMachine(), options); err == nil && (r.Stopped == "" || r.Stopped == report.StoppedAtFirst) {
+	r, err := m.search(ctx, m.UnoptimisedMachine(), options)
+	if err == nil && (r.Stopped == "" || r.Stopped == report.StoppedAtFirst) {
 		return r
 	}
 	return nil
 }
 
+// search explores one of the model's machines in this process.
 func (m *Model) search(ctx context.Context, stepped *machine.Machine, options Options) (*report.Report, error) {
-	return standalone.Search{
-		Options: options.Options, Machine: stepped, Engine: string(Interpreted), Progress: options.Progress,
+	search := standalone.Search{
+		Options:  options.Options,
+		Machine:  stepped,
 		Fallback: func() *machine.Machine { return m.Fallback().Machine() },
-	}.Run(ctx)
+		Engine:   string(Interpreted),
+		Progress: options.Progress,
+	}
+	return search.Run(ctx)
 }
 
+// runCompiled searches in the model's explorer, which it builds unless it is cached.
 func (m *Model) runCompiled(ctx context.Context, options Options) (*report.Report, error) {
 	var err error
 	path, cached := buildcache.Cached(m.Schema)
 	if !cached {
-		tell(options.Status, "building the explorer")
+		notify(options.Status, "building the explorer")
 		path, err = buildcache.Build(ctx, m.Program)
 	}
 	var r *report.Report
@@ -110,8 +123,10 @@ func (m *Model) runCompiled(ctx context.Context, options Options) (*report.Repor
 	return r, err
 }
 
+// runAuto tries ever faster engines, each of which costs more to start: the unoptimised program, the optimised one,
+// and an explorer. Each begins afresh.
 func (m *Model) runAuto(ctx context.Context, options Options) (*report.Report, error) {
-	if r := m.glance(ctx, options); r != nil {
+	if r := m.unoptimisedFirstPass(ctx, options); r != nil {
 		return r, nil
 	}
 	start := time.Now()
@@ -127,9 +142,10 @@ func (m *Model) runAuto(ctx context.Context, options Options) (*report.Report, e
 	case err != nil && ctx.Err() != nil:
 		return partial, nil //nolint:nilerr // the interrupt ended the explorer before it could report
 	case err != nil:
-		tell(options.Warn, "starting again in process: "+err.Error())
+		notify(options.Warn, "starting again in process: "+err.Error())
 		return m.interpret(ctx, options)
 	case r.States < partial.States && (r.Stopped == report.StoppedInterrupt || r.Stopped == report.StoppedByTime):
+		// The explorer was stopped before it had caught up, so the first search says more.
 		partial.Stopped = r.Stopped
 		return partial, nil
 	}
@@ -146,7 +162,7 @@ func (m *Model) interpretUntilBuilt(ctx context.Context, options Options) (r *re
 		if p.States > buildAfterStates || p.Elapsed > buildAfterTime {
 			provedLarge()
 		}
-		tell(options.Progress, p)
+		notify(options.Progress, p)
 	}
 	m.Machine() // so that optimising does not count towards lookAfter
 	var builder sync.WaitGroup
@@ -179,12 +195,13 @@ func (m *Model) awaitExplorer(ctx context.Context, large <-chan struct{}, warn f
 	}
 	path, err := buildcache.Build(ctx, m.Program)
 	if err != nil && ctx.Err() == nil {
-		tell(warn, "going on in process, which is slower: "+err.Error())
+		notify(warn, "going on in process, which is slower: "+err.Error())
 	}
 	return path
 }
 
-func tell[T any](listener func(T), news T) {
+// notify calls a listener, unless it is nil.
+func notify[T any](listener func(T), news T) {
 	if listener != nil {
 		listener(news)
 	}

@@ -31,7 +31,8 @@ func (m *Model) Test(ctx context.Context, pattern string, options Options) (*rep
 	}
 	results := make([]report.Scenario, len(chosen))
 	for i, player := range players {
-		if results[i], err = player.play(ctx, options); err != nil {
+		results[i], err = player.play(ctx, options)
+		if err != nil {
 			return nil, fmt.Errorf("scenario %s: %w", chosen[i].Name, err)
 		}
 	}

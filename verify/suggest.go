@@ -55,7 +55,7 @@ func (m *Model) Suggest(ctx context.Context, flow string, options Options) (stri
 	return strings.Join(texts, "\n"), nil
 }
 
-// twoInputs spells one or two starts of a flow with different arguments, first those that the first initial state
+// twoInputs formats one or two starts of a flow with different arguments, first those that the first initial state
 // allows.
 func twoInputs(stepper *machine.Stepper, flow int) (inputs []string) {
 	transition := stepper.Transitions[flow]

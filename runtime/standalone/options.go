@@ -65,7 +65,8 @@ func parseAmount(text string, step float64, want string) (int64, error) {
 	scale := 1.0
 	for i, unit := range []string{"K", "M", "G", "T"} {
 		if number, ok := strings.CutSuffix(strings.ToUpper(text), unit); ok {
-			text, scale = number, math.Pow(step, float64(i+1))
+			text = number
+			scale = math.Pow(step, float64(i+1))
 			break
 		}
 	}

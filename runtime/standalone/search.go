@@ -32,7 +32,8 @@ func (s Search) Run(ctx context.Context) (*report.Report, error) {
 	start := time.Now()
 	result := explore.Run(ctx, m, options)
 	if result.RedoWithoutSymmetry && s.Fallback != nil {
-		m, options.MaxTime = s.Fallback(), TimeLeft(s.MaxTime, start)
+		m = s.Fallback()
+		options.MaxTime = TimeLeft(s.MaxTime, start)
 		result = explore.Run(ctx, m, options)
 	}
 	if result.RedoWithoutSymmetry {
@@ -43,7 +44,12 @@ func (s Search) Run(ctx context.Context) (*report.Report, error) {
 	}
 	r := report.New(m, result, report.Options{States: s.States})
 	if s.Stats {
-		r.Effort = &report.Effort{Engine: s.Engine, Threads: result.Threads, Seconds: time.Since(start).Seconds(), Memory: result.Memory}
+		r.Effort = &report.Effort{
+			Engine:  s.Engine,
+			Threads: result.Threads,
+			Seconds: time.Since(start).Seconds(),
+			Memory:  result.Memory,
+		}
 	}
 	return r, nil
 }

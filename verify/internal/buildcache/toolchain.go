@@ -53,7 +53,8 @@ func compile(ctx context.Context, work string, main []byte, level string) (strin
 	if err := writeModule(work, main); err != nil {
 		return "", fmt.Errorf("writing the explorer's source: %w", err)
 	}
-	if work, err = filepath.Abs(work); err != nil {
+	work, err = filepath.Abs(work)
+	if err != nil {
 		return "", err
 	}
 	// With -trimpath Go's own cache serves every work folder. Debug information would double the time to link.

@@ -8,19 +8,19 @@ import (
 	"github.com/fgc/fgc/internal/flowtest"
 )
 
-func TestAGlanceGivesTheSameReportOrNone(t *testing.T) {
-	if mustLoad(t, endless).glance(t.Context(), Options{}) != nil {
-		t.Error("a glance reported on a large model")
+func TestTheFirstPassGivesTheSameReportOrNone(t *testing.T) {
+	if mustLoad(t, endless).unoptimisedFirstPass(t.Context(), Options{}) != nil {
+		t.Error("a first pass reported on a large model")
 	}
 	for _, file := range flowtest.Files(t, "../examples", "../internal/authoring/templates", "../testdata/cases") {
 		m, _ := Load(Source{Path: file.Name})
 		if m == nil {
 			continue
 		}
-		// A glance also gives up when the machine is busy, so nothing says that it must report.
-		if glanced := m.glance(t.Context(), Options{}); glanced != nil {
+		// A first pass also gives up when the machine is busy, so nothing says that it must report.
+		if first := m.unoptimisedFirstPass(t.Context(), Options{}); first != nil {
 			whole, err := m.Run(t.Context(), Options{Engine: Interpreted})
-			if diff := cmp.Diff(whole, glanced); err != nil || diff != "" {
+			if diff := cmp.Diff(whole, first); err != nil || diff != "" {
 				t.Errorf("%s: %v\n%s", file.Name, err, diff)
 			}
 		}
