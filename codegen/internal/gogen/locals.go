@@ -171,6 +171,8 @@ func (f *function) variable(v *ir.Var) *jen.Statement {
 	case ir.Shared:
 		f.shared = v
 		return jen.Id("reg")
+	case ir.Local:
+		// findLocals has named it.
 	}
 	return jen.Id(f.places[place{v: v}].name)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/fgc/fgc/codegen/internal/ir"
 	"github.com/fgc/fgc/runtime/machine"
@@ -105,8 +106,9 @@ func (g *formulaGenerator) leaf() Formula {
 }
 
 var (
+	arithmetic  = []ir.Op{ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Rem, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr}
 	comparisons = []ir.Op{ir.Eq, ir.Ne, ir.Lt, ir.Le, ir.Below}
-	binaryOps   = append([]ir.Op{ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Rem, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr}, comparisons...)
+	binaryOps   = slices.Concat(arithmetic, comparisons)
 	unaryOps    = []ir.Op{ir.OnesCount, ir.BitLen, ir.TrailingZeros}
 )
 

@@ -42,18 +42,24 @@ func (g *generator) simple() *ir.Stmt {
 	changed := ir.Binary(ir.Ne, word(g.locals[0]), word(g.state))
 	switch g.IntN(kinds) {
 	case 0, 1:
-		return &ir.Stmt{Kind: ir.Emit, Var: pick(g, g.locals[0], g.locals[0], g.locals[4], g.state), X: pick(g, ir.Int(1), changed, g.cond(1))}
+		emitted := pick(g, g.locals[0], g.locals[0], g.locals[4], g.state)
+		return &ir.Stmt{Kind: ir.Emit, Var: emitted, X: pick(g, ir.Int(1), changed, g.cond(1))}
 	case 2:
-		return &ir.Stmt{Kind: ir.Cover, ID: g.IntN(points - 3), X: pick(g, ir.Int(1), g.cond(1)), Y: pick(g, ir.Int(0), g.small(0))}
+		point := g.IntN(points - 3)
+		return &ir.Stmt{Kind: ir.Cover, ID: point, X: pick(g, ir.Int(1), g.cond(1)), Y: pick(g, ir.Int(0), g.small(0))}
 	case 3:
-		return pick(g, &ir.Stmt{Kind: ir.Clear, Var: pick(g, g.locals...)}, &ir.Stmt{Kind: ir.Copy, Var: g.locals[0], Src: g.state},
+		return pick(g,
+			&ir.Stmt{Kind: ir.Clear, Var: pick(g, g.locals...)},
+			&ir.Stmt{Kind: ir.Copy, Var: g.locals[0], Src: g.state},
 			&ir.Stmt{Kind: ir.Copy, Var: g.locals[1], Src: g.locals[2]})
 	case 4:
 		return &ir.Stmt{Kind: ir.If, X: g.cond(1), Body: []*ir.Stmt{{Kind: ir.Violate, ID: g.IntN(sites)}}}
 	case 11:
 		return &ir.Stmt{Kind: ir.Tag, X: ir.Binary(ir.And, g.expr(2), ir.Int(machine.Ones(32)))}
 	case 12:
-		return &ir.Stmt{Kind: ir.Event, Event: machine.EventDetail, ID: g.IntN(9), Var: pick(g, nil, pick(g, g.locals...), g.shared)}
+		id := g.IntN(9)
+		value := pick(g, nil, pick(g, g.locals...), g.shared)
+		return &ir.Stmt{Kind: ir.Event, Event: machine.EventDetail, ID: id, Var: value}
 	case 13:
 		if len(g.funcs) > 0 && !g.exploring && len(g.indexes) == 0 {
 			return &ir.Stmt{Kind: ir.Call, Func: pick(g, g.funcs...)}
@@ -70,7 +76,10 @@ func (g *generator) compound(depth int) []*ir.Stmt {
 		return []*ir.Stmt{{Kind: ir.If, X: guard, Body: append([]*ir.Stmt{g.store(use)}, g.body(0)...)}}
 	case n == 1:
 		guard := g.cond(0)
-		return []*ir.Stmt{{Kind: ir.If, X: guard, Body: g.body(0)}, {Kind: ir.If, X: ir.Binary(ir.And, guard, g.cond(0)), Body: g.body(0)}}
+		return []*ir.Stmt{
+			{Kind: ir.If, X: guard, Body: g.body(0)},
+			{Kind: ir.If, X: ir.Binary(ir.And, guard, g.cond(0)), Body: g.body(0)},
+		}
 	case n < 6 || g.plain:
 		defer func(plain bool) { g.plain = plain }(g.plain)
 		g.plain = g.plain || n < 4

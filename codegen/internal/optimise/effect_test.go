@@ -29,7 +29,8 @@ func lowered(t testing.TB, path string, read load.Reader) *ir.Program {
 
 func census(f *ir.Func, counts map[ir.Kind]int) map[ir.Kind]int {
 	ir.Walk(f.Body, func(s *ir.Stmt) {
-		if counts[s.Kind]++; s.Kind == ir.Call {
+		counts[s.Kind]++
+		if s.Kind == ir.Call {
 			census(s.Func, counts)
 		}
 	})
@@ -74,7 +75,7 @@ func TestWhatIsLeftOfExpand(t *testing.T) {
 		got := census(optimise.ForCompiler(program).Routines[machine.Expand], map[ir.Kind]int{})
 		for kind, want := range c.want {
 			if got[kind] != want {
-				t.Errorf("%s: %d statements of kind %d, want %d", name, got[kind], kind, want)
+				t.Errorf("%s: %d statements of kind %s, want %d", name, got[kind], kind, want)
 			}
 		}
 	}
