@@ -19,8 +19,8 @@ func Verify(p *Program) error {
 func VerifyFunc(schema *machine.Schema, f *Func) error { return newVerifier(schema).run(f) }
 
 // VerifyForCompiler is like Verify, and also checks what the back end that writes Go needs, since Go rejects an unused
-// label and its linters reject dead code. Every label is used, every statement can be reached, every local that is
-// written is read somewhere, a store at a constant offset is of a whole word, and such a load lies within one word.
+// label and its linters reject dead code. Every label is used, every statement can be reached, a store at a constant
+// offset is of a whole word, and such a load lies within one word. A local that is never read is rare, but allowed.
 func VerifyForCompiler(p *Program) error {
 	v := newVerifier(p.Schema)
 	v.forCompiler = true

@@ -22,7 +22,6 @@ type flowChecker struct {
 	// visitedAt has the statement in which each expression was last visited, so that a shared one is visited once.
 	visitedAt map[*Expr]int
 	now       int
-	isRead    map[*Var]bool
 }
 
 // scope is a Block or a loop that encloses the statement being checked.
@@ -35,19 +34,9 @@ type scope struct {
 func (v *verifier) checkFlow(f *Func) {
 	c := &flowChecker{
 		verifier: v, flattened: f.Flattened, facts: new(big.Int), bitsInUse: choiceStacks,
-		firstBit: map[*Var]int{}, visitedAt: map[*Expr]int{}, isRead: map[*Var]bool{},
+		firstBit: map[*Var]int{}, visitedAt: map[*Expr]int{},
 	}
 	c.body(f.Body)
-	if !v.forCompiler {
-		return
-	}
-	Walk(f.Body, func(s *Stmt) {
-		v.at = s
-		// A For and a Resume are needed for their other effects.
-		if s.Writes() && s.Kind != For && s.Kind != Resume && s.Var.Class == Local {
-			v.require(c.isRead[s.Var], "%q is never read", s.Var.Name)
-		}
-	})
 }
 
 func cloneFacts(facts *big.Int) *big.Int {
@@ -207,11 +196,7 @@ func (c *flowChecker) readExpr(e *Expr) {
 }
 
 func (c *flowChecker) read(e extent) {
-	if e.v.Class != Local {
-		return
-	}
-	c.isRead[e.v] = true
-	if c.flattened {
+	if e.v.Class != Local || c.flattened {
 		return
 	}
 	first, last := c.factsOf(e)

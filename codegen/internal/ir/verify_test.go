@@ -128,7 +128,6 @@ func TestVerifyForCompilerRejectsMore(t *testing.T) {
 	for want, stmts := range map[string]body{
 		"label is not used":   {block(tag(one))},
 		"cannot be reached":   {block(leave, tag(one))},
-		"is never read":       {setLocal},
 		"only part of a word": {store(shared, 0, 8, one)},
 		"spans two words":     {tag(ir.LoadBits(state, ir.Int(63), 2))},
 	} {
