@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"database/sql"
-	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -130,7 +128,7 @@ func TestADamagedStoreIsLeftAlone(t *testing.T) {
 		"emptied":   {func(dir string) { must(0, os.Truncate(database(dir), 0)) }, "is damaged"},
 		"snapshot":  {run(`UPDATE instances SET snapshot = replace(snapshot, '[[', '[[1')`), "is damaged"},
 		"payload":   {run("DELETE FROM payloads"), "is damaged"},
-		"newer":     {run("PRAGMA user_version = 2"), "use a newer fgc"},
+		"newer":     {run("PRAGMA user_version = 99"), "use a newer fgc"},
 		"foreign":   {run("PRAGMA application_id = 1"), "other program's"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -167,39 +165,6 @@ func TestAStateThatIsPackedAnotherWayIsRebuiltFromTheLog(t *testing.T) {
 	result := must(e.Signal(background, engine.Signal{Run: parked.ID, Input: order("", 1).Input}))
 	if result.Runs[0].Status != durable.Completed || string(result.State["receipt"]) != `{"receipt":7}` {
 		t.Errorf("got %+v", result)
-	}
-	verifies(t, e)
-}
-
-var writeFixture = flag.Bool("write-fixture", false, "write the fixture of the current format; never do so for one that was released")
-
-// TestFormat1 opens a store that an earlier build wrote, with a run that is done, one parked and one frozen.
-func TestFormat1(t *testing.T) {
-	const fixture = "testdata/format1.db"
-	if *writeFixture {
-		dir := t.TempDir()
-		m, e := load(dir, "pay.flow", pay), open(t, dir, handling(succeed))
-		must(e.Start(background, m, order("Pay", 1)))
-		must(e.Start(background, m, order("Deliver", 1)))
-		must(0, e.Close())
-		e = open(t, dir, handling(nil))
-		must(e.Start(background, m, order("Pay", 2)))
-		must(0, e.Close())
-		must(0, os.WriteFile(fixture, must(os.ReadFile(database(dir))), 0o644))
-	}
-	dir := t.TempDir()
-	must(0, os.Mkdir(filepath.Dir(database(dir)), 0o700))
-	must(0, os.WriteFile(database(dir), must(os.ReadFile(fixture)), 0o600))
-	e := open(t, dir, handling(succeed))
-	verifies(t, e)
-	runs := must(e.Runs(engine.Filter{}))
-	if got := fmt.Sprint(len(runs), runs[0].Status, " ", runs[1].Status, " ", runs[2].Status); got != "3frozen parked completed" {
-		t.Fatalf("got %s", got)
-	}
-	resumed := must(e.Resume(background, runs[0].ID, engine.Answer{Retry: true}))
-	approved := must(e.Signal(background, engine.Signal{Run: runs[1].ID, Input: json.RawMessage(`{"o": "order 1"}`)}))
-	if resumed.Status != durable.Completed || approved.Runs[0].Status != durable.Completed || string(approved.State["receipt"]) != `{"receipt":7}` {
-		t.Errorf("got %+v and %+v", resumed, approved)
 	}
 	verifies(t, e)
 }

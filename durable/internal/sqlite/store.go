@@ -20,33 +20,8 @@ import (
 	"github.com/fgc/fgc/durable/host"
 )
 
-// Version is the format that this package reads and writes.
-const Version = 1
-
 // File is the database's name within a store's folder.
 const File = "runs.db"
-
-// applicationID is "fgcr", in the database's header.
-const applicationID = 0x66676372
-
-// The key of a payload or an entry is its instance's id above 32 bits of its handle or Seq. A key of two columns
-// would cost each commit a second tree, or without a rowid make each search read its neighbours' bodies.
-const schema = `
-CREATE TABLE models (id TEXT PRIMARY KEY, hash TEXT NOT NULL, source BLOB NOT NULL);
-CREATE TABLE verdicts (hash TEXT, checker TEXT, verdict TEXT NOT NULL, PRIMARY KEY (hash, checker)) WITHOUT ROWID;
-CREATE TABLE instances (
-  id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, model TEXT NOT NULL,
-  seq INTEGER NOT NULL, crc INTEGER NOT NULL, snapshot BLOB NOT NULL);
-CREATE TABLE payloads (key INTEGER PRIMARY KEY, crc INTEGER NOT NULL, body BLOB NOT NULL);
-CREATE TABLE entries (key INTEGER PRIMARY KEY, hash TEXT NOT NULL, body BLOB NOT NULL);
-CREATE TABLE runs (
-  number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, instance INTEGER NOT NULL, flow TEXT NOT NULL,
-  status TEXT NOT NULL, reason TEXT NOT NULL, request TEXT, digest TEXT NOT NULL,
-  first INTEGER NOT NULL, last INTEGER NOT NULL, started INTEGER NOT NULL, updated INTEGER NOT NULL);
-CREATE UNIQUE INDEX runs_by_request ON runs (request) WHERE request IS NOT NULL;
-CREATE INDEX runs_by_instance ON runs (instance);
-CREATE INDEX runs_by_status ON runs (status);
-`
 
 // The errors that callers tell apart.
 var (
@@ -84,35 +59,31 @@ func Open(dir string, relaxed bool) (_ *Store, err error) {
 	if err := os.MkdirAll(filepath.Join(s.dir, leaseFolder), 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the store: %w", err)
 	}
-	if err := s.create(); err != nil {
+	if err := s.prepare(); err != nil {
 		return nil, s.explain(err)
 	}
-	s.db, err = connect(s.path(), relaxed)
+	s.db, err = connect(s.path(), "mode=rw", relaxed)
 	if err != nil {
 		return nil, s.explain(err)
 	}
 	s.db.SetMaxIdleConns(16)
-	err = s.checkFormat()
-	if err == nil {
-		err = s.openWriter(s.db)
-	}
-	if err != nil {
+	if err := s.openWriter(s.db); err != nil {
 		s.db.Close()
 		return nil, s.explain(err)
 	}
 	return s, nil
 }
 
-func connect(path string, relaxed bool) (*sql.DB, error) {
+func connect(path, mode string, relaxed bool) (*sql.DB, error) {
 	synchronous := "synchronous(FULL)"
 	if relaxed {
 		synchronous = "synchronous(NORMAL)"
 	}
 	pragmas := []string{"busy_timeout(60000)", synchronous, fmt.Sprintf("fullfsync(%t)", !relaxed)}
-	query := url.Values{"mode": {"rw"}, "_pragma": pragmas}
+	query := url.Values{"_pragma": pragmas}
 	// A path that begins with a drive letter needs a slash before it too.
 	urlPath := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
-	address := url.URL{Scheme: "file", Path: urlPath, RawQuery: query.Encode()}
+	address := url.URL{Scheme: "file", Path: urlPath, RawQuery: mode + "&" + query.Encode()}
 	return sql.Open("sqlite", address.String())
 }
 
@@ -121,14 +92,31 @@ func (s *Store) Dir() string { return s.dir }
 
 func (s *Store) path() string { return filepath.Join(s.dir, File) }
 
-// create makes the database if there is none. It appears whole or not at all, so that an empty file is damage:
-// to take it for a new store would forget which calls have been made.
-func (s *Store) create() error {
+// prepare leaves a database of the newest format in the folder. One process at a time does so.
+func (s *Store) prepare() error {
 	lock := flock.New(filepath.Join(s.dir, leaseFolder, "open"))
 	if err := lock.Lock(); err != nil {
 		return err
 	}
 	defer lock.Close()
+	if err := s.create(); err != nil {
+		return err
+	}
+	db, err := connect(s.path(), "mode=rw", false)
+	if err != nil {
+		return err
+	}
+	version, err := readFormat(db)
+	err = errors.Join(err, db.Close())
+	if err != nil || version == Version {
+		return err
+	}
+	return migrate(s.path(), version)
+}
+
+// create makes the database if there is none. It appears whole or not at all, so that an empty file is damage:
+// to take it for a new store would forget which calls have been made.
+func (s *Store) create() error {
 	info, err := os.Stat(s.path())
 	if err == nil && info.Size() == 0 {
 		return damage("the file is empty")
@@ -145,14 +133,11 @@ func (s *Store) create() error {
 	if err := os.WriteFile(draft, nil, 0o600); err != nil {
 		return err
 	}
-	db, err := connect(draft, false)
+	db, err := connect(draft, "mode=rw", false)
 	if err != nil {
 		return err
 	}
-	const script = `PRAGMA journal_mode = MEMORY;
-		BEGIN; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT;
-		PRAGMA journal_mode = WAL`
-	_, err = db.Exec(fmt.Sprintf(script, schema, applicationID, Version))
+	_, err = db.Exec("PRAGMA journal_mode = MEMORY;" + migration(0) + "PRAGMA journal_mode = WAL")
 	err = errors.Join(err, db.Close())
 	if err != nil {
 		return err
@@ -168,20 +153,6 @@ func (s *Store) hideFromGit() {
 	if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) {
 		_ = os.WriteFile(path, []byte("/"+File+"*\n/"+leaseFolder+"/\n"), 0o666)
 	}
-}
-
-func (s *Store) checkFormat() error {
-	var id, version int
-	err := s.db.QueryRow("SELECT * FROM pragma_application_id, pragma_user_version").Scan(&id, &version)
-	switch {
-	case err != nil:
-		return err
-	case id != applicationID:
-		return errors.New("it is some other program's database")
-	case version != Version:
-		return fmt.Errorf("it has format %d, and this fgc reads format %d: use a newer fgc", version, Version)
-	}
-	return nil
 }
 
 // Close waits for the commit in progress.
