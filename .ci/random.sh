@@ -7,11 +7,13 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 go test -c -o "$work/difftest" .
 
+run() { "$work/difftest" -test.timeout 15m -test.run "$@"; }
+
 half=5000
-"$work/difftest" -test.run GeneratedModels -first 0 -seeds $half &
+run GeneratedModels -first 0 -seeds $half &
 first=$!
 status=0
-"$work/difftest" -test.run GeneratedModels -first $half -seeds $half || status=1
+run GeneratedModels -first $half -seeds $half || status=1
 wait $first || status=1
-"$work/difftest" -test.run GeneratedCode -seeds 300 || status=1
+run GeneratedCode -seeds 300 || status=1
 exit $status

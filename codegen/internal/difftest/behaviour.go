@@ -70,11 +70,25 @@ func (g *generator) signature(prefix string) (*callable, string) {
 
 func (g *generator) body(header string, count int) {
 	g.braces(header, func() {
+		g.cleanUp()
 		g.statements(count, pick(g, 1, 1, 2))
+		if g.theme == control && g.mayFail && g.chance(30) {
+			g.braces("either", g.fail)
+			g.line("or {}")
+		}
 		if g.result != nil {
 			g.returnStatement()
 		}
 	})
+}
+
+// cleanUp may begin a flow or proc with deferred calls, where they are sure to be reached.
+func (g *generator) cleanUp() {
+	if g.calls && g.theme == control && g.chance(35) {
+		for range g.between(1, 2) {
+			g.deferral(0)
+		}
+	}
 }
 
 // afterwards writes a condition that may look at a block's result and at the state before it.
@@ -182,6 +196,7 @@ func (g *generator) declareFlow() {
 	g.history = false
 	g.calls = true
 	g.braces(header, func() {
+		g.cleanUp()
 		body := func() {
 			g.callStatement(0)
 			g.statements(g.IntN(4)+2*int(machine.Bit(g.theme == control)), pick(g, 1, 1, 2))

@@ -177,17 +177,19 @@ func (s *subject) stopsAgree() error {
 	if s.result.States < 2 {
 		return nil
 	}
-	capped := search(s.plain, explore.Options{Threads: 2, Stress: true, MaxStates: s.result.States / 2})
+	limit := s.result.States - 1
+	capped := search(s.plain, explore.Options{Threads: 1, MaxStates: limit})
 	if capped.Stop != explore.StateCap {
-		return mismatchf("cap", "a search of half the states ends as %v", capped.Stop)
+		return mismatchf("cap", "a search that is one state short ends as %v", capped.Stop)
 	}
 	for i := range capped.Findings {
 		name := nameOf(&capped.Findings[i])
 		if _, expected := s.findings[name]; !expected && !s.moot(name) {
-			return mismatchf("cap", "a search of half the states finds %s", name)
+			return mismatchf("cap", "a search that is one state short finds %s", name)
 		}
 	}
-	return nil
+	// The sample of a stopped search is its whole queue, so this compares the order of the states too.
+	return s.sameResult("queue", s.plain, explore.Options{Threads: 3, Stress: true, MaxStates: limit}, capped)
 }
 
 // optimised runs a pipeline, and verifies the IR at every stage.

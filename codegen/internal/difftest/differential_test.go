@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,9 @@ const quickSeeds = 400
 
 func TestMain(m *testing.M) {
 	// Little is live at any time, so by default a quarter of the time would go on collecting garbage.
-	debug.SetGCPercent(1000)
+	debug.SetGCPercent(500)
+	// A crash or a timeout in any goroutine then shows the seed, which is a label.
+	_ = os.Setenv("GODEBUG", os.Getenv("GODEBUG")+",tracebacklabels=1")
 	os.Exit(m.Run())
 }
 
@@ -46,6 +49,7 @@ func TestGeneratedModelsAgreeWithTheOracle(t *testing.T) {
 	all := seeds(quickSeeds)
 	for _, seed := range all {
 		source := Generate(seed)
+		pprof.SetGoroutineLabels(pprof.WithLabels(t.Context(), pprof.Labels("seed", fmt.Sprint(seed))))
 		err := compare(source, *mostStates, seen)
 		if err == nil {
 			continue

@@ -67,7 +67,7 @@ func bytesOf(words []uint64) (bytes []byte) {
 func summary(m *machine.Machine, r *explore.Result) string {
 	var text strings.Builder
 	fmt.Fprintln(&text, r.States, r.IdleStates, r.Transitions, r.Depth, r.Stop, r.Cut, r.NotJudged)
-	fmt.Fprintln(&text, r.Covered, r.Err, r.RedoWithoutSymmetry)
+	fmt.Fprintln(&text, r.Covered, r.Err, r.RedoWithoutSymmetry, r.Sample)
 	for _, f := range r.Findings {
 		fmt.Fprintln(&text, f.Kind, f.Name, f.Raise.Site, f.Raise.Detail)
 		if f.Trace != nil {

@@ -50,12 +50,16 @@ func (g *generator) jump() {
 	case n < 3 && g.inLoop:
 		g.line("%s", pick(g, "break", "continue"))
 	case n > 6 && g.mayFail && g.failures:
-		mark := pick(g, "timeout", "refused")
-		g.line("fail %s", mark)
-		g.marks = append(g.marks, mark)
-		g.failMarks = append(g.failMarks, mark)
-		*g.failed = true
+		g.fail()
 	}
+}
+
+func (g *generator) fail() {
+	mark := pick(g, "timeout", "refused")
+	g.line("fail %s", mark)
+	g.marks = append(g.marks, mark)
+	g.failMarks = append(g.failMarks, mark)
+	*g.failed = true
 }
 
 func (g *generator) returnStatement() {

@@ -13,7 +13,7 @@ import (
 // tally counts what the models exercised, so that the test notices if they stop doing so.
 type tally map[string]int
 
-// floors has the least count of each thing for a thousand seeds. Each is a third to a half of the usual count.
+// floors has the least count of each thing for a thousand seeds. Each is under half of the usual count.
 var floors = map[string]int{
 	// Models.
 	"compared": 600, "over 20 states": 200, "uncut": 450, "pass": 200, "crash": 40, "cycle": 25,
@@ -27,8 +27,8 @@ var floors = map[string]int{
 	"eviction": 500, "eviction on several threads": 250, "recovery": 300,
 	// Symmetry.
 	"reduced": 80, "reduced with ties": 30, "reduced with several id types": 10, "reduced with the graph": 12,
-	"reduced with ids in runs": 20, "reduced with ids in collections": 45, "reduced with a loop over ids": 20,
-	"reduced with a quantifier that may fault": 4, "loop whose order matters": 15, "redone without symmetry": 3,
+	"reduced with ids in runs": 20, "reduced with ids in collections": 45, "reduced with a loop over ids": 12,
+	"reduced with a quantifier that may fault": 4, "loop whose order matters": 25, "redone without symmetry": 3,
 }
 
 func (seen tally) checkFloors(t *testing.T, seeds int) {

@@ -14,6 +14,7 @@ const (
 	extremes         // the ends of int64
 	control          // calls inside expressions, loops and handlers
 	fairness         // small automata with many cycles
+	cycles           // such an automaton alone, with few moves, so that each fairness constraint decides something
 	ordering         // one loop or quantifier over identities, whose order may matter
 	relations        // identities that are tied to each other
 	drifting         // a counter by which states are evicted
@@ -21,7 +22,7 @@ const (
 
 // themes has each theme as often as it should be picked.
 var themes = []theme{
-	anything, identities, bulk, extremes, control, control, fairness, fairness, ordering, ordering, ordering, relations,
+	anything, identities, bulk, extremes, control, control, fairness, cycles, ordering, ordering, ordering, relations,
 	drifting,
 }
 
@@ -61,6 +62,8 @@ func (g *generator) chooseStyle() {
 		g.risk = 0
 		g.depth = 1
 		g.ids = g.chance(15)
+	case cycles:
+		g.style = style{theme: cycles, sparse: true, depth: 1, progress: true}
 	case ordering, relations, drifting:
 		g.style = style{theme: g.theme, sparse: true, depth: 1, progress: g.chance(40)}
 	}
@@ -71,6 +74,8 @@ func (g *generator) declareTheme() {
 	switch g.theme {
 	case fairness:
 		g.declareAutomaton()
+	case cycles:
+		g.declareCycles()
 	case ordering:
 		g.declareOrderedLoop()
 	case relations:
