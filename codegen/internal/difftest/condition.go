@@ -40,7 +40,8 @@ func (g *generator) comparison(depth int) string {
 	}
 	order := pick(g, "<", "<=", ">", ">=")
 	options := []func() string{test(pick(g, "%s == %s", "%s != %s", "%[2]s == %[1]s"), p.t)}
-	if other, ok := g.unguardedPlace(depth-1, func(t *machine.Type) bool { return fits(t, p.t, true) }); ok && other.text != p.text {
+	other, ok := g.unguardedPlace(depth-1, func(t *machine.Type) bool { return fits(t, p.t, true) })
+	if ok && other.text != p.text {
 		options = append(options, func() string { return p.text + pick(g, " == ", " != ") + other.text })
 	}
 	switch p.t.Kind {
@@ -50,7 +51,8 @@ func (g *generator) comparison(depth int) string {
 			a := g.integer(depth - 1)
 			b := g.integer(depth - 1)
 			return p.text + pick(g, fmt.Sprintf(" in %d..%d", lo, lo+g.IntN(3)), " "+order+" "+a, " "+order+" "+a,
-				" in ("+g.newRange().String()+")", fmt.Sprintf(pick(g, " in (%s)..(%s)", " in (%s)..<(%s)", " in {%s, %s}", " in [%s, %s]"), a, b))
+				" in ("+g.newRange().String()+")",
+				fmt.Sprintf(pick(g, " in (%s)..(%s)", " in (%s)..<(%s)", " in {%s, %s}", " in [%s, %s]"), a, b))
 		})
 	case machine.Enum:
 		options = append(options, test("%s "+order+" %s", p.t), test("%s in {%s, "+pick(g, p.t.Members...)+"}", p.t))

@@ -174,7 +174,9 @@ func (g *generator) integer(depth int) string {
 		if g.risky() || g.theme == extremes {
 			bounds = machine.RangeOf(-1<<63, 1<<63-1)
 		}
-		if text := g.attempt(func() string { return g.read(bounds, depth) }, func() string { return g.call(bounds, depth) }); text != "" {
+		read := func() string { return g.read(bounds, depth) }
+		call := func() string { return g.call(bounds, depth) }
+		if text := g.attempt(read, call); text != "" {
 			return text
 		}
 	}

@@ -49,7 +49,11 @@ func components(nodes []*node, follow func(*step) bool) (all [][]*node) {
 		}
 		ahead := distances([]*node{n}, false, func(_ *node, s *step) bool { return left[s.to] && follow(s) })
 		var members []*node
-		for member := range distances([]*node{n}, true, func(from *node, s *step) bool { _, ok := ahead[from]; return ok && follow(s) }) {
+		fromAhead := func(from *node, s *step) bool {
+			_, ok := ahead[from]
+			return ok && follow(s)
+		}
+		for member := range distances([]*node{n}, true, fromAhead) {
 			members = append(members, member)
 			delete(left, member)
 		}

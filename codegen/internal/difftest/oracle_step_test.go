@@ -192,7 +192,11 @@ func (a *attempt) mayCrash(policy string) machine.CrashPolicy {
 
 func (st *stepper) advance(index int) {
 	r := st.from.runs[index]
-	label := step{transition: r.flow.Name + " " + formatValues(r.args), call: r.block.Name + " " + formatValues(r.callArgs), actor: r.key}
+	label := step{
+		transition: r.flow.Name + " " + formatValues(r.args),
+		call:       r.block.Name + " " + formatValues(r.callArgs),
+		actor:      r.key,
+	}
 	st.outcomes(label, func(a *attempt) bool {
 		block := r.block
 		a.blame = block.Name

@@ -113,7 +113,8 @@ func (g *generator) unguardedPlace(depth int, wanted func(*machine.Type) bool) (
 func (g *generator) domain(depth int, orderMatters bool) (text string, member *machine.Type, total bool) {
 	iterable := func(t *machine.Type) bool {
 		// The language does not say in which order collections ascend.
-		return isCollection(t) && (t.Kind != machine.Bag || t.Elem.Keyable || !orderMatters) || t.Kind == machine.Map && t.Key.Count < 7
+		return isCollection(t) && (t.Kind != machine.Bag || t.Elem.Keyable || !orderMatters) ||
+			t.Kind == machine.Map && t.Key.Count < 7
 	}
 	switch n := g.IntN(11); {
 	case n < 5:

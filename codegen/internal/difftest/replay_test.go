@@ -55,7 +55,8 @@ func follow(m *machine.Machine, nodes []*node, outcome *machine.Outcome, violati
 			case s.call != want.call || s.crash != want.crash:
 			case outcome.Cut:
 				possible = possible || s.violation == violation
-			case s.to != nil && s.transition == want.transition && formatValues(s.to.fields) == fields && slices.Equal(s.marks, want.marks):
+			case s.to != nil && s.transition == want.transition && formatValues(s.to.fields) == fields &&
+				slices.Equal(s.marks, want.marks):
 				possible = true
 				if !slices.Contains(next, s.to) {
 					next = append(next, s.to)
@@ -72,7 +73,9 @@ func (o *oracle) replay(m *machine.Machine, f *explore.Finding, seen tally) erro
 		return nil
 	}
 	initial := fieldsOf(m, f.Trace.Initial)
-	nodes := slices.DeleteFunc(slices.Clone(o.nodes), func(n *node) bool { return n.depth > 0 || formatValues(n.fields) != initial })
+	nodes := slices.DeleteFunc(slices.Clone(o.nodes), func(n *node) bool {
+		return n.depth > 0 || formatValues(n.fields) != initial
+	})
 	for i := range f.Trace.Steps {
 		outcome, possible := &f.Trace.Steps[i], false
 		nodes, possible = follow(m, nodes, outcome, name)
@@ -101,7 +104,9 @@ func (o *oracle) replay(m *machine.Machine, f *explore.Finding, seen tally) erro
 	return o.replayLasso(m, nodes, f.Trace.Last(), f.Liveness.Lasso, avoids)
 }
 
-func (o *oracle) replayLasso(m *machine.Machine, nodes []*node, at []uint64, lasso *witness.Lasso, avoids func(*node) bool) error {
+func (o *oracle) replayLasso(
+	m *machine.Machine, nodes []*node, at []uint64, lasso *witness.Lasso, avoids func(*node) bool,
+) error {
 	stepper := m.NewStepper()
 	// The cycle is rebuilt as a graph of its own, with the engine's steps, for the oracle to judge its fairness.
 	var cycle []*node

@@ -102,7 +102,8 @@ func (g *generator) seedPool() {
 	if g.theme == bulk {
 		elem := pick(g, machine.RangeOf(-3, 66), machine.RangeOf(0, 63), machine.RangeOf(1, 130), machine.RangeOf(0, 3))
 		wide := pick(g, elem, machine.RangeOf(0, 1<<40), machine.SetOf(elem), g.newType(1))
-		t := pick(g, machine.SetOf(elem), machine.SetOf(elem), machine.ListOf(wide, pick(g, 2, 3, 11)), machine.BagOf(wide, pick(g, 2, 3, 11)),
+		t := pick(g, machine.SetOf(elem), machine.SetOf(elem), machine.ListOf(wide, pick(g, 2, 3, 11)),
+			machine.BagOf(wide, pick(g, 2, 3, 11)),
 			machine.MapOf(machine.RangeOf(1, 3), wide), machine.MapOf(elem, machine.RangeOf(0, 4)))
 		g.pool = append(g.pool, t, t, g.relative(t), g.relative(t), t.Elem)
 	}
@@ -110,11 +111,14 @@ func (g *generator) seedPool() {
 
 // tied is a type in which identities lie deep, beside each other or beside wide values.
 func (g *generator) tied(id *machine.Type) *machine.Type {
-	other := pick(g, id, machine.OptionalOf(id), machine.BoolType, machine.RangeOf(0, 20), machine.SetOf(machine.RangeOf(0, 69)))
+	other := pick(g, id, machine.OptionalOf(id), machine.BoolType, machine.RangeOf(0, 20),
+		machine.SetOf(machine.RangeOf(0, 69)))
 	pair := g.record(machine.Field{Name: g.fresh("p"), Type: id}, machine.Field{Name: g.fresh("p"), Type: other})
-	options := []*machine.Type{pair, machine.OptionalOf(pair), machine.BagOf(pair, 2), machine.ListOf(pair, 2), machine.MapOf(id, machine.OptionalOf(pair))}
+	options := []*machine.Type{pair, machine.OptionalOf(pair), machine.BagOf(pair, 2), machine.ListOf(pair, 2),
+		machine.MapOf(id, machine.OptionalOf(pair))}
 	if pair.Keyable {
-		options = append(options, machine.SetOf(pair), machine.SetOf(machine.OptionalOf(pair)), machine.MapOf(pair, machine.BoolType))
+		options = append(options, machine.SetOf(pair), machine.SetOf(machine.OptionalOf(pair)),
+			machine.MapOf(pair, machine.BoolType))
 	}
 	return pick(g, options...)
 }

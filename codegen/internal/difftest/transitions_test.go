@@ -116,7 +116,8 @@ func singleStepsAgree(stepper *machine.Stepper, state []uint64, outcomes []machi
 		}
 	}
 	for i, outcome := range outcomes {
-		repeated := i > 0 && outcomes[i-1].PC < 0 && outcomes[i-1].Transition == outcome.Transition && outcomes[i-1].Args.Equal(outcome.Args)
+		repeated := i > 0 && outcomes[i-1].PC < 0 && outcomes[i-1].Transition == outcome.Transition &&
+			outcomes[i-1].Args.Equal(outcome.Args)
 		if outcome.PC < 0 && !repeated {
 			record(got, stepper.Start(state, outcome.Transition, outcome.Args))
 		}
