@@ -101,15 +101,23 @@ func (t *turn) attempts(run *Run) (levels [][]*machine.Outcome) {
 		if len(levels) > run.Intent().Lost {
 			break
 		}
-		states = t.widen(t.afterCrash(outcomes, machine.Resume))
+		if t.in.OffModel && t.rules.looksAhead() {
+			states = t.widen(t.unreported(outcomes))
+		} else {
+			states = t.widen(t.afterCrash(outcomes, machine.Resume))
+		}
 	}
 	return levels
 }
 
-// afterCrash is the states that a crash under a policy leaves. The data of the call was lost with its reply, so a
-// field of type data, which the model cannot tell from any other, stays as it was.
+// afterCrash is the states that a crash under a policy leaves.
 func (t *turn) afterCrash(outcomes []*machine.Outcome, policy machine.CrashPolicy) [][]uint64 {
-	states := nextStates(withCrash(outcomes, policy))
+	return t.withoutNewData(nextStates(withCrash(outcomes, policy)))
+}
+
+// withoutNewData undoes what a call stored in fields of type data. Its data was lost with its reply, and the model
+// cannot tell one payload from another.
+func (t *turn) withoutNewData(states [][]uint64) [][]uint64 {
 	for _, field := range t.dataFields {
 		if field.Type.Kind != machine.Data {
 			continue

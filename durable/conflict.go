@@ -21,11 +21,40 @@ func overlap(a, b []int) bool {
 	return slices.ContainsFunc(a, func(n int) bool { return slices.Contains(b, n) })
 }
 
+// behindSignal is the reason of a run whose step waits for a queued signal.
+const behindSignal = "it waits for a signal that is queued"
+
+// holds reports whether a run has a call that holds its footprint. One that has certainly not been made holds nothing,
+// and its guard and laws are asked again before it is.
+func (t *turn) holds(run *Run) bool {
+	return run.pending() && (!t.rules.ordersSignals() || !run.Intent().unsent())
+}
+
+// mustWait reports whether a run's step has to wait for a call or a queued signal, and if so sets the run's status.
+func (t *turn) mustWait(run *Run, step Footprint) bool {
+	if holder := t.holder(step); holder != nil {
+		t.waitFor(run, holder)
+		return true
+	}
+	if t.overtakes(step, t.in.Signals) {
+		run.setStatus(Waiting, behindSignal)
+		return true
+	}
+	return false
+}
+
+// overtakes reports whether a step conflicts with one of some signals that came before it.
+func (t *turn) overtakes(step Footprint, earlier []Queued) bool {
+	return t.rules.ordersSignals() && slices.ContainsFunc(earlier, func(q Queued) bool {
+		return t.facts.Transitions[t.transitionNamed(q.Event.Name)].conflicts(step)
+	})
+}
+
 // holder is a run whose pending call keeps a step waiting, or nil. A frozen one is preferred, as it needs a person.
 func (t *turn) holder(step Footprint) (holder *Run) {
 	for i := range t.in.Runs {
 		run := &t.in.Runs[i]
-		holds := run.pending() && t.facts.Blocks[t.blockOf(run)].conflicts(step)
+		holds := t.holds(run) && t.facts.Blocks[t.blockOf(run)].conflicts(step)
 		if holds && (holder == nil || run.Status == Frozen) {
 			holder = run
 		}
@@ -50,7 +79,8 @@ func (t *turn) describeWait(holder *Run) string {
 	return text
 }
 
-// signalFirst reports whether a new call would hold up a queued signal that is soon to have its turn.
+// signalFirst is the first rules' form of overtakes. It reports whether a new call would hold up a queued signal
+// that is soon to have its turn.
 func (t *turn) signalFirst(call Footprint) bool {
 	return slices.ContainsFunc(t.in.Signals, func(q Queued) bool {
 		action := t.facts.Transitions[t.transitionNamed(q.Event.Name)]

@@ -25,8 +25,12 @@ func (t *turn) returned(run *Run) {
 			t.freeze(run, InvalidReply, joinReason(err.Error(), event.Reply.Message))
 		}
 	}
-	// The step may have ended the run, or moved it in the list.
-	run = t.in.Run(id)
+	t.dropIfCancelling(id)
+}
+
+// dropIfCancelling looks a run up again, as its step may have ended it or moved it in the list.
+func (t *turn) dropIfCancelling(id string) {
+	run := t.in.Run(id)
 	if run != nil && run.Cancelling {
 		t.drop(run)
 	}
@@ -48,6 +52,7 @@ func (t *turn) lost(run *Run) {
 	}
 	intent.Lost++
 	intent.Due = true
+	t.noteRepeat(run)
 }
 
 // unexplored says why the check does not cover the instance's latest crash under a policy, and is empty if it does.
@@ -74,6 +79,7 @@ func (t *turn) complete(run *Run, reply *Reply) error {
 		return err
 	}
 	id := run.ID
+	t.noteEffect(run, matched)
 	run.thaw()
 	t.step(run, matched, reply.Message)
 	// The run goes to the back, so that those which waited for its call come first.
@@ -83,53 +89,6 @@ func (t *turn) complete(run *Run, reply *Reply) error {
 		t.in.Runs = append(t.in.Runs, moved)
 	}
 	return nil
-}
-
-// resume lets a frozen run go on, with what a person says became of its call.
-func (t *turn) resume(run *Run) error {
-	reply := t.event.Reply
-	answered := reply != nil || t.event.Retry
-	inDoubt := run.pending() && run.Status == Frozen && run.Freeze != NotSent
-	switch {
-	case run.Status != Frozen && !run.due():
-		return refuse("run %s is %s, not frozen", run.ID, run.Status)
-	case reply != nil && t.event.Retry:
-		return badInput("a call either went through, with a reply, or is to be retried")
-	case answered && !run.pending():
-		return refuse("run %s has no call to answer or retry", run.ID)
-	case inDoubt && !answered:
-		return refuse("say what became of the call of %s with the key %s: "+
-			"give its reply if it went through, or retry it if it did not", t.blockName(run), run.Key())
-	}
-	t.log(Entry{Kind: EntryResumed, Run: run.ID})
-	if reply != nil {
-		if err := t.complete(run, reply); err != nil {
-			return badInput("%v", err)
-		}
-		return nil
-	}
-	if run.Freeze == InvalidReply {
-		// The handler answered, so the call did have its effect.
-		t.in.Crashes++
-		run.Intent().Lost++
-		t.leaveModel(run, "a call that was answered is repeated", t.unexplored(run, machine.Resume))
-	}
-	if run.Freeze == OverBudget {
-		run.Spent = 0
-	}
-	run.thaw()
-	if run.pending() {
-		run.Intent().Due = true
-	}
-	return nil
-}
-
-// leaveModel records that an instance is off the model from here on, unless the obstacle is empty.
-func (t *turn) leaveModel(run *Run, what, obstacle string) {
-	if obstacle != "" && !t.in.OffModel {
-		t.in.OffModel = true
-		t.log(Entry{Kind: EntryOffModel, Run: run.ID, Message: what + ", and " + obstacle})
-	}
 }
 
 // cancel drops a run. A call in flight is left to return first, so that its result is not lost.
@@ -143,7 +102,16 @@ func (t *turn) cancel(run *Run) {
 }
 
 // drop takes a run out, as if its last step had ended in a crash under `drop`.
+// If its call may have changed a tracked field, later steps would act on a value that may be false. The run then
+// stays frozen, and is dropped once a person has said what became of the call.
 func (t *turn) drop(run *Run) {
+	if t.rules.looksAhead() && t.mayHaveWritten(run) {
+		run.Cancelling = true
+		run.Intent().Due = false
+		t.freeze(run, Unknown, "it is cancelled once it is known what became of its call of "+t.blockName(run)+
+			", which may have changed the state")
+		return
+	}
 	t.log(Entry{Kind: EntryCancelled, Run: run.ID})
 	if run.Begun {
 		t.in.Crashes++
@@ -153,10 +121,31 @@ func (t *turn) drop(run *Run) {
 	t.end(run, Cancelled, "")
 }
 
+// mayHaveWritten reports whether a run's call may have had an effect on what execution tracks.
+func (t *turn) mayHaveWritten(run *Run) bool {
+	return slices.ContainsFunc(t.unreportedBy(run), func(state []uint64) bool {
+		return !t.tracked.Agree(state, t.in.current())
+	})
+}
+
+// unreportedBy is the states that the attempts at a run's pending call may have left.
+func (t *turn) unreportedBy(run *Run) [][]uint64 {
+	if !run.pending() || run.Intent().unsent() {
+		return nil
+	}
+	return t.unreported(slices.Concat(t.attempts(run)...))
+}
+
 // dropped is the candidate states without a run, whether or not its pending call had an effect.
 func (t *turn) dropped(run *Run) (states [][]uint64) {
 	for _, state := range t.candidates() {
 		states = append(states, t.without(state, run))
+	}
+	if t.rules.looksAhead() {
+		for _, state := range t.unreportedBy(run) {
+			states = append(states, t.without(state, run))
+		}
+		return states
 	}
 	if !run.pending() || run.Intent().unsent() {
 		return states

@@ -92,12 +92,50 @@ func TestCancellingIsADrop(t *testing.T) {
 	}
 }
 
-func TestDroppingACallThatMayHaveWrittenLeavesTheModel(t *testing.T) {
-	h := paying(t, 5, "on crash drop")
-	h.reply("a", `{"output": false}`)
+func TestARunIsNotDroppedWhileItsCallMayHaveWritten(t *testing.T) {
+	for done, answer := range map[string]durable.Event{"true": answer("a", "2.1", `{}`), "false": retry("a", "2.1")} {
+		h := newHost(t, `crashes 0
+state { done: bool }
+extern block Log() {}
+extern block Ship() when !done patient { done = true }
+flow F() limit 2 { Log(); Ship(); Log() }`)
+		h.apply(start("a", "", ""))
+		h.reply("a", `{}`)
+		h.crash("a")
+		h.apply(durable.Event{Kind: durable.Cancel, Run: "a"})
+		h.is("a", durable.Frozen, "what became of its call of Ship")
+		h.apply(start("b", "", ""))
+		h.reply("b", `{}`)
+		h.calling("b", "nothing")
+		h.apply(answer)
+		h.is("a", durable.Cancelled, "")
+		h.holds("done", done)
+		if shipping := h.in.Run("b").Calling(); shipping != (done == "false") {
+			t.Errorf("with done = %s, the second run is shipping: %v", done, shipping)
+		}
+	}
+}
+
+func TestOffTheModelNoCallIsMadeThatCouldBreakAnInvariant(t *testing.T) {
+	const model = `crashes 0
+state { charges: 0..3 world, paid: bool }
+extern block Charge() { either { fail declined } or { charges += 1 } }
+block Paid() -> bool { return paid }
+block Record() { paid = true }
+flow F() limit 2 concurrency 1 { if !Paid() { try { Charge(); Record() } catch declined {} } }
+invariant Once: charges <= 1`
+	h := newHost(t, model)
+	h.apply(start("a", "", ""))
 	h.crash("a")
 	h.apply(durable.Event{Kind: durable.Cancel, Run: "a"})
-	h.logged("lost frozen cancelled off_model ended")
+	h.is("a", durable.Cancelled, "")
+	h.apply(start("b", "", ""))
+	h.is("b", durable.Frozen, "invariant Once")
+
+	h = newHost(t, model)
+	h.apply(start("a", "", ""))
+	h.reply("a", `{"fail": "nonsense"}`)
+	h.refuses(retry("a", "1.1"), durable.ErrRefused, "could break invariant Once")
 }
 
 func TestOffTheModelContractsAreStillEnforced(t *testing.T) {
@@ -114,6 +152,9 @@ flow F() concurrency 1 { Take(); Use(); Give() }
 		h.apply(start("a", "", ""))
 		h.crash("a")
 		h.apply(durable.Event{Kind: durable.Cancel, Run: "a"})
+		if h.in.Run("a") != nil {
+			h.apply(retry("a", "1.1"))
+		}
 		h.apply(start("b", "", ""))
 		h.is("b", durable.Frozen, want)
 		if _, called := h.calls["b"]; called {

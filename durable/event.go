@@ -18,7 +18,7 @@ const (
 	Signal  EventKind = "signal"  // Name, an action; Input; Reply, if the action has a choice
 	Report  EventKind = "report"  // Run, Call, Key, Attempt; and Reply, or else Error and Freeze
 	Lost    EventKind = "lost"    // Run, Call, Key, Attempt: whoever was making the call has died
-	Resume  EventKind = "resume"  // Run; and Reply, if the call went through, or Retry, if it did not
+	Resume  EventKind = "resume"  // Run; and Answers, with Reply if that call went through or Retry if not
 	Cancel  EventKind = "cancel"  // Run
 	Proceed EventKind = "proceed" // nothing: the instance is Ready
 )
@@ -41,6 +41,8 @@ type Event struct {
 	Error   string          `json:"error,omitempty"`
 	Freeze  Freeze          `json:"freeze,omitempty"`
 	Retry   bool            `json:"retry,omitempty"`
+	// Answers is the CallName of the attempt that a Resume is about.
+	Answers string `json:"answers,omitempty"`
 	// Hold begins no call, for a host that is stopping or lacks the handlers. It may leave the instance Ready.
 	Hold bool `json:"hold,omitempty"`
 }

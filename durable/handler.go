@@ -23,7 +23,8 @@ type Call struct {
 	Block string `json:"block"`
 	// Number counts the calls of the run, from 1.
 	Number int `json:"number,omitempty"`
-	// Key is the idempotency key: the run and the call's ordinal. A repeat has the same key and a higher Attempt.
+	// Key is the idempotency key. Calls that ask for the same effect have the same one.
+	// Attempt counts how often this call has been made, from 1.
 	Key     string `json:"key"`
 	Attempt int    `json:"attempt"`
 	// Args has the block's parameters, and Fields the state fields that it reads or writes, `world` fields aside.

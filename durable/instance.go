@@ -79,9 +79,13 @@ type Run struct {
 	// Intents has each call from its intent until its result. A flow makes one at a time. It is a list, of which each
 	// element is complete in itself, so that a run can be stored while it waits for several things.
 	Intents []Intent `json:"intents,omitempty"`
+	// Unclear has the idempotency key of each effect that may have come about unreported, by a digest of the effect.
+	Unclear map[string]string `json:"unclear,omitempty"`
+	// Answered says that an attempt with no result has been answered or repeated, so that an answer must name its call.
+	Answered bool `json:"answered,omitempty"`
 	// Failure describes the last failure, until an extern block succeeds.
 	Failure string `json:"failure,omitempty"`
-	// Cancelling says that the run is to be dropped when its call returns.
+	// Cancelling says that the run is to be dropped when the outcome of its call is known.
 	Cancelling bool `json:"cancelling,omitempty"`
 }
 
@@ -128,7 +132,7 @@ func (in *Instance) Busy() bool {
 	return slices.ContainsFunc(in.Runs, func(r Run) bool { return r.Status == Running })
 }
 
-// clone copies what a turn changes in place. Names and Given are replaced whole.
+// clone copies what a turn changes in place. Names, Given and Unclear are replaced whole.
 func (in *Instance) clone() *Instance {
 	c := *in
 	c.Runs = slices.Clone(in.Runs)

@@ -2,6 +2,7 @@ package durable
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 )
@@ -15,11 +16,16 @@ type Intent struct {
 	Attempt int    `json:"attempt"`
 	// Lost counts the earlier attempts that may have had their effect.
 	Lost int `json:"lost,omitempty"`
+	// Repeated says that it has been made again after an attempt that may have arrived, whatever a person said of that.
+	Repeated bool `json:"repeated,omitempty"`
 	// Due says that another attempt is allowed, and has not begun.
 	Due bool `json:"due,omitempty"`
 	// Freeze says why the latest attempt gave no result, until the run is resumed.
 	Freeze Freeze `json:"freeze,omitempty"`
 }
+
+// name names the call's latest attempt: "3.2" is the second attempt at a run's third call.
+func (i Intent) name() string { return fmt.Sprintf("%d.%d", i.Call, i.Attempt) }
 
 // inFlight reports whether somebody is making the call, as far as the instance knows.
 func (i Intent) inFlight() bool { return !i.Due && i.Freeze == "" }
@@ -43,6 +49,19 @@ func (r *Run) pending() bool { return len(r.Intents) > 0 }
 
 // due reports whether the run has a call of which another attempt is to begin.
 func (r *Run) due() bool { return r.pending() && r.Intent().Due }
+
+// inDoubt reports whether the run is frozen until a person says what became of its call.
+func (r *Run) inDoubt() bool {
+	return r.Status == Frozen && r.Freeze != NotSent && r.CallName() != ""
+}
+
+// CallName names the attempt that an answer would be about, and is empty unless a call may have been made.
+func (r *Run) CallName() string {
+	if !r.pending() || r.Intent().unsent() {
+		return ""
+	}
+	return r.Intent().name()
+}
 
 // awaits reports whether a Report or a Lost is about an attempt that the run has in flight. A call that began under
 // the first rules is reported without its number, and has a key of its own.

@@ -60,7 +60,7 @@ func (t *turn) sound(outcomes []*machine.Outcome) (kept []*machine.Outcome, brok
 }
 
 // isEnforced reports whether a violation stops a step: one by the step itself, or of a property that reads no `world`
-// field.
+// field. The others do not rule out a candidate state: see risk.
 func (p *Program) isEnforced(violation machine.Violate) bool {
 	site := p.CheckSites[violation.Site]
 	return site.Step || site.Property >= 0 && !overlap(p.Properties[site.Property].Reads, p.World)

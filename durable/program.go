@@ -38,6 +38,8 @@ const (
 type Facts struct {
 	// Blocks has the footprint of each block, together with its laws.
 	Blocks []Footprint
+	// Keys has what decides the idempotency keys of each block.
+	Keys []Keying
 	// Transitions has the footprint of each action, and of each flow's guard.
 	Transitions []Footprint
 	// Given lists the fields that start as `any` and are not `world`. An instance's first input gives their values.
@@ -125,6 +127,13 @@ func HoldsData(t *machine.Type) bool {
 }
 
 func (p *Program) isWorld(field int) bool { return slices.Contains(p.World, field) }
+
+func (p *Program) worldFields() (fields []machine.Field) {
+	for _, i := range p.World {
+		fields = append(fields, p.Fields[i])
+	}
+	return fields
+}
 
 // counter finds one of the machine's Counters by name. The result has no Type if there is none.
 func (p *Program) counter(name string) machine.Field {

@@ -15,7 +15,7 @@ func (p *Program) Replies(in *Instance, id string) []Reply {
 	t := p.newTurn(in, &Event{})
 	defer t.release()
 	run := t.in.Run(id)
-	if run == nil || !run.pending() {
+	if run == nil || !run.pending() || run.Intent().unsent() {
 		return nil
 	}
 	outcomes := t.advances(t.candidates(), run)

@@ -39,3 +39,17 @@ func (e Event) Again() Event {
 
 // numbersCalls says that entries have a call's number, as its key may be that of another call too.
 func (r Rules) numbersCalls() bool { return r >= 2 }
+
+// sharesKeys says that a call gets the key of an earlier one that may have had the same effect.
+func (r Rules) sharesKeys() bool { return r >= 2 }
+
+// namesAnswers says that an answer must be for the attempt at which its run stands, and that attempt have been made.
+func (r Rules) namesAnswers() bool { return r >= 2 }
+
+// ordersSignals says that nothing overtakes a queued signal that it conflicts with, and that a call which has not been
+// made keeps nothing waiting.
+func (r Rules) ordersSignals() bool { return r >= 2 }
+
+// looksAhead says that the candidate states allow for every effect that a call may have had, and that off the model
+// a step must be safe in all of them.
+func (r Rules) looksAhead() bool { return r >= 2 }

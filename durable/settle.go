@@ -55,13 +55,23 @@ func (t *turn) move(run *Run, full bool) {
 	run.setStatus(Running, "")
 	switch {
 	case full:
-	case run.due():
-		t.call(run, t.advances(t.candidates(), run))
+	case t.holds(run):
+		t.repeat(run)
 	case run.Begun:
 		t.advance(run)
 	default:
 		t.begin(run)
 	}
+}
+
+// repeat makes another attempt at a call that has held its footprint since the last.
+func (t *turn) repeat(run *Run) {
+	if risk := t.riskOfRepeat(run); risk != "" {
+		run.Intent().Due = false
+		t.freeze(run, Violation, risk)
+		return
+	}
+	t.call(run, t.advances(t.candidates(), run))
 }
 
 // begin takes a run's first step in the model, which leads up to its first call.
@@ -72,8 +82,7 @@ func (t *turn) begin(run *Run) {
 		t.end(run, Aborted, run.Flow+" has reached its `limit` in this instance")
 		return
 	}
-	if holder := t.holder(t.facts.Transitions[transition]); holder != nil {
-		t.waitFor(run, holder)
+	if t.mustWait(run, t.facts.Transitions[transition]) {
 		return
 	}
 	outcomes := withoutCrash(t.starts(transition, args))
@@ -89,8 +98,7 @@ func (t *turn) advance(run *Run) {
 	index := t.blockOf(run)
 	block := t.Blocks[index]
 	footprint := t.facts.Blocks[index]
-	if holder := t.holder(footprint); holder != nil {
-		t.waitFor(run, holder)
+	if t.mustWait(run, footprint) {
 		return
 	}
 	outcomes := withoutCrash(t.advances(t.candidates(), run))
@@ -104,11 +112,12 @@ func (t *turn) advance(run *Run) {
 		t.log(Entry{Kind: EntryBudget, Run: run.ID})
 		t.freeze(run, OverBudget, fmt.Sprintf("the run has made %d calls, and its flow has no `budget`", DefaultBudget))
 	case len(forbidden) > 0:
+		run.Intents = nil // A call that was not made the first time is not made at all.
 		t.stepAlone(run, forbidden)
 	case !block.Extern:
 		t.stepAlone(run, outcomes)
-	case t.signalFirst(footprint):
-		run.setStatus(Waiting, "it waits for a signal that is queued")
+	case !t.rules.ordersSignals() && t.signalFirst(footprint):
+		run.setStatus(Waiting, behindSignal)
 	default:
 		t.callIfSound(run, outcomes)
 	}
@@ -129,22 +138,29 @@ func (t *turn) overDefaultBudget(run *Run) bool {
 
 // stepAlone takes a step that needs no reply.
 func (t *turn) stepAlone(run *Run, outcomes []*machine.Outcome) {
-	sound, broken := t.sound(outcomes)
-	if len(sound) == 0 {
-		t.freeze(run, Violation, broken)
-		return
+	if sound := t.soundOrFreeze(run, outcomes); len(sound) > 0 {
+		t.step(run, t.agreeing(sound, sound[0]), "")
 	}
-	t.step(run, t.agreeing(sound, sound[0]), "")
 }
 
-// callIfSound makes a run's call, unless every reply to it would break a check.
+// callIfSound makes a run's call, unless that could break a check.
 func (t *turn) callIfSound(run *Run, outcomes []*machine.Outcome) {
+	if sound := t.soundOrFreeze(run, outcomes); len(sound) > 0 {
+		t.call(run, sound)
+	}
+}
+
+// soundOrFreeze returns the sound outcomes of a run's step. If the step must not be taken it freezes the run instead.
+func (t *turn) soundOrFreeze(run *Run, outcomes []*machine.Outcome) []*machine.Outcome {
+	if risk := t.risk(outcomes); risk != "" {
+		t.freeze(run, Violation, risk)
+		return nil
+	}
 	sound, broken := t.sound(outcomes)
 	if len(sound) == 0 {
 		t.freeze(run, Violation, broken)
-		return
 	}
-	t.call(run, sound)
+	return sound
 }
 
 // call records the intent of a run's call, or of another attempt at it, and hands the call to the host.
@@ -158,15 +174,18 @@ func (t *turn) call(run *Run, outcomes []*machine.Outcome) {
 		run.parkAtGuard(block)
 		return
 	}
+	args := outcomes[0].CallArgs
 	if !run.pending() {
 		run.Calls++
-		run.Intents = []Intent{{Call: run.Calls, Key: run.ownKey(run.Calls)}}
+		run.Intents = []Intent{{Call: run.Calls, Key: t.keyFor(run, args)}}
 	}
 	intent := run.Intent()
+	if intent.Lost > 0 {
+		t.closeQuestion(run)
+	}
 	intent.Attempt++
 	intent.Due = false
 
-	args := outcomes[0].CallArgs
 	call := Call{Run: run.ID, Flow: run.Flow, Block: block.Name, Number: intent.Call, Key: intent.Key, Attempt: intent.Attempt}
 	call.Args = t.argsForHandler(block, args)
 	call.Fields = t.fieldsForHandler(t.facts.Blocks[index])

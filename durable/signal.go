@@ -2,8 +2,8 @@ package durable
 
 import "github.com/fgc/fgc/runtime/machine"
 
-// signal fires an action, or queues it behind a call that it conflicts with. Asking the sender to try again instead
-// would let a loop of calls starve it.
+// signal fires an action, or queues it behind a call or a signal that it conflicts with. Asking the sender to try
+// again instead would let a loop of calls starve it.
 func (t *turn) signal() error {
 	transition, err := t.transition(t.event.Name, false)
 	if err != nil {
@@ -13,18 +13,30 @@ func (t *turn) signal() error {
 	if err != nil {
 		return err
 	}
-	holder := t.holder(t.facts.Transitions[transition])
-	if holder == nil {
+	obstacle := t.obstacleTo(transition, t.in.Signals)
+	if obstacle == "" {
 		return t.fire(transition, args, t.event.Reply, 0)
 	}
 	if len(t.in.Signals) >= MaxOpen {
 		return refuse("the instance has %d signals waiting, which is the limit", MaxOpen)
 	}
 	name := t.Transitions[transition].Name
-	t.log(Entry{Kind: EntryQueued, Name: name, Args: t.brief(args), Message: t.describeWait(holder)})
+	t.log(Entry{Kind: EntryQueued, Name: name, Args: t.brief(args), Message: obstacle})
 	event := Event{Kind: Signal, Name: name, Input: t.event.Input, Reply: t.event.Reply}
 	t.in.Signals = append(t.in.Signals, Queued{Seq: t.in.Seq, Event: event})
 	return nil
+}
+
+// obstacleTo says what an action must wait for, given the queued signals that came before it. It is empty for nothing.
+func (t *turn) obstacleTo(transition int, earlier []Queued) string {
+	footprint := t.facts.Transitions[transition]
+	if holder := t.holder(footprint); holder != nil {
+		return t.describeWait(holder)
+	}
+	if t.overtakes(footprint, earlier) {
+		return behindSignal
+	}
+	return ""
 }
 
 // fire takes an action's step. The reply may be nil, and queuedAt is 0 for a signal that did not wait.
@@ -39,6 +51,10 @@ func (t *turn) fire(transition int, args machine.Value, reply *Reply, queuedAt i
 	}
 	if reply == nil {
 		reply = &Reply{}
+	}
+	reported := filter(outcomes, func(o *machine.Outcome) bool { return t.fitsMark(o, reply.Mark) })
+	if risk := t.risk(reported); risk != "" {
+		return refuse("the instance is off the model, and %s could break %s", action.Name, risk)
 	}
 	matched, err := t.match(subject{name: action.Name, writes: action.Writes}, [][]*machine.Outcome{outcomes}, reply)
 	if err != nil {
@@ -59,7 +75,7 @@ func (t *turn) fireQueued() {
 	waiting := t.in.Signals[:0]
 	for _, q := range t.in.Signals {
 		transition := t.transitionNamed(q.Event.Name)
-		if t.holder(t.facts.Transitions[transition]) != nil {
+		if t.obstacleTo(transition, waiting) != "" {
 			waiting = append(waiting, q)
 			continue
 		}

@@ -15,7 +15,7 @@ import (
 type items = []protocol.CompletionItem
 
 var clausesOf = map[string]string{
-	"block":  "reads writes when requires ensures patient idempotent via using",
+	"block":  "reads writes when requires ensures patient idempotent key via using",
 	"action": "reads writes when limit each",
 	"flow":   "when limit concurrency each budget aborts on key",
 }

@@ -178,6 +178,7 @@ func (in *instance) describe(row *runRow) host.Run {
 	if open := in.Instance.Run(row.ID); open != nil {
 		run.Reason = open.Reason
 		run.Freeze = open.Freeze
+		run.Call = open.CallName()
 		run.Key = open.Key()
 	}
 	return run

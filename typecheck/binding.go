@@ -7,11 +7,7 @@ import (
 
 // binding checks the form of `via` and `using`. Which handlers exist, and what they take, is for the executor to say.
 func (h *header) binding(clause *ast.Clause) {
-	if !h.self.Decl.Extern {
-		d := h.errorf(BadBinding, keywordOf(clause, string(clause.Keyword)), "only an extern block takes `%s`",
-			clause.Keyword)
-		d.Fix = diag.Replace(keywordOf(h.self.Decl, "block"), "extern block")
-	}
+	h.requireExtern(clause)
 	for _, name := range clause.Names {
 		if connection, ok := resolveAs[*Connection](h.checker, name, "connection", h.connections); ok {
 			h.self.Using = append(h.self.Using, connection)
@@ -78,5 +74,14 @@ func (u *unit) connectionDecl(self *Connection) {
 	self.Settings = map[string]string{}
 	for _, setting := range u.settings(self.Decl.Settings) {
 		self.Settings[setting.Name.Name] = u.text(setting.Value)
+	}
+}
+
+// requireExtern reports a clause that is about a call to the outside, on a block that makes none.
+func (h *header) requireExtern(clause *ast.Clause) {
+	if !h.self.Decl.Extern {
+		d := h.errorf(BadBinding, keywordOf(clause, string(clause.Keyword)), "only an extern block takes `%s`",
+			clause.Keyword)
+		d.Fix = diag.Replace(keywordOf(h.self.Decl, "block"), "extern block")
 	}
 }

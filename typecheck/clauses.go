@@ -26,8 +26,10 @@ func clauseRules(keyword ast.ClauseKeyword) (kinds []ast.BehaviourKind, repeats 
 		return []ast.BehaviourKind{ast.Block}, true
 	case ast.ClauseLimit:
 		return []ast.BehaviourKind{ast.Flow, ast.Action}, false
-	case ast.ClauseConcurrency, ast.ClauseBudget, ast.ClauseOnCrash, ast.ClauseKey:
+	case ast.ClauseConcurrency, ast.ClauseBudget, ast.ClauseOnCrash:
 		return []ast.BehaviourKind{ast.Flow}, false
+	case ast.ClauseKey:
+		return []ast.BehaviourKind{ast.Flow, ast.Block}, false
 	case ast.ClauseVia, ast.ClausePatient, ast.ClauseIdempotent:
 		return []ast.BehaviourKind{ast.Block}, false
 	}
@@ -117,6 +119,9 @@ func (h *header) crashPolicy(clause *ast.Clause) {
 
 // key checks a `key` clause, whose names are parameters that can be compared.
 func (h *header) key(clause *ast.Clause) {
+	if h.within(ast.Block) {
+		h.requireExtern(clause)
+	}
 	for _, name := range clause.Names {
 		param, ok := resolveAs[*Local](h.checker, name, "parameter", h.locals)
 		switch {

@@ -42,6 +42,7 @@ func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typeche
 		switch b.Decl.Kind {
 		case ast.Block:
 			a.Blocks = append(a.Blocks, a.blockFootprint(b))
+			a.Keys = append(a.Keys, keyingOf(model, b))
 		case ast.Action:
 			a.Transitions = append(a.Transitions, a.footprint(b.Effects))
 			if a.isUnobserved(b) {

@@ -83,6 +83,7 @@ func describe(row sqlite.Run, in *sqlite.Instance, alive leaseTest) Run {
 	}
 	open := in.Run(row.ID)
 	run.Freeze = open.Freeze
+	run.Call = open.CallName()
 	run.Key = open.Key()
 	if open.Status == durable.Running && !alive(in.Owners[row.ID]) {
 		run.Status = Interrupted

@@ -81,13 +81,16 @@ func (s Signal) Event() durable.Event {
 
 // Answer says what became of a frozen run's call: it went through with a Reply, or it did not and is to be made again.
 type Answer struct {
+	// Call is the run's Call as it was when the question arose. An answer for another is refused. It may be left out
+	// the first time that a run is in doubt.
+	Call  string
 	Reply *durable.Reply
 	Retry bool
 }
 
 // Event returns the event that resumes a run with this answer.
 func (a Answer) Event(run string) durable.Event {
-	return durable.Event{Kind: durable.Resume, Run: run, Reply: a.Reply, Retry: a.Retry}
+	return durable.Event{Kind: durable.Resume, Run: run, Answers: a.Call, Reply: a.Reply, Retry: a.Retry}
 }
 
 // NewID makes the id of a run. Ids sort by time, so that a store's index grows at its end.

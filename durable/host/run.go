@@ -54,7 +54,9 @@ type Run struct {
 	Updated  time.Time      `json:"updated,omitzero"`
 	// Freeze says why the run is frozen.
 	Freeze durable.Freeze `json:"freeze,omitempty"`
-	// Key is the idempotency key of a call that has no result.
+	// Call names the attempt at a call that has no result, for an Answer.
+	Call string `json:"call,omitempty"`
+	// Key is the idempotency key of that call.
 	Key string `json:"key,omitempty"`
 }
 

@@ -41,7 +41,8 @@ func (s *Service) summed(outcome *engine.Outcome) *Run {
 			durable.Running:    "It is still going. Look at it again later.",
 			durable.Parked:     "It waits for an action, which only a person can fire, with `fgc signal`.",
 			engine.Interrupted: "Resume it.",
-			durable.Frozen:     "Retry only a call that is known not to have gone through. Otherwise a person must answer, with `fgc runs resume`.",
+			durable.Frozen: "Retry only a call that is known not to have gone through, and name it by its `call`. " +
+				"Otherwise a person must answer, with `fgc runs resume`.",
 		}[run.Status]
 	}
 	return run
@@ -205,7 +206,8 @@ func (s *Service) StartRun(ctx context.Context, request StartRequest) (*Run, err
 // ResumeRequest goes on with a run. It takes no reply: that could stand in for a reviewer's.
 type ResumeRequest struct {
 	RunID
-	Retry bool `json:"retry,omitempty" jsonschema:"the frozen call did not go through: make it again"`
+	Retry bool   `json:"retry,omitempty" jsonschema:"the frozen call did not go through: make it again"`
+	Call  string `json:"call,omitempty" jsonschema:"with retry: the call that it is about, as the frozen run gives it"`
 	Budget
 }
 
@@ -213,7 +215,7 @@ type ResumeRequest struct {
 func (s *Service) ResumeRun(ctx context.Context, request ResumeRequest) (*Run, error) {
 	return s.driveRun(ctx, request.RunID, request.Budget,
 		func(ctx context.Context, e *engine.Engine, id string) (*engine.Outcome, error) {
-			return e.Resume(ctx, id, engine.Answer{Retry: request.Retry})
+			return e.Resume(ctx, id, engine.Answer{Call: request.Call, Retry: request.Retry})
 		})
 }
 

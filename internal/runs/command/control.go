@@ -19,14 +19,18 @@ func (p Program) resume() *cobra.Command {
 		Use:   "resume " + syntax.run,
 		Short: "Go on with a run that is interrupted or frozen",
 		Long: `Resume goes on where a run was. A call whose outcome is unknown is repeated only where the check allowed that.
-Otherwise the run is frozen until you say what happened, with --reply or --retry. The exit status is that of ` +
+Otherwise the run is frozen until you say what happened, with --reply or --retry, and name the call with --call.
+The exit status is that of ` +
 			p.StartVerb + ".",
-		Example: examples(p.ManagementPath+" resume", syntax.example+` --reply '{"output": true}'`, syntax.example+" --retry"),
+		Example: examples(p.ManagementPath+" resume",
+			syntax.example+` --call 2.1 --reply '{"output": true}'`,
+			syntax.example+" --call 2.1 --retry"),
 	}
 	in := p.newInvocation(cmd, Drives)
 	var answer host.Answer
 	flags := cmd.Flags()
 	flags.Func("reply", "the call went through, and this is its `REPLY`: JSON, @FILE or -", flagvalue.Reply(&answer.Reply))
+	flags.Func("call", "the `CALL` that --reply or --retry is about, as the frozen run names it", flagvalue.Name(&answer.Call))
 	flags.BoolVar(&answer.Retry, "retry", false, "the call did not go through: make it again, with the same key")
 	exclusive := []string{"reply", "retry"}
 
@@ -37,6 +41,7 @@ Otherwise the run is frozen until you say what happened, with --reply or --retry
 		cmd.Example = examples(p.ManagementPath+" resume", "--all") + "\n" + cmd.Example
 		flags.BoolVar(&all, "all", false, "go on with every interrupted run")
 		exclusive = []string{"all", "reply", "retry"}
+		cmd.MarkFlagsMutuallyExclusive("all", "call")
 	}
 	cmd.MarkFlagsMutuallyExclusive(exclusive...)
 
@@ -88,6 +93,7 @@ func (p Program) cancel() *cobra.Command {
 		Short: "Drop a run",
 		Long: `Cancel drops a run, as a crash under "on crash drop" would: what it has written stays, and nothing deferred runs.
 If the check did not explore that, the instance is off the model from then on. A call in flight returns first.
+If a call with an unknown outcome may have changed the state, the run is dropped when resume says what became of it.
 
 Exit status: 0 cancelled; 1 the run has ended in another way, or is frozen; 3 it has not been dropped yet.`,
 	}

@@ -91,13 +91,13 @@ func (f Formatter) advice(run host.Run) string {
 	row := func(verb, flags, when string) []report.Cell {
 		return []report.Cell{{Colour: report.Cyan, Text: f.ManagementPath + " " + verb + " " + target + flags}, {Text: when}}
 	}
-	needsAnswer := run.Status == durable.Frozen && run.Key != "" && run.Freeze != durable.NotSent
+	needsAnswer := run.Status == durable.Frozen && run.Call != "" && run.Freeze != durable.NotSent
 	if !needsAnswer {
 		return f.Style.Table("  ", [][]report.Cell{row("resume", "", "to go on")})
 	}
 	return f.Style.Table("  ", [][]report.Cell{
-		row("resume", " --reply JSON", "if the call with the key "+run.Key+" went through"),
-		row("resume", " --retry", "if it did not"),
+		row("resume", " --call "+run.Call+" --reply JSON", "if the call with the key "+run.Key+" went through"),
+		row("resume", " --call "+run.Call+" --retry", "if it did not"),
 		row("cancel", "", "to give up"),
 	})
 }
