@@ -192,8 +192,13 @@ func (s *subject) stopsAgree() error {
 	return s.sameResult("queue", s.plain, explore.Options{Threads: 3, Stress: true, MaxStates: limit}, capped)
 }
 
-// optimised runs a pipeline, and verifies the IR at every stage.
-func optimised(pipeline optimise.Pipeline, program *ir.Program) (*machine.Machine, error) {
+// optimised runs a pipeline, and verifies the IR at every stage. That would take half of a quick run's time, nearly
+// all of it on a few long models, so those are verified only when the number of seeds is given.
+func (s *subject) optimised(pipeline optimise.Pipeline, program *ir.Program) (*machine.Machine, error) {
+	const longSource = 2000
+	if *seedCount == 0 && len(s.source) > longSource {
+		return bytecode.New(pipeline.Run(program)), nil
+	}
 	program, err := pipeline.RunVerified(program)
 	if err != nil {
 		return nil, mismatchf("ill-formed IR", "%v", err)
@@ -203,14 +208,14 @@ func optimised(pipeline optimise.Pipeline, program *ir.Program) (*machine.Machin
 
 func (s *subject) optimiserAgrees() error {
 	options := explore.Options{Threads: 1}
-	forInterpreter, err := optimised(optimise.Interpreter, s.program)
+	forInterpreter, err := s.optimised(optimise.Interpreter, s.program)
 	if err != nil {
 		return err
 	}
 	if err := s.sameResult("optimised", forInterpreter, options, s.result); err != nil {
 		return err
 	}
-	forCompiler, err := optimised(optimise.Compiler, s.program)
+	forCompiler, err := s.optimised(optimise.Compiler, s.program)
 	if err != nil {
 		return err
 	}

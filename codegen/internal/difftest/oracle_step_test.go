@@ -264,6 +264,8 @@ func (x *interpreter) repeatable(block *typecheck.Behaviour) bool {
 	everyWay(func(c *choices) {
 		again := *x
 		again.repeating = true
+		// A second call would be a later step, which sees the marks of the first.
+		again.before = &state{fields: x.fields, saw: slices.Concat(x.before.saw, x.marks)}
 		again.choices = c
 		again.fields = slices.Clone(x.fields)
 		again.locals = slices.Clone(x.locals)

@@ -34,7 +34,7 @@ func (s *subject) symmetryAgrees() error {
 		}
 		return nil
 	}
-	reduced, err := optimised(optimise.Interpreter, program)
+	reduced, err := s.optimised(optimise.Interpreter, program)
 	if err != nil {
 		return err
 	}
