@@ -48,6 +48,7 @@ func (p *Program) Apply(in *Instance, event Event) (*Change, error) {
 	t := p.newTurn(in, &event)
 	defer t.release()
 	t.rules = rules
+	t.fillArrays()
 	if err := t.take(); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package durable
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,20 +31,17 @@ func (c codec) Handle(payload json.RawMessage) (uint64, error) {
 		return 0, errors.New("the instance has used up its handles for data")
 	}
 	c.Handles++
-	c.Payloads[c.Handles] = payload
+	c.Payloads[c.Handles] = NewPayload(payload)
 	return c.Handles, nil
 }
 
 // Payload is null for the zero handle.
 func (c codec) Payload(handle uint64) json.RawMessage {
 	payload := c.Payloads[handle]
-	if payload == nil {
-		return json.RawMessage("null")
+	if c.brief && payload.Size() > longPayload {
+		return fmt.Appendf(nil, `{"$sha256":"%x","bytes":%d}`, payload.sum(), payload.Size())
 	}
-	if c.brief && len(payload) > longPayload {
-		return fmt.Appendf(nil, `{"$sha256":"%x","bytes":%d}`, sha256.Sum256(payload), len(payload))
-	}
-	return payload
+	return payload.JSON()
 }
 
 // Name is the string that an identity stands for, or else the model's own name for it.
@@ -96,7 +92,7 @@ func (c codec) name(identity machine.Value, name string) {
 
 // scratch is a codec that knows an instance's names, and parses values without adding to the instance.
 func scratch(in *Instance) codec {
-	return codec{Instance: &Instance{Names: in.Names, Payloads: map[uint64]json.RawMessage{}}}
+	return codec{Instance: &Instance{Names: in.Names, Payloads: map[uint64]Payload{}}}
 }
 
 // brief is a value as an entry holds it. It is nil for no value, and for no arguments.
@@ -141,7 +137,7 @@ func (t *turn) dropUnusedPayloads() {
 	for i := range t.in.Runs {
 		use(t.packed(&t.in.Runs[i]))
 	}
-	maps.DeleteFunc(t.in.Payloads, func(handle uint64, _ json.RawMessage) bool { return !used[handle] })
+	maps.DeleteFunc(t.in.Payloads, func(handle uint64, _ Payload) bool { return !used[handle] })
 }
 
 // writes has the new value of each tracked field that differs between two states, or of each entry if it is a map.

@@ -10,7 +10,11 @@ import (
 // conflict commute, so what happens is equal to some order of atomic steps, which the check has explored.
 
 // Footprint is what a step touches: indexes of fields, and for a Seen mark its index plus the number of fields.
-type Footprint struct{ Reads, Writes []int }
+type Footprint struct {
+	Reads, Writes []int
+	// Pushes is the `data append` fields among those, if the step is a block that only pushes onto them.
+	Pushes []int
+}
 
 // conflicts reports whether one of two steps writes what the other touches.
 func (f Footprint) conflicts(other Footprint) bool {

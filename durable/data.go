@@ -33,13 +33,13 @@ func (m *matching) takeData(o *machine.Outcome, output machine.Value) error {
 	}
 	m.in.Names = m.read.Names
 	for handle, payload := range m.fresh {
-		m.in.store(handle, payload)
+		m.in.store(handle, NewPayload(payload))
 	}
 	return nil
 }
 
 // store gives a payload to a handle that a step made up.
-func (in *Instance) store(handle uint64, payload json.RawMessage) {
+func (in *Instance) store(handle uint64, payload Payload) {
 	in.Payloads[handle] = payload
 	in.Handles = max(in.Handles, handle)
 }
@@ -103,23 +103,29 @@ func (m *matching) payloadFor(field string) json.RawMessage {
 
 // push gives the arrays that a step has pushed onto their payloads.
 func (t *turn) push(appends []machine.Append) {
-	payloads := codec{Instance: t.in}
 	for _, push := range appends {
-		array := appendElement(payloads.Payload(push.Old), payloads.Payload(push.Item))
-		t.in.store(push.Made, array)
+		element := t.in.Payloads[push.Item].JSON()
+		t.in.store(push.Made, t.in.Payloads[push.Old].Push(push.Old, element))
 	}
 }
 
-// appendElement returns a new array, from compact JSON. Null counts as empty, and any other value as one element.
-func appendElement(array, item json.RawMessage) json.RawMessage {
-	elements := array
-	if array[0] == '[' {
-		elements = array[1 : len(array)-1]
-	} else if string(array) == "null" {
-		elements = nil
+// fillArrays gives [] to each `data append` field that is null, so that it is an array wherever its handle goes.
+func (t *turn) fillArrays() {
+	if !t.rules.fillsArrays() || len(t.in.States) == 0 {
+		return
 	}
-	if len(elements) == 0 {
-		return fmt.Appendf(nil, "[%s]", item)
+	for _, i := range t.facts.Arrays {
+		field := t.Fields[i]
+		if t.isWorld(i) || !t.in.Payloads[field.In(t.in.current()).Code()].isNull() {
+			continue
+		}
+		t.in.store(t.in.Handles+1, NewPayload(json.RawMessage("[]")))
+		var states [][]uint64
+		for _, shared := range t.in.States {
+			state := slices.Clone(shared)
+			field.In(state).SetCode(t.in.Handles)
+			states = append(states, state)
+		}
+		t.in.States = states
 	}
-	return fmt.Appendf(nil, "[%s,%s]", elements, item)
 }

@@ -28,6 +28,7 @@ type Call struct {
 	Key     string `json:"key"`
 	Attempt int    `json:"attempt"`
 	// Args has the block's parameters, and Fields the state fields that it reads or writes, `world` fields aside.
+	// It lacks a `data append` field onto which the block only pushes.
 	Args   map[string]json.RawMessage `json:"args"`
 	Fields map[string]json.RawMessage `json:"fields"`
 	// Stdout takes what the step prints. A host sets it before it calls the handler.

@@ -140,7 +140,9 @@ func (t *turn) create(given map[string]machine.Value) error {
 		t.in.Given[field.Name] = t.brief(value)
 	}
 	t.in.Layout = t.layout
+	t.in.Began = t.event.Rules
 	t.moveTo(states)
+	t.fillArrays()
 	t.log(Entry{Kind: EntryCreated, Model: t.Hash, Writes: t.in.Given})
 	return nil
 }

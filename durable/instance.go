@@ -43,6 +43,8 @@ const (
 type Instance struct {
 	// Layout identifies how the states are packed, which may change with fgc's version: see Program.Reads.
 	Layout string `json:"layout"`
+	// Began is the version of the rules under which it was created, and is left out for the first.
+	Began Rules `json:"began,omitempty"`
 	// Seq is the number of entries in its log.
 	Seq int `json:"seq"`
 	// States is the candidate states: all that the model may be in. They differ only in what execution does not track.
@@ -55,9 +57,9 @@ type Instance struct {
 	// Names has, by type, the string of each identity that is taken.
 	Names map[string]map[uint64]string `json:"names,omitempty"`
 	// Payloads is the data that is still in use, by handle. A handle is never used twice, and Handles is the last.
-	Payloads map[uint64]json.RawMessage `json:"payloads,omitempty"`
-	Handles  uint64                     `json:"handles,omitempty"`
-	Crashes  int                        `json:"crashes,omitempty"`
+	Payloads map[uint64]Payload `json:"payloads,omitempty"`
+	Handles  uint64             `json:"handles,omitempty"`
+	Crashes  int                `json:"crashes,omitempty"`
 	// OffModel says that something has happened which the check did not explore.
 	OffModel bool `json:"off_model,omitempty"`
 }
@@ -140,7 +142,7 @@ func (in *Instance) clone() *Instance {
 		c.Runs[i].Intents = slices.Clone(c.Runs[i].Intents)
 	}
 	c.Signals = slices.Clone(in.Signals)
-	c.Payloads = map[uint64]json.RawMessage{}
+	c.Payloads = map[uint64]Payload{}
 	maps.Copy(c.Payloads, in.Payloads)
 	return &c
 }
@@ -159,7 +161,7 @@ func (p *Program) Values(in *Instance) map[string]json.RawMessage {
 	return values
 }
 
-// value is a field as handlers and people see it. An array onto which nothing has been pushed has no payload.
+// value is a field as handlers and people see it. Under the first rules an empty array has no payload.
 func (p *Program) value(in *Instance, field int) json.RawMessage {
 	text := p.Fields[field].In(in.current()).AppendJSON(nil, codec{Instance: in})
 	if string(text) == "null" && slices.Contains(p.facts.Arrays, field) {

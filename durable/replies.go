@@ -31,7 +31,7 @@ func (t *turn) replies(s subject, outcomes []*machine.Outcome) (replies []Reply)
 		_, handles := shape(v)
 		for _, handle := range handles {
 			if handle > t.in.Handles {
-				placeholders.Payloads[handle] = json.RawMessage("{}")
+				placeholders.Payloads[handle] = NewPayload(json.RawMessage("{}"))
 			}
 		}
 		return v.AppendJSON(nil, placeholders)

@@ -53,3 +53,10 @@ func (r Rules) ordersSignals() bool { return r >= 2 }
 // looksAhead says that the candidate states allow for every effect that a call may have had, and that off the model
 // a step must be safe in all of them.
 func (r Rules) looksAhead() bool { return r >= 2 }
+
+// fillsArrays says that an empty `data append` field is [] also where a step copies it, and not null.
+func (r Rules) fillsArrays() bool { return r >= 2 }
+
+// withholdsArrays says that a handler is not sent a `data append` field onto which its block only pushes. It is asked
+// of the rules under which an instance began, as the handlers of an older one may rely on the field.
+func (r Rules) withholdsArrays() bool { return r >= 2 }

@@ -209,7 +209,8 @@ func (t *turn) fieldsForHandler(footprint Footprint) map[string]json.RawMessage 
 	values := map[string]json.RawMessage{}
 	for _, i := range slices.Concat(footprint.Reads, footprint.Writes) {
 		isMark := i >= len(t.Fields)
-		if !isMark && !t.isWorld(i) && values[t.Fields[i].Name] == nil {
+		withheld := t.in.Began.withholdsArrays() && slices.Contains(footprint.Pushes, i)
+		if !isMark && !withheld && !t.isWorld(i) && values[t.Fields[i].Name] == nil {
 			values[t.Fields[i].Name] = t.value(t.in, i)
 		}
 	}

@@ -240,15 +240,6 @@ func TestAHandlerThatMisbehavesFreezesItsRun(t *testing.T) {
 	}
 }
 
-func TestAnArrayStartsEmpty(t *testing.T) {
-	h := newHost(t, "state { log: data append }\nextern block Ask() { log.push(any) }\nflow F() { Ask() }")
-	h.apply(start("a", "", ``))
-	h.holds("log", `[]`)
-	if got := string(h.calls["a"].Fields["log"]); got != "[]" {
-		t.Errorf("the handler got %s", got)
-	}
-}
-
 func TestAppendingToData(t *testing.T) {
 	h := newHost(t, `crashes 1
 state { log: data append, asked: bool world }

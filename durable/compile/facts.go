@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
@@ -129,7 +130,13 @@ func (a *analysis) blockFootprint(b *typecheck.Behaviour) durable.Footprint {
 			}
 		}
 	}
-	return a.footprint(effects)
+	footprint := a.footprint(effects)
+	for _, i := range a.Arrays {
+		if binding.OnlyPushes(a.Model, b, a.Fields[i]) {
+			footprint.Pushes = append(footprint.Pushes, i)
+		}
+	}
+	return footprint
 }
 
 func (a *analysis) footprint(effects typecheck.Effects) durable.Footprint {

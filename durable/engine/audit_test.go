@@ -77,7 +77,7 @@ func TestATamperedLogIsCaught(t *testing.T) {
 		"rehashed, with key":  {backdated, true, false, "entry 1 breaks the chain"},
 		"a run's status":      {statements("UPDATE runs SET status = 'aborted'"), false, false, "stored runs are not"},
 		"the state":           {func(db *sql.DB) { editSnapshot(db, `"states":[[`, `"states":[[1`) }, false, false, "stored state is not"},
-		"a payload":           {statements("UPDATE payloads SET body = '8'"), false, false, "fails its checksum"},
+		"a payload":           {statements(`UPDATE instances SET snapshot = replace(snapshot, ':7}', ':8}')`), false, false, "fails its checksum"},
 		"the source":          {statements(`UPDATE models SET source = replace(source, '"files"', '"crashes":1,"files"')`), false, false, "does not have its hash"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -127,7 +127,6 @@ func TestADamagedStoreIsLeftAlone(t *testing.T) {
 		"truncated": {func(dir string) { must(0, os.Truncate(database(dir), 5000)) }, "is damaged"},
 		"emptied":   {func(dir string) { must(0, os.Truncate(database(dir), 0)) }, "is damaged"},
 		"snapshot":  {run(`UPDATE instances SET snapshot = replace(snapshot, '[[', '[[1')`), "is damaged"},
-		"payload":   {run("DELETE FROM payloads"), "is damaged"},
 		"newer":     {run("PRAGMA user_version = 99"), "use a newer fgc"},
 		"foreign":   {run("PRAGMA application_id = 1"), "other program's"},
 	} {

@@ -65,7 +65,7 @@ func (g *generator) fieldsUsedBy(b *typecheck.Behaviour) (fields []machine.Field
 		}
 	}
 	for _, field := range g.model.Checked.Fields {
-		if slices.Contains(used, field) && !field.Decl.World {
+		if slices.Contains(used, field) && !field.Decl.World && !binding.OnlyPushes(g.model.Checked, b, field) {
 			fields = append(fields, machine.Field{Name: field.Name, Type: field.Type})
 		}
 	}

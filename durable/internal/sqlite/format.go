@@ -43,6 +43,7 @@ CREATE INDEX runs_by_status ON runs (status);
 // The table wakeups is reserved for timers and schedules, so that those which are due can be found without reading
 // any instance. A row has its kind, the name of an instance or a schedule, and its next time in Unix milliseconds.
 const format2 = `
+ALTER TABLE payloads ADD COLUMN previous INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE wakeups (kind TEXT, name TEXT, due INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 CREATE INDEX wakeups_by_due ON wakeups (due);
 `

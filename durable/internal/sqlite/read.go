@@ -21,7 +21,9 @@ type Snapshot struct {
 
 type snapshotRow struct {
 	Snapshot
-	PayloadCount int `json:"payload_count,omitempty"`
+	// InRows is the handles of the payloads that have rows. A snapshot of format 1 has RowCount in its place.
+	InRows   []uint64 `json:"payload_rows,omitempty"`
+	RowCount int      `json:"payload_count,omitempty"`
 }
 
 // Instance is a stored instance. One whose Seq is 0 is yet to be stored.
@@ -30,6 +32,8 @@ type Instance struct {
 	Name  string
 	Model string // the id of its source
 	Snapshot
+	// inRows has, in order, the handles of the payloads that are stored outside the snapshot.
+	inRows []uint64
 }
 
 // key is the row id of the instance's entry or payload with the number n.
@@ -123,23 +127,10 @@ func readInstance(q querier, name string) (*Instance, error) {
 		return nil, damage("the state of instance " + name + " fails its checksum")
 	}
 	in.Snapshot = row.Snapshot
-	in.Payloads = map[uint64]json.RawMessage{}
-	if row.PayloadCount == 0 {
-		return in, nil
+	if in.Payloads == nil {
+		in.Payloads = map[uint64]durable.Payload{}
 	}
-	var key uint64
-	all := []any{in.key(0), in.key(math.MaxUint32)}
-	const payloadQuery = "SELECT key, crc, body FROM payloads WHERE key BETWEEN ? AND ?"
-	err := each(q, payloadQuery, all, []any{&key, &crc, &body}, func() error {
-		if crc32.ChecksumIEEE(body) == crc {
-			in.Payloads[key&math.MaxUint32] = body
-		}
-		return nil
-	})
-	if err == nil && len(in.Payloads) != row.PayloadCount {
-		err = damage("some data of instance " + name + " is missing or fails its checksum")
-	}
-	return in, err
+	return in, readPayloads(q, in, &row)
 }
 
 // Instance is the instance with a name, or ErrNotFound.

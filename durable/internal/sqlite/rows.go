@@ -43,12 +43,11 @@ func (s *Store) writeCommit(u *update) (*Instance, error) {
 
 // writeSnapshot is a compare-and-swap on the length of the log: it writes nothing if another commit has come between.
 func (s *Store) writeSnapshot(old, next *Instance) (written bool, err error) {
-	// Payloads have rows of their own, so that a step writes only those that are new.
-	withoutPayloads := *next.Instance
-	withoutPayloads.Payloads = nil
-	bare := next.Snapshot
-	bare.Instance = &withoutPayloads
-	body, err := durable.Marshal(snapshotRow{bare, len(next.Payloads)})
+	state := *next.Instance
+	state.Payloads, next.inRows = splitPayloads(old, next)
+	row := snapshotRow{Snapshot: next.Snapshot, InRows: next.inRows}
+	row.Instance = &state
+	body, err := durable.Marshal(row)
 	if err != nil {
 		return false, err
 	}
@@ -64,27 +63,6 @@ func (s *Store) writeSnapshot(old, next *Instance) (written bool, err error) {
 		next.id, err = result.LastInsertId()
 	}
 	return written && err == nil, err
-}
-
-// writePayloads deletes the payloads that the state no longer holds, and inserts the new ones.
-func (s *Store) writePayloads(old, next *Instance) error {
-	for handle := range old.Payloads {
-		if next.Payloads[handle] == nil {
-			if err := s.do("DELETE FROM payloads WHERE key = ?", next.key(handle)); err != nil {
-				return err
-			}
-		}
-	}
-	for handle, body := range next.Payloads {
-		if old.Payloads[handle] == nil {
-			crc := crc32.ChecksumIEEE(body)
-			err := s.do("INSERT INTO payloads VALUES (?, ?, ?)", next.key(handle), crc, []byte(body))
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (s *Store) writeRuns(old, next *Instance, c *Commit) (err error) {

@@ -67,15 +67,23 @@ func (w *writer) closeWriter() {
 	w.conn.Close()
 }
 
-// exec runs a statement that is prepared once, and reports whether it changed a row.
-func (w *writer) exec(query string, args ...any) (result sql.Result, changed bool, err error) {
-	statement := w.statements[query]
-	if statement == nil {
-		statement, err = w.conn.PrepareContext(context.Background(), query)
-		if err != nil {
-			return nil, false, err
-		}
+// prepared returns a statement, which it prepares on first use.
+func (w *writer) prepared(query string) (*sql.Stmt, error) {
+	if statement := w.statements[query]; statement != nil {
+		return statement, nil
+	}
+	statement, err := w.conn.PrepareContext(context.Background(), query)
+	if err == nil {
 		w.statements[query] = statement
+	}
+	return statement, err
+}
+
+// exec runs a statement, and reports whether it changed a row.
+func (w *writer) exec(query string, args ...any) (result sql.Result, changed bool, err error) {
+	statement, err := w.prepared(query)
+	if err != nil {
+		return nil, false, err
 	}
 	result, err = statement.Exec(args...)
 	if err != nil {
