@@ -43,6 +43,8 @@ type Event struct {
 	Retry   bool            `json:"retry,omitempty"`
 	// Answers is the CallName of the attempt that a Resume is about.
 	Answers string `json:"answers,omitempty"`
+	// Home is where a Start or a Signal was routed. It is nil for a signal that was addressed to its instance.
+	Home *Home `json:"home,omitempty"`
 	// Hold begins no call, for a host that is stopping or lacks the handlers. It may leave the instance Ready.
 	Hold bool `json:"hold,omitempty"`
 }

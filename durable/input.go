@@ -109,6 +109,9 @@ func (t *turn) admit(transition int) (args machine.Value, err error) {
 	if t.in.Seq == 0 {
 		return input.args, t.create(input.given)
 	}
+	if err := t.checkHome(transition); err != nil {
+		return args, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(input.given)) {
 		original := t.in.Given[name]
 		if !bytes.Equal(t.brief(input.given[name]), original) {
@@ -141,6 +144,7 @@ func (t *turn) create(given map[string]machine.Value) error {
 	}
 	t.in.Layout = t.layout
 	t.in.Began = t.event.Rules
+	t.in.Home = t.event.Home
 	t.moveTo(states)
 	t.fillArrays()
 	t.log(Entry{Kind: EntryCreated, Model: t.Hash, Writes: t.in.Given})

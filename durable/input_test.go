@@ -50,21 +50,43 @@ func TestEachDoesNotTellPayloadsApart(t *testing.T) {
 }
 
 func TestRoute(t *testing.T) {
-	m, _ := read(shop + "\nextern block Ping() {}\nflow Free() { Ping() }")
+	m, err := read(`id Order = 2
+id User = 2
+state { paid: map[Order]bool, audited: bool }
+extern block Pay(o: Order) { paid[o] = true }
+action Refund(which: Order) { paid[which] = false }
+action Audit() { audited = true }
+action Nudge() {}
+flow Keyed(o: Order, body: data) key o { Pay(o) }
+flow Loose(o: Order) { Pay(o) }
+flow Greet(u: User) key u {}
+flow Free() {}`)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct {
-		event        durable.Event
-		byHand, want string
+		event                 durable.Event
+		byHand, want, refusal string
 	}{
-		{start("r", "Keyed", `{"o": "a/b", "body": 1}`), "", "a/b"},
-		{start("r", "Keyed", `{"o": "a", "body": 1}`), "mine", "mine"},
-		{start("r", "Loose", `{"o": "a"}`), "", "give the flow a `key`"},
-		{start("r", "Free", ``), "", "r"},
-		{start("r", "Free", ``), "\xff", "is UTF-8"},
-		{signal("Refund", `{"o": "a/b"}`), "", "a/b"},
-		{signal("Audit", ``), "", "name the instance"},
+		{event: start("r", "Keyed", `{"o": "a/b", "body": 1}`), want: "a/b"},
+		{event: start("r", "Keyed", `{"o": "a", "body": 1}`), byHand: "mine", want: "mine"},
+		{event: start("r", "Keyed", `{"body": 1}`), refusal: "lacks o"},
+		{event: start("r", "Loose", `{"o": "a"}`), want: "a"},
+		{event: start("r", "Greet", `{"u": "a"}`), want: "@User:a"},
+		{event: start("r", "Loose", `{"o": "@User:a"}`), want: "@Order:@User:a"},
+		{event: start("r", "Free", ``), want: "r"},
+		{event: start("r", "Free", ``), byHand: "\xff", refusal: "is UTF-8"},
+		{event: signal("Refund", `{"which": "a/b"}`), want: "a/b"},
+		{event: signal("Audit", ``), want: "@shared"},
+		{event: signal("Nudge", ``), refusal: "name the run or the instance"},
 	} {
-		if got, err := m.Route(c.event, c.byHand); got != c.want && (err == nil || !strings.Contains(err.Error(), c.want) || len(c.want) < 5) {
-			t.Errorf("%s %s: got %q, %v; want %s", c.event.Name, c.event.Input, got, err, c.want)
+		home, err := m.Route(c.event, c.byHand)
+		right := err == nil && home.Name == c.want
+		if c.refusal != "" {
+			right = err != nil && strings.Contains(err.Error(), c.refusal)
+		}
+		if !right {
+			t.Errorf("%s %s: got %q, %v; want %s%s", c.event.Name, c.event.Input, home.Name, err, c.want, c.refusal)
 		}
 	}
 }

@@ -45,6 +45,8 @@ type Instance struct {
 	Layout string `json:"layout"`
 	// Began is the version of the rules under which it was created, and is left out for the first.
 	Began Rules `json:"began,omitempty"`
+	// Home is that of its first event. An instance of format 1 has none.
+	Home *Home `json:"home,omitempty"`
 	// Seq is the number of entries in its log.
 	Seq int `json:"seq"`
 	// States is the candidate states: all that the model may be in. They differ only in what execution does not track.

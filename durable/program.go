@@ -50,9 +50,8 @@ type Facts struct {
 	Seen []int
 	// Budgeted lists the flows that have a `budget`, to which DefaultBudget does not apply.
 	Budgeted []int
-	// Shared lists the flows that can run more than once and read a field that some flow writes. Giving each of
-	// their runs an instance of its own would hide those writes from it.
-	Shared []int
+	// Routing says which instance each transition goes to.
+	Routing
 	// Unobserved says that some action touches only the world, and so happens with no signal.
 	Unobserved bool
 }

@@ -1,7 +1,10 @@
 package durable
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -9,83 +12,172 @@ import (
 	"github.com/fgc/fgc/runtime/machine"
 )
 
-// Route names the instance that a Start or a Signal goes to, among those of the model. A name given by hand wins.
-// A run goes by its flow's key, and else to an instance of its own. A signal goes by the key of a flow, if its action
-// has parameters of the same names and types.
-func (p *Program) Route(event Event, byHand string) (string, error) {
-	name := byHand
-	if name == "" {
-		var err error
-		if name, err = p.route(event); err != nil {
-			return "", err
-		}
-	}
-	if len(name) > MaxName || !utf8.ValidString(name) {
-		return "", badInput("the name of an instance is UTF-8, and at most %d bytes", MaxName)
-	}
-	return name, nil
+// Scope says how the instance of a run or a signal is chosen.
+type Scope string
+
+// The scopes.
+const (
+	SharedInstance Scope = "shared" // the model's one instance for all that cannot be split
+	KeyedInstance  Scope = "key"    // the instance of the values of some parameters
+	OwnInstance    Scope = "run"    // a new instance for a run; a signal must name its instance
+)
+
+// SharedName is the name of a model's shared instance.
+const SharedName = "@shared"
+
+// Routing is the compiler's decision on how a model's state is split into instances.
+type Routing struct {
+	// Placements has one entry for each transition.
+	Placements []Placement
+	// MainKey is the KeyType whose instances are named by the key's value alone.
+	MainKey string
 }
 
-func (p *Program) route(event Event) (string, error) {
-	index, err := p.transition(event.Name, event.Kind == Start)
+// Placement says where the runs of one flow, or the signals of one action, go.
+type Placement struct {
+	Scope Scope
+	// Key has the indexes of the parameters that choose a KeyedInstance, and KeyType names their types.
+	Key     []int
+	KeyType string
+	// Remembered says that it leaves something behind that later runs could depend on.
+	Remembered bool
+}
+
+// Home is the instance that an event was sent to, and how that was chosen.
+type Home struct {
+	// Name is the instance's name among those of the model.
+	Name string `json:"name"`
+	// By is ByHand, ByRun, or else the RoutingDigest of the model that chose.
+	By string `json:"by"`
+	// KeyType is set if a key chose.
+	KeyType string `json:"key_type,omitempty"`
+}
+
+// The values of Home.By for the instances that are worlds of their own, whatever the model later becomes.
+const (
+	ByHand = "hand"
+	ByRun  = "run"
+)
+
+// Route finds the instance that a Start or a Signal goes to. A name given by hand wins.
+func (p *Program) Route(event Event, byHand string) (Home, error) {
+	home := Home{Name: byHand, By: ByHand}
+	if byHand == "" {
+		transition, err := p.transition(event.Name, event.Kind == Start)
+		if err != nil {
+			return Home{}, err
+		}
+		home, err = p.homeOf(transition, event)
+		if err != nil {
+			return Home{}, err
+		}
+	}
+	if len(home.Name) > MaxName || !utf8.ValidString(home.Name) {
+		return Home{}, badInput("the name of an instance is UTF-8, and at most %d bytes", MaxName)
+	}
+	return home, nil
+}
+
+// PlacementOf returns the placement of a Start's flow or a Signal's action, if the model has that.
+func (p *Program) PlacementOf(event Event) (Placement, bool) {
+	transition, err := p.transition(event.Name, event.Kind == Start)
 	if err != nil {
-		return "", err
+		return Placement{}, false
 	}
-	transition := p.Transitions[index]
-	switch key := p.keyOf(transition); {
-	case len(key) > 0:
-		return p.formatKey(index, key, event.Input)
-	case !transition.Flow:
-		return "", badInput("name the instance that %s is for", transition.Name)
-	case slices.Contains(p.facts.Shared, index):
-		return "", badInput("%s can run more than once and reads what runs write, so its runs must share an instance: "+
-			"give the flow a `key`, or name an instance", transition.Name)
-	}
-	return event.Run, nil
+	return p.facts.Placements[transition], true
 }
 
-// keyOf is the parameters of a transition that choose its instance. An action takes the key of the first flow whose
-// key it has in full.
-func (p *Program) keyOf(transition machine.Transition) []int {
-	if transition.Flow {
-		return transition.Key
-	}
-	params := transition.Params.Fields
-	for _, flow := range p.Transitions {
-		var key []int
-		for _, i := range flow.Key {
-			wanted := flow.Params.Fields[i]
-			own := machine.FieldIndex(params, wanted.Name)
-			if own >= 0 && machine.Identical(params[own].Type, wanted.Type) {
-				key = append(key, own)
-			}
-		}
-		if len(key) > 0 && len(key) == len(flow.Key) {
-			return key
-		}
-	}
-	return nil
+// SplitsBy reports whether some instances of the model are chosen by a type of key.
+func (p *Program) SplitsBy(keyType string) bool {
+	return slices.ContainsFunc(p.facts.Placements, func(placement Placement) bool { return placement.KeyType == keyType })
 }
 
-// formatKey is the JSON of the key's parameters in an input, joined by commas. A single string has no quotes.
-func (p *Program) formatKey(transition int, key []int, text json.RawMessage) (string, error) {
+// RoutingDigest is equal for two versions of a model that send every event to the same instance.
+func (p *Program) RoutingDigest() string {
+	digest := sha256.New()
+	fmt.Fprintln(digest, p.facts.MainKey)
+	for i, placement := range p.facts.Placements {
+		transition := p.Transitions[i]
+		fmt.Fprintln(digest, transition.Name, placement.Scope, placement.KeyType)
+		for _, param := range placement.Key {
+			fmt.Fprintln(digest, transition.Params.Fields[param].Name)
+		}
+	}
+	return fmt.Sprintf("%.8x", digest.Sum(nil))
+}
+
+func (p *Program) homeOf(transition int, event Event) (Home, error) {
+	placement := p.facts.Placements[transition]
+	switch placement.Scope {
+	case SharedInstance:
+		return Home{Name: SharedName, By: p.RoutingDigest()}, nil
+	case KeyedInstance:
+		value, err := p.formatKey(transition, event.Input)
+		return Home{Name: p.nameOfKey(placement.KeyType, value), By: p.RoutingDigest(), KeyType: placement.KeyType}, err
+	case OwnInstance:
+		if event.Kind == Signal {
+			return Home{}, badInput("name the run or the instance that %s is for", p.Transitions[transition].Name)
+		}
+		return Home{Name: event.Run, By: ByRun}, nil
+	}
+	panic("durable: unknown scope " + placement.Scope)
+}
+
+// nameOfKey names the instance of a key. The main key's value stands alone, unless it could be taken for the name of
+// another of the model's instances.
+func (p *Program) nameOfKey(keyType, value string) string {
+	hasOthers := slices.ContainsFunc(p.facts.Placements, func(other Placement) bool {
+		return other.Scope != OwnInstance && other.KeyType != keyType
+	})
+	ambiguous := hasOthers && strings.HasPrefix(value, "@")
+	if keyType == p.facts.MainKey && !ambiguous {
+		return value
+	}
+	return "@" + strings.ReplaceAll(keyType, " ", "") + ":" + value
+}
+
+// formatKey is the JSON of the key's parameters in an input, joined by commas. A single string has no quotes. The rest
+// of the input is not read, so that an event which an earlier version of the model took still shows its key.
+func (p *Program) formatKey(transition int, text json.RawMessage) (string, error) {
 	text, err := compact("the input", text)
 	if err != nil {
 		return "", err
 	}
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(text, &members) // An input that is no object lacks the key, and readInput then says why.
 	names := scratch(&Instance{})
-	input, err := p.readInput(transition, text, names)
-	if err != nil {
-		return "", err
-	}
 	var parts []string
-	for _, i := range key {
-		part := input.args.Field(i).AppendJSON(nil, names)
-		parts = append(parts, string(part))
+	for _, i := range p.facts.Placements[transition].Key {
+		param := p.Transitions[transition].Params.Fields[i]
+		member, present := members[param.Name]
+		if !present {
+			member = json.RawMessage("null")
+		}
+		value, err := machine.ParseJSON(param.Type, member, names)
+		if err != nil {
+			_, cause := p.readInput(transition, text, scratch(&Instance{}))
+			return "", cmp.Or(cause, badInput("the input's %s: %v", param.Name, err))
+		}
+		parts = append(parts, string(value.AppendJSON(nil, names)))
 	}
 	name := strings.Join(parts, ",")
 	if len(parts) == 1 && name[0] == '"' {
 		err = json.Unmarshal([]byte(name), &name)
 	}
 	return name, err
+}
+
+// checkHome refuses an event that was addressed to this instance, as through one of its runs, and belongs to another.
+// The runs that it is meant for would never see it.
+func (t *turn) checkHome(transition int) error {
+	here := t.in.Home
+	if t.event.Home != nil || here == nil || here.By == ByHand || t.facts.Placements[transition].Scope == OwnInstance {
+		return nil
+	}
+	home, err := t.homeOf(transition, *t.event)
+	if err != nil || home.Name == here.Name {
+		return err
+	}
+	return badInput("this %s belongs to instance %s, not to %s: send it by the model's file, which finds its instance",
+		t.Transitions[transition].Name, home.Name, here.Name)
 }

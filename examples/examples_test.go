@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/verify"
 )
@@ -29,7 +30,7 @@ var gallery = map[string]string{
 
 func load(t *testing.T, path string) *verify.Model {
 	t.Helper()
-	model, problems := verify.Check(verify.Source{Path: path})
+	model, problems := compile.Validate(verify.Source{Path: path})
 	if len(problems) > 0 {
 		t.Fatal(problems[0].Span.Location(), problems[0].Message)
 	}

@@ -46,6 +46,7 @@ func (s *server) allProblems() (all diag.List) {
 	}
 	for _, d := range s.sortedDocuments() {
 		add(d.problems, d.file)
+		add(d.obstacles, d.file)
 		if d.live != nil {
 			add(d.live.problems, d.file)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
+	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/typecheck"
 )
@@ -27,6 +28,8 @@ type document struct {
 type analysis struct {
 	model    *typecheck.Model
 	problems diag.List
+	// obstacles stop the model from executing. Unlike errors among the problems, they do not stop its search.
+	obstacles diag.List
 	// read has the identity of every file that was asked for, found or not.
 	read map[string]bool
 	// live is nil unless the model is being explored, or has been.
@@ -151,6 +154,9 @@ func (s *server) analyse(d *document) {
 			a.read[load.Identity(path)] = true
 			return read(path)
 		})
+		if !a.problems.HasErrors() {
+			a.obstacles = compile.Obstacles(a.model)
+		}
 	})
 }
 

@@ -36,6 +36,7 @@ type Client struct {
 	options  ClientOptions
 	checking sync.Mutex
 	passed   sync.Map // by hash
+	router   host.Router
 }
 
 // NewClient makes a client on a connection, which stays the caller's to close.
@@ -44,7 +45,9 @@ func NewClient(c client.Client, options ClientOptions) *Client {
 	if options.ContinueAfter > 0 {
 		options.ContinueAfter = max(options.ContinueAfter, 50)
 	}
-	return &Client{temporal: c, options: options}
+	made := &Client{temporal: c, options: options}
+	made.router.Census = census{made}
+	return made
 }
 
 // InstanceOf is the name by which a client knows the instance of a run.
@@ -63,12 +66,17 @@ func (c *Client) Submit(ctx context.Context, m *compile.Model, request host.Requ
 
 func (c *Client) start(ctx context.Context, m *compile.Model, request host.Request, wait bool) (*host.Outcome, error) {
 	s := sending{model: m, create: true, detached: !wait}
-	s.Event = request.Event(host.NewID())
-	name, err := m.Route(s.Event, request.Instance)
+	var err error
+	s.Event, err = host.Route(m, request.Event(host.NewID()), request.Instance, true)
 	if err != nil {
 		return nil, err
 	}
-	s.single = name == s.Event.Run
+	home := s.Event.Home
+	if err := c.router.Admit(ctx, m, *home, request.Notice); err != nil {
+		return nil, err
+	}
+	name := home.Name
+	s.single = home.By == durable.ByRun
 	if s.single {
 		name = ""
 	}
@@ -76,7 +84,8 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request host.Reque
 		s.Event.Run = keyedRunID(m.Model, name, request.Key)
 		s.Digest = request.Digest(m)
 	}
-	s.instance = m.Model + "/" + cmp.Or(name, s.Event.Run)
+	home.Name = cmp.Or(name, s.Event.Run)
+	s.instance = m.Model + "/" + home.Name
 	if request.Accepted != nil {
 		s.accepted = func() { request.Accepted(s.Event.Run) }
 	}
@@ -110,11 +119,15 @@ func (c *Client) Signal(ctx context.Context, signal host.Signal) (*host.Signalle
 	s := sending{instance: signal.Instance, model: signal.Model, create: signal.Create && signal.Model != nil}
 	s.Event = signal.Event()
 	if signal.Model != nil {
-		name, err := signal.Model.Route(s.Event, signal.Instance)
+		event, err := host.Route(signal.Model, s.Event, signal.Instance, s.create)
 		if err != nil {
 			return nil, err
 		}
-		s.instance = signal.Model.Model + "/" + name
+		if err := c.router.Admit(ctx, signal.Model, *event.Home, nil); err != nil {
+			return nil, err
+		}
+		s.Event = event
+		s.instance = signal.Model.Model + "/" + event.Home.Name
 	}
 	answer, err := c.send(ctx, s)
 	if err != nil {

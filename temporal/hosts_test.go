@@ -74,7 +74,7 @@ func TestExamplesGiveTheSameLogOnBothHosts(t *testing.T) {
 		{"tracks.flow", "", `{"source": 100, "destination": 50, "frozen": false, "job": {}}`, "", durable.Completed},
 		{"tracks.flow", "", `{"source": 10, "destination": 50, "frozen": false, "job": {}}`, "", durable.Aborted},
 		{"tool.flow", "UseTool", `{"reply": {"value": "` + strings.Repeat("<long>", 100) + `", "status": "ok"}}`, "", durable.Completed},
-		{"tool.flow", "Ponder", `{"done": false}`, "", durable.Aborted},
+		{"ponder.flow", "Ponder", `{"done": false}`, "", durable.Aborted},
 		{"grade.yaml", "", `{"name": "Ada", "points": 17}`, "", durable.Completed},
 		{"grade.yaml", "", `{"points": 17}`, "", durable.Failed},
 		{"agent.flow", "", `{"question": "2"}`, "Approve", durable.Parked},

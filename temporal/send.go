@@ -133,6 +133,7 @@ func (c *Client) deliver(
 	}
 	start := client.StartWorkflowOptions{
 		ID: update.WorkflowID, TaskQueue: c.options.TaskQueue,
+		Memo:                     map[string]any{placedByMemo: s.Event.Home.By},
 		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
 		// To begin a closed instance again would forget what it has done.
 		WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,

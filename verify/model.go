@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/fgc/fgc/ast"
-	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/codegen"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/load"
@@ -81,23 +80,14 @@ func (m *Model) Scenario(name string) (*Model, diag.List) {
 	return m.Variant(m.Checked.Files, options)
 }
 
-// Check is Load, with the errors that show only under a scenario's `with`, or only when a scenario is lowered.
-func Check(source Source) (*Model, diag.List) {
-	m, problems := Load(source)
-	if m == nil {
-		return nil, problems
-	}
-	problems = append(problems, binding.Check(m.Checked)...)
+// ScenarioErrors lists the errors that show only under a scenario's `with`, or only when a scenario is lowered.
+func (m *Model) ScenarioErrors() (problems diag.List) {
 	for _, scenario := range m.Checked.Scenarios {
 		if played, more := m.Scenario(scenario.Name); played == nil {
 			problems = append(problems, underScenario(scenario, more)...)
 		}
 	}
-	problems = problems.Sorted()
-	if problems.HasErrors() {
-		return nil, problems
-	}
-	return m, problems
+	return problems
 }
 
 // underScenario keeps the errors, and says of each that lies outside the scenario that it is the cause.

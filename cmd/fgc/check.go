@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/diag"
+	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/runtime/report"
-	"github.com/fgc/fgc/verify"
 )
 
 func init() { register(newCheck) }
@@ -18,6 +18,7 @@ func newCheck() *cobra.Command {
 		Use:   "check FILE...",
 		Short: "Report syntax and type errors, without exploring",
 		Long: `Check reports every syntax and type error in models and their scenarios, and any limit that they pass.
+In a model with bindings it also reports what would stop it from executing, as far as that is known without a search.
 It prints nothing for a model that is well formed. With --strict, a warning gives exit status 1.`,
 		Example: "  fgc check pay.flow\n  fgc check --json models/*.flow",
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -26,7 +27,7 @@ It prints nothing for a model that is well formed. With --strict, a warning give
 			}
 			var all diag.List
 			for _, flags.source.Path = range paths {
-				_, problems := verify.Check(flags.source)
+				_, problems := compile.Validate(flags.source)
 				all = append(all, problems...)
 			}
 			status := report.ExitPass

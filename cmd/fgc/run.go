@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/internal/cli"
 	"github.com/fgc/fgc/internal/render/page"
 	"github.com/fgc/fgc/runtime/standalone"
@@ -34,6 +35,7 @@ Exit status: 0 pass, 1 fail (or gaps under --strict), 2 a bad model or call, 3 i
 			if err = flags.done(err); err != nil {
 				return err
 			}
+			r.Instances = compile.Instances(model.Checked)
 			if err := html.write(page.Content{Model: model, Report: r}); err != nil {
 				return err
 			}

@@ -38,6 +38,8 @@ type Model struct {
 	Checked  *typecheck.Model
 	Warnings diag.List
 	facts    durable.Facts
+	// These stop new runs, and not the compiler, since runs that were stored with such a source must still go on.
+	worldGuards, unsoundKeys diag.List
 }
 
 // BadModel is the error of a model that has errors or cannot be executed. It holds the diagnostics.
@@ -63,13 +65,18 @@ func Read(path string, settings Settings, read func(path string) ([]byte, error)
 		return nil, &BadModel{Diagnostics: problems}
 	}
 	facts, unobserved := factsOf(checked)
+	instances := planInstances(checked, unobserved)
+	facts.Routing = instances.routing()
 	// The program is not optimised: a step's cost lies in its commit.
 	program, more := codegen.CompileExecutable(checked, unobserved)
 	if more.HasErrors() {
 		return nil, &BadModel{Diagnostics: more}
 	}
 	executable := durable.NewProgram(program.UnoptimisedMachine(), facts)
-	return &Model{Program: executable, Source: source, Checked: checked, Warnings: problems, facts: facts}, nil
+	return &Model{
+		Program: executable, Source: source, Checked: checked, Warnings: problems, facts: facts,
+		worldGuards: worldGuards(checked, unobserved), unsoundKeys: instances.refusals,
+	}, nil
 }
 
 // Compile makes the model again, without reading a file.

@@ -28,15 +28,11 @@ func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typeche
 			a.Arrays = append(a.Arrays, i)
 		}
 	}
-	var writtenByFlows []*typecheck.Field
 	for _, b := range model.Behaviours {
 		for _, mark := range b.Sees {
 			if !a.isSeen(mark) {
 				a.Seen = append(a.Seen, mark.Index)
 			}
-		}
-		if b.Decl.Kind == ast.Flow {
-			writtenByFlows = append(writtenByFlows, b.Writes...)
 		}
 	}
 	for _, b := range model.Behaviours {
@@ -50,7 +46,7 @@ func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typeche
 				unobserved = append(unobserved, b)
 			}
 		case ast.Flow:
-			a.addFlow(b, writtenByFlows)
+			a.addFlow(b)
 		case ast.Proc:
 			// A proc is no step of its own, and its effects are among those of its callers.
 		}
@@ -65,18 +61,11 @@ func isTracked(field *typecheck.Field) bool { return !field.Decl.World }
 func (a *analysis) isSeen(mark *typecheck.Mark) bool { return slices.Contains(a.Seen, mark.Index) }
 
 // addFlow adds a flow as the next transition.
-func (a *analysis) addFlow(flow *typecheck.Behaviour, writtenByFlows []*typecheck.Field) {
+func (a *analysis) addFlow(flow *typecheck.Behaviour) {
 	index := len(a.Transitions)
 	a.Transitions = append(a.Transitions, a.guardFootprint(flow))
 	if flow.Budget != nil {
 		a.Budgeted = append(a.Budgeted, index)
-	}
-	runsOnce := flow.Limit != nil && flow.Limit.N <= 1 && !flow.Limit.Each
-	readsWritten := slices.ContainsFunc(flow.Reads, func(field *typecheck.Field) bool {
-		return isTracked(field) && slices.Contains(writtenByFlows, field)
-	})
-	if !runsOnce && readsWritten {
-		a.Shared = append(a.Shared, index)
 	}
 }
 

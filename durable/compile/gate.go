@@ -30,9 +30,25 @@ func (e *NotPassed) Error() string {
 	return e.Report.Model + " is not executed, as its check did not finish"
 }
 
+// MayBegin returns a *BadModel if the model's text rules out a new run or instance. byHand says that the instance is
+// named by hand, so that the model's keys split nothing.
+func (m *Model) MayBegin(byHand bool) error {
+	problems := m.worldGuards
+	if !byHand {
+		problems = slices.Concat(problems, m.unsoundKeys)
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	return &BadModel{Diagnostics: slices.Clone(problems).Sorted()}
+}
+
 // Check is the gate before execution: it explores the model, and then sees that every reply decides the state.
 // Its verdict holds for the model's Hash. The error is a *NotPassed or a *BadModel, unless the search itself broke.
 func (m *Model) Check(ctx context.Context, options CheckOptions) (report.Verdict, error) {
+	if len(m.worldGuards) > 0 {
+		return "", &BadModel{Diagnostics: m.worldGuards}
+	}
 	search, problems := verify.Load(verify.Source{Path: m.Source.Path, Read: m.Source.read, Options: m.Source.options()})
 	if search == nil {
 		return "", &BadModel{Diagnostics: problems}
@@ -54,7 +70,8 @@ func (m *Model) Check(ctx context.Context, options CheckOptions) (report.Verdict
 	i := slices.IndexFunc(m.Checked.Behaviours, func(b *typecheck.Behaviour) bool { return b.Name == undecided.Name })
 	problem := diag.Errorf(NotExecutable, m.Checked.Behaviours[i].Ident.Span, "%v", undecided)
 	problem.Fix = &diag.Fix{
-		Title: "give those outcomes different marks or outputs, or declare the field `world` if no reply can tell",
+		Title: "give those outcomes different marks or outputs; or, if no reply can tell and no step is to wait for " +
+			"the field or branch on it, declare it `world`",
 	}
 	return "", &BadModel{Diagnostics: diag.List{problem}}
 }

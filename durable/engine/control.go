@@ -21,7 +21,11 @@ func (e *Engine) Signal(ctx context.Context, signal Signal) (*Signalled, error) 
 	var d *driver
 	var err error
 	if signal.Model != nil {
-		d, err = e.driverFor(ctx, signal.Model, event, signal.Instance, signal.Create)
+		event, err = host.Route(signal.Model, event, signal.Instance, signal.Create)
+		if err != nil {
+			return nil, err
+		}
+		d, err = e.driverFor(ctx, signal.Model, event, signal.Create, nil)
 	} else {
 		d, _, err = e.driverOf(ctx, sqlite.Filter{ID: signal.Run})
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
 	"github.com/fgc/fgc/durable/compile"
+	"github.com/fgc/fgc/durable/host"
 	"github.com/fgc/fgc/durable/internal/sqlite"
 )
 
@@ -37,6 +38,7 @@ type Engine struct {
 	store   *sqlite.Store
 	// models caches a *model for each id that an instance or a caller has used.
 	models sync.Map
+	router host.Router
 }
 
 // Open opens the store in a folder, usually .fgc, and makes it if there is none.
@@ -49,7 +51,7 @@ func Open(dir string, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{options: options, store: s}, nil
+	return &Engine{options: options, store: s, router: host.Router{Census: census{s}}}, nil
 }
 
 // DatabaseFile is the name of the database within a store's folder.

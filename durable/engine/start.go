@@ -23,8 +23,11 @@ func (e *Engine) Start(ctx context.Context, m *compile.Model, request Request) (
 			return outcome, err
 		}
 	}
-	event := request.Event(host.NewID())
-	d, err := e.driverFor(ctx, m, event, request.Instance, true)
+	event, err := host.Route(m, request.Event(host.NewID()), request.Instance, true)
+	if err != nil {
+		return nil, err
+	}
+	d, err := e.driverFor(ctx, m, event, true, request.Notice)
 	if err != nil {
 		return nil, err
 	}
@@ -58,15 +61,16 @@ func (e *Engine) join(ctx context.Context, asked sqlite.Request, accepted func(s
 	return d.finish(row.ID)
 }
 
-// driverFor makes a driver for the instance that an event goes to. If there is none and create is set, the model must
+// driverFor makes a driver for the instance that a routed event goes to. If there is none and create is set, the model must
 // pass its check, and the instance is stored with the driver's first commit.
 func (e *Engine) driverFor(
-	ctx context.Context, compiled *compile.Model, event durable.Event, byHand string, create bool,
+	ctx context.Context, compiled *compile.Model, event durable.Event, create bool, notice func(string),
 ) (*driver, error) {
-	name, err := compiled.Route(event, byHand)
+	err := e.router.Admit(ctx, compiled, *event.Home, notice)
 	if err != nil {
 		return nil, err
 	}
+	name := event.Home.Name
 	fullName := compiled.Model + "/" + name
 	given := e.modelFor(compiled)
 

@@ -34,6 +34,8 @@ type Request struct {
 	Key string
 	// Accepted, if set, is called with the run's id as soon as the run is stored.
 	Accepted func(id string)
+	// Notice, if set, is told which state each key gets its own copy of, before the first run that goes by a key.
+	Notice func(string)
 }
 
 // Event returns the event that starts the requested run under the given id.
@@ -63,7 +65,7 @@ func (r Request) Digest(m *compile.Model) string {
 type Signal struct {
 	Run   string
 	Model *compile.Model
-	// Instance may be left out if the action has the parameters of a flow's key.
+	// Instance names the instance by hand. It is needed only where each run has an instance of its own.
 	Instance string
 	// Create makes the instance if there is none.
 	Create bool

@@ -23,7 +23,7 @@ import (
 func TestEveryFlowIsProvedWithoutGaps(t *testing.T) {
 	paths, _ := filepath.Glob("*.flow")
 	for _, path := range paths {
-		model, problems := verify.Check(verify.Source{Path: path})
+		model, problems := compile.Validate(verify.Source{Path: path})
 		if len(problems) > 0 {
 			t.Fatal(problems.Text(false))
 		}
@@ -106,7 +106,7 @@ func (w *workspace) expect(t *testing.T, err error, want string) {
 
 func TestOutcomes(t *testing.T) {
 	const columns = `{"columns": ["id", "amount"], `
-	for target, cases := range map[string][][2]string{
+	for path, cases := range map[string][][2]string{
 		"release.flow": {
 			{`{"title": "Fix", "failures": 0, "review": "approved", "digest": "9f2c"}`, "Plan Implement Test Review Publish completed: published Fix (9f2c)"},
 			{`{"title": "Fix", "failures": 2, "review": "approved", "digest": "9f2c"}`, "Plan Implement Test !TestsPass aborted"},
@@ -125,13 +125,13 @@ func TestOutcomes(t *testing.T) {
 			{`{"source": 10, "destination": 50, "frozen": false, "job": {}}`, "Build Compare !NotBehind aborted"},
 			{`{"source": 100, "destination": 50, "frozen": true, "job": {"frozen": false}}`, "Build !FreezeUntouched aborted"},
 		},
-		"tool.flow UseTool": {
+		"tool.flow": {
 			{`{"reply": {"value": 42, "status": "ok"}}`, "Plan CallTool Inspect Apply completed: applied 42"},
 			{`{"reply": {"status": "ok"}}`, "Plan CallTool Inspect !ExactKeys aborted"},
 			{`{"reply": {"status": "ok", "value": 1, "extra": 2}}`, "Plan CallTool Inspect !ExactKeys aborted"},
 			{`{"reply": {"status": "error", "value": null}}`, "Plan CallTool Inspect !StatusOk aborted"},
 		},
-		"tool.flow Ponder": {
+		"ponder.flow": {
 			{`{"done": false}`, "Think Think Think Think Think budget_exhausted aborted"},
 			{`{"done": true}`, "Think completed"},
 		},
@@ -142,10 +142,9 @@ func TestOutcomes(t *testing.T) {
 			{`{"points": 17}`, "start scale route passed error_caught failed"},
 		},
 	} {
-		path, flow, _ := strings.Cut(target, " ")
 		w, model := newWorkspace(t), compileWith(t, path)
 		for _, c := range cases {
-			_, err := w.Start(t.Context(), model, engine.Request{Flow: flow, Input: []byte(c[0])})
+			_, err := w.Start(t.Context(), model, engine.Request{Input: []byte(c[0])})
 			w.expect(t, err, c[1])
 		}
 	}

@@ -62,6 +62,8 @@ type Report struct {
 	Gaps        []Gap        `json:"gaps"`
 	Bounds      Bounds       `json:"bounds"`
 	Assumptions []Assumption `json:"assumptions"`
+	// Instances says, in a sentence each, which state execution would keep for each key or run, and once for all.
+	Instances []string `json:"instances,omitempty"`
 	// Symmetry says that states which differ only by a renaming of identities were counted once.
 	Symmetry   bool   `json:"symmetry"`
 	NoSymmetry string `json:"no_symmetry,omitempty"`

@@ -87,6 +87,9 @@ func (r *Report) StopText(s Style) string {
 // ScopeText states the bounds and assumptions under which the verdict holds.
 func (r *Report) ScopeText(s Style) string {
 	lines := []string{"Bounds: " + r.Bounds.String()}
+	for _, sentence := range r.Instances {
+		lines = append(lines, "In execution: "+sentence)
+	}
 	if r.NoSymmetry != "" {
 		lines = append(lines, "No symmetry: "+r.NoSymmetry)
 	}

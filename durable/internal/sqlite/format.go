@@ -42,8 +42,12 @@ CREATE INDEX runs_by_status ON runs (status);
 //
 // The table wakeups is reserved for timers and schedules, so that those which are due can be found without reading
 // any instance. A row has its kind, the name of an instance or a schedule, and its next time in Unix milliseconds.
+//
+// The column placed_by says which routing chose an instance: see placedBy. It is empty for those of format 1.
 const format2 = `
 ALTER TABLE payloads ADD COLUMN previous INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE instances ADD COLUMN placed_by TEXT DEFAULT '';
+CREATE INDEX instances_by_placing ON instances (placed_by, name) WHERE placed_by IS NOT NULL;
 CREATE TABLE wakeups (kind TEXT, name TEXT, due INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 CREATE INDEX wakeups_by_due ON wakeups (due);
 `

@@ -57,8 +57,9 @@ func (s *Store) writeSnapshot(old, next *Instance) (written bool, err error) {
 			next.Seq, crc, body, old.id, old.Seq)
 		return written, err
 	}
-	result, written, err := s.exec("INSERT INTO instances VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-		next.Name, next.Model, next.Seq, crc, body)
+	const insert = `INSERT INTO instances (name, model, seq, crc, snapshot, placed_by) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT DO NOTHING`
+	result, written, err := s.exec(insert, next.Name, next.Model, next.Seq, crc, body, placedBy(next.Home))
 	if written {
 		next.id, err = result.LastInsertId()
 	}

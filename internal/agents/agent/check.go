@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fgc/fgc/diag"
+	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/internal/agents/workspace"
 	"github.com/fgc/fgc/internal/assess/audit"
 	"github.com/fgc/fgc/internal/render/draw"
@@ -90,6 +91,7 @@ func (s *Service) Explore(ctx context.Context, request ExploreRequest) (*Check, 
 		if err != nil {
 			return nil, err
 		}
+		r.Instances = compile.Instances(m.Checked)
 		return s.explored(m.name, r, request.Finding), nil
 	})
 }

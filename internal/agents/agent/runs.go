@@ -84,7 +84,6 @@ func (s *Service) DryRun(ctx context.Context, request DryRunRequest) (*Run, erro
 	}
 	ctx, options, stop := request.spend(ctx)
 	defer stop()
-	start.Instance = "dry-run"
 	outcome, err := dryrun.Script{Request: start, Mocks: request.Mocks, Signals: request.Signals, Check: options}.Play(ctx, m)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/fgc/fgc/diag"
+	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/durable/steps"
 	"github.com/fgc/fgc/grammar"
 	"github.com/fgc/fgc/internal/agents/learn"
@@ -19,9 +20,9 @@ func reading(text string) func(string) ([]byte, error) {
 	return func(string) ([]byte, error) { return []byte(text), nil }
 }
 
-func compile(t *testing.T, name, text string) *verify.Model {
+func validated(t *testing.T, name, text string) *verify.Model {
 	t.Helper()
-	m, problems := verify.Check(verify.Source{Path: "example.flow", Read: reading(text)})
+	m, problems := compile.Validate(verify.Source{Path: "example.flow", Read: reading(text)})
 	if len(problems) > 0 {
 		t.Errorf("%s:\n%s", name, problems.Text(false))
 	}
@@ -35,7 +36,7 @@ func TestExamplesCompile(t *testing.T) {
 			t.Errorf("%s %s is not described", e.Kind, e.Name)
 		}
 		if e.Kind == learn.Construct || e.Kind == learn.Step || e.Kind == learn.Template {
-			if m := compile(t, e.Name, e.Example); m != nil && e.Kind == learn.Step && steps.Validate(m.Checked).HasErrors() {
+			if m := validated(t, e.Name, e.Example); m != nil && e.Kind == learn.Step && steps.Validate(m.Checked).HasErrors() {
 				t.Errorf("the example of %s cannot be bound", e.Name)
 			}
 		}
@@ -59,7 +60,7 @@ func TestOperationsExamplesApplyInTurn(t *testing.T) {
 				t.Fatalf("%s changes nothing: %v", e.Name, err)
 			}
 			text = changed.Texts["example.flow"]
-			compile(t, e.Name, text)
+			validated(t, e.Name, text)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable/bind"
+	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
@@ -34,7 +35,7 @@ type Judgement struct {
 
 // Validate finds every error in a model, its scenarios and its bindings. The model is nil if it has any.
 func (v *View) Validate(source verify.Source) (*verify.Model, diag.List) {
-	return v.bound(verify.Check(source))
+	return v.bound(compile.Validate(source))
 }
 
 // Source is how a flow is loaded.

@@ -30,8 +30,11 @@ func diagnose(code diag.Code, name, source string) diag.List {
 		}
 		return []byte(source), nil
 	}
-	if code == compile.NotExecutable {
-		_, err := compile.Read(name, compile.Settings{}, read)
+	if slices.Contains([]diag.Code{compile.NotExecutable, compile.UnsoundKey, compile.WorldGuard}, code) {
+		m, err := compile.Read(name, compile.Settings{}, read)
+		if err == nil {
+			err = m.MayBegin(false)
+		}
 		if bad, ok := errors.AsType[*compile.BadModel](err); ok {
 			return bad.Diagnostics
 		}

@@ -3,6 +3,7 @@ package templates
 import (
 	"testing"
 
+	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/internal/assess/audit"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/verify"
@@ -13,7 +14,7 @@ func TestEachPassesItsAuditAndHoldsABrokenVariant(t *testing.T) {
 		t.Errorf("%d templates", len(All()))
 	}
 	for _, template := range All() {
-		model, problems := verify.Check(verify.Source{Path: template.Name + ".flow"})
+		model, problems := compile.Validate(verify.Source{Path: template.Name + ".flow"})
 		if len(problems) > 0 {
 			t.Fatal(problems.Text(false))
 		}

@@ -40,7 +40,7 @@ Exit status: 0 fired; 1 the action is not possible now, or a run that it freed f
 	c.bindModel()
 	flags := cmd.Flags()
 	flags.Func("input", "the action's parameters, as a `JSON` object, @FILE or -", flagvalue.JSON(&c.signal.Input))
-	flags.Func("instance", "the instance's `NAME`, if the action's parameters do not hold a flow's key",
+	flags.Func("instance", "send it to the instance with this `NAME`",
 		flagvalue.Name(&c.signal.Instance))
 	flags.BoolVar(&c.signal.Create, "create", false, "make the instance if there is none")
 	flags.Func("mark", "the `MARK` of the outcome, for an action with a choice", flagvalue.Name(&c.mark))

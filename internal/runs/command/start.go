@@ -108,6 +108,7 @@ func (c *startCommand) run(ctx context.Context, args []string) error {
 }
 
 func (c *startCommand) start(ctx context.Context, model *compile.Model) error {
+	c.request.Notice = c.warn
 	start := c.host.Start
 	if c.detach {
 		start = c.host.(Submitter).Submit

@@ -55,7 +55,7 @@ func (d Script) Play(ctx context.Context, m *compile.Model) (*host.Outcome, erro
 		}
 	}
 	p := &player{Script: d, Model: m, instance: &durable.Instance{}, given: map[string]int{}}
-	name, err := m.Route(start, d.Instance)
+	start, err := host.Route(m, start, d.Instance, true)
 	if err == nil {
 		err = p.apply(start)
 	}
@@ -76,7 +76,7 @@ func (d Script) Play(ctx context.Context, m *compile.Model) (*host.Outcome, erro
 	out.ID = start.Run
 	out.Model = m.Model
 	out.Hash = m.Hash
-	out.Instance = name
+	out.Instance = start.Home.Name
 	out.State = m.Values(p.instance)
 	if out.Status == durable.Running {
 		out.Status = host.Interrupted

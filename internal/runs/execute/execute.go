@@ -88,7 +88,7 @@ func (s Service) create(m *compile.Model, event durable.Event, instance string, 
 	if engine.Exists(s.Dir) {
 		return s.open(use)
 	}
-	_, err := m.Route(event, instance)
+	_, err := host.Route(m, event, instance, true)
 	if err == nil {
 		err = host.Try(m, event)
 	}

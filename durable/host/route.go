@@ -1,0 +1,102 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/fgc/fgc/durable"
+	"github.com/fgc/fgc/durable/compile"
+)
+
+// Route finds the instance of a start or a signal, and returns the event with its Home set. begins says that the event
+// starts a run, or may create an instance. The model must then be fit for that, or the error is a *compile.BadModel.
+// Other signals still reach the instances that such a model has.
+func Route(m *compile.Model, event durable.Event, byHand string, begins bool) (durable.Event, error) {
+	if begins {
+		if err := m.MayBegin(byHand != ""); err != nil {
+			return event, err
+		}
+	}
+	home, err := m.Route(event, byHand)
+	event.Home = &home
+	return event, err
+}
+
+// Census is what a Router needs to know of the instances that a host has.
+type Census interface {
+	// Instances lists those of a model that are not retired. It may leave out any whose By is ByHand or ByRun, and all
+	// but one of those whose By is the model's RoutingDigest.
+	Instances(ctx context.Context, m *compile.Model) ([]Listed, error)
+	// Log visits the log of a listed instance from its start, and returns an error of visit as it is.
+	Log(ctx context.Context, instance string, visit func(durable.Record) error) error
+}
+
+// Listed is an instance in a Census.
+type Listed struct {
+	// Name is the full name, "Model/name".
+	Name string
+	// By is that of the instance's Home. It is empty for an instance of format 1.
+	By string
+	// Likeness, unless it is empty, is equal for instances that hold the same kind of state, so that a look at one of
+	// them does for all.
+	Likeness string
+}
+
+// Router keeps events from going to one instance while another holds state that they should see. That comes about when
+// an edit, or an upgrade from format 1, changes how a model is split. It is safe for concurrent use.
+type Router struct {
+	Census Census
+	// surveys has the latest *survey for each model and routing.
+	surveys sync.Map
+}
+
+// Admit returns an error if a routed event must not go to its Home. If the event is the first to go by the model's
+// keys, notice is told which state each key gets its own copy of. It may be nil.
+func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home, notice func(string)) error {
+	if home.By == durable.ByHand || home.By == durable.ByRun {
+		return nil
+	}
+	id := m.Model + "/" + home.By
+	if known, ok := r.surveys.Load(id); ok && len(known.(*survey).straysOf(home.Name)) == 0 {
+		return nil
+	}
+	// A refusal rests on a new survey, since the instances in the way may have been retired.
+	s, err := takeSurvey(ctx, r.Census, m)
+	if err != nil {
+		return err
+	}
+	r.surveys.Store(id, s)
+	if strays := s.straysOf(home.Name); len(strays) > 0 {
+		return strayError(m, home, strays)
+	}
+	if !s.begun && home.KeyType != "" && notice != nil {
+		for _, sentence := range compile.Instances(m.Checked) {
+			notice(sentence)
+		}
+	}
+	return nil
+}
+
+func strayError(m *compile.Model, home durable.Home, strays []string) error {
+	others := ""
+	if len(strays) > 1 {
+		others = fmt.Sprintf(", and %d more,", len(strays)-1)
+	}
+	return fmt.Errorf("%w: this would go to instance %s/%s, and miss what instance %[2]s/%[4]s%s has done while the "+
+		"model was split in another way: go on in that one with `--instance %s`, or, if nothing that it did need be "+
+		"remembered, retire it with `fgc runs migrate`",
+		durable.ErrRefused, m.Model, home.Name, strays[0], others, shellWord(strays[0]))
+}
+
+// shellWord quotes a name, which came from an input, for a command that a person may copy.
+func shellWord(name string) string {
+	if plainWord.MatchString(name) {
+		return name
+	}
+	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+}
+
+var plainWord = regexp.MustCompile(`^[\w@:.,/-]+$`)

@@ -1,0 +1,169 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/fgc/fgc/durable"
+	"github.com/fgc/fgc/durable/compile"
+)
+
+// survey knows a model's strays: the instances that hold events which the model would now send elsewhere.
+type survey struct {
+	// strays has the names of those instances, by the name of the instance that the events would go to.
+	strays map[string][]string
+	// begun says that the model's present routing has made an instance.
+	begun bool
+}
+
+// anyKey stands in survey.strays for every keyed instance. No instance has this name.
+const anyKey = ""
+
+func (s *survey) straysOf(name string) []string {
+	strays := slices.Clone(s.strays[name])
+	if name != durable.SharedName {
+		strays = append(strays, s.strays[anyKey]...)
+	}
+	return slices.DeleteFunc(strays, func(stray string) bool { return stray == name })
+}
+
+// takeSurvey reads the logs of the instances that another routing made, and routes their events again.
+func takeSurvey(ctx context.Context, census Census, m *compile.Model) (*survey, error) {
+	instances, err := census.Instances(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{strays: map[string][]string{}}
+	digest := m.RoutingDigest()
+	harmless := map[string]bool{}
+	for _, listed := range instances {
+		s.begun = s.begun || listed.By == digest
+		if listed.By == digest || listed.By == durable.ByHand || listed.By == durable.ByRun || harmless[listed.Likeness] {
+			continue
+		}
+		r := rerouting{model: m, name: strings.TrimPrefix(listed.Name, m.Model+"/")}
+		targets, err := r.read(ctx, census)
+		if errors.Is(err, errNamedByHand) || errors.Is(err, ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, target := range targets {
+			s.strays[target] = append(s.strays[target], r.name)
+		}
+		// The shared instance is like no other.
+		if len(targets) == 0 && listed.Likeness != "" && r.name != durable.SharedName {
+			harmless[listed.Likeness] = true
+		}
+	}
+	return s, nil
+}
+
+// errNamedByHand stops the reading of an instance that somebody meant as a separate world.
+var errNamedByHand = errors.New("the instance was named by hand")
+
+// rerouting works out where a model would send the events that one instance has had.
+type rerouting struct {
+	model *compile.Model
+	name  string
+	// home is how the instance was chosen. It is nil until the first event has been read.
+	home *durable.Home
+	// lasting has the targets of the events that left something behind, and open those of the runs that have not ended.
+	lasting map[string]bool
+	open    map[string]string
+}
+
+// read returns the other instances that should know of something in this one.
+func (r *rerouting) read(ctx context.Context, census Census) ([]string, error) {
+	r.lasting = map[string]bool{}
+	r.open = map[string]string{}
+	err := census.Log(ctx, r.model.Model+"/"+r.name, r.visit)
+	for _, target := range r.open {
+		r.lasting[target] = true
+	}
+	delete(r.lasting, r.name)
+	return slices.Collect(maps.Keys(r.lasting)), err
+}
+
+func (r *rerouting) visit(record durable.Record) error {
+	entry, err := record.Entry()
+	if err != nil {
+		return err
+	}
+	if cause := entry.Cause; cause != nil && (cause.Kind == durable.Start || cause.Kind == durable.Signal) {
+		if r.home == nil {
+			r.home = cmp.Or(cause.Home, homeInFormat1(r.name, *cause))
+		}
+		if r.home.By == durable.ByHand {
+			return errNamedByHand
+		}
+		r.reroute(*cause)
+	}
+	if entry.Kind == durable.EntryEnded {
+		delete(r.open, entry.Run)
+	}
+	return nil
+}
+
+func (r *rerouting) reroute(event durable.Event) {
+	placement, known := r.model.PlacementOf(event)
+	if known && placement.Scope == durable.OwnInstance {
+		return
+	}
+	home, err := r.model.Route(event, "")
+	switch {
+	case err != nil:
+		r.assumeTheWorst(placement)
+	case placement.Remembered:
+		r.lasting[home.Name] = true
+	case event.Kind == durable.Start:
+		r.open[event.Run] = home.Name
+	}
+}
+
+// assumeTheWorst deals with an event that the model no longer takes, as when its flow or its key was renamed. The
+// placement is zero if the model has no such flow or action.
+func (r *rerouting) assumeTheWorst(placement durable.Placement) {
+	// Format 1 did not record the type of a key.
+	wasKeyed := r.name != durable.SharedName && r.home.By != durable.ByRun
+	sameKey := wasKeyed && (r.home.KeyType == "" || r.model.SplitsBy(r.home.KeyType))
+	if placement.Scope == durable.KeyedInstance && r.home.KeyType != "" {
+		sameKey = placement.KeyType == r.home.KeyType
+	}
+	if !sameKey {
+		r.lasting[anyKey] = true
+	}
+	if placement.Scope != durable.KeyedInstance {
+		r.lasting[durable.SharedName] = true
+	}
+}
+
+// homeInFormat1 tells from an instance's name and its first event how it was chosen, which format 1 did not record.
+// It named an instance by its run, by the values of a key, or by hand.
+func homeInFormat1(name string, first durable.Event) *durable.Home {
+	home := &durable.Home{Name: name}
+	if name == first.Run {
+		home.By = durable.ByRun
+		return home
+	}
+	var input map[string]any
+	_ = json.Unmarshal(first.Input, &input) // An event with no input has no values.
+	// An optional parameter that is left out is null.
+	values := append(slices.Collect(maps.Values(input)), nil)
+	isNoValue := func(part any) bool {
+		return !slices.ContainsFunc(values, func(value any) bool { return reflect.DeepEqual(value, part) })
+	}
+	var parts []any
+	isList := json.Unmarshal([]byte("["+name+"]"), &parts) == nil
+	if isNoValue(name) && (!isList || slices.ContainsFunc(parts, isNoValue)) {
+		home.By = durable.ByHand
+	}
+	return home
+}

@@ -1,0 +1,53 @@
+package sqlite
+
+import (
+	"database/sql"
+
+	"github.com/fgc/fgc/durable"
+	"github.com/fgc/fgc/durable/host"
+)
+
+// placedBy is the column of that name: the By of an instance's Home, or NULL for one that no later routing concerns.
+func placedBy(home *durable.Home) sql.NullString {
+	if home == nil {
+		return sql.NullString{Valid: true}
+	}
+	return sql.NullString{String: home.By, Valid: home.By != durable.ByHand && home.By != durable.ByRun}
+}
+
+// Placed lists the instances of a model as a host.Census does. It steps through the index from one routing to the
+// next, so that its cost does not grow with the instances that the current one has made.
+func (v View) Placed(model, current string) (all []host.Listed, err error) {
+	const next = "SELECT min(placed_by) FROM instances WHERE placed_by > ?"
+	// The first is the empty text, which the instances of format 1 have.
+	for by := (sql.NullString{Valid: true}); by.Valid; {
+		limit := -1
+		if by.String == current {
+			limit = 1
+		}
+		some, err := v.placedBy(model, by.String, limit)
+		if err == nil {
+			err = one(v.tx, next, []any{by.String}, &by)
+		}
+		if err != nil {
+			return nil, v.store.explain(err)
+		}
+		all = append(all, some...)
+	}
+	return all, nil
+}
+
+// placedBy lists the instances that one routing made. Two are alike if they have one source, and runs of the same
+// flows with the same statuses. The names of a model's instances end where '0' follows '/'.
+func (v View) placedBy(model, by string, limit int) (all []host.Listed, err error) {
+	const query = `SELECT name, coalesce(model || (
+			SELECT group_concat(DISTINCT flow || ' ' || status) FROM runs WHERE instance = instances.id), '')
+		FROM instances WHERE placed_by = ? AND name > ? AND name < ? LIMIT ?`
+	listed := host.Listed{By: by}
+	args := []any{by, model + "/", model + "0", limit}
+	err = each(v.tx, query, args, []any{&listed.Name, &listed.Likeness}, func() error {
+		all = append(all, listed)
+		return nil
+	})
+	return all, err
+}
