@@ -27,6 +27,8 @@ type turn struct {
 	stepper *machine.Stepper
 	// widened says that in.States already has every state that unobserved actions lead to.
 	widened bool
+	// holdings keeps the result of holdsOnIdentities, or is nil.
+	holdings holdings
 }
 
 // Apply takes an event, and then every step that it makes possible, up to the calls of extern blocks.
@@ -121,6 +123,7 @@ func (t *turn) take() error {
 
 // log numbers an entry and adds it to the Change.
 func (t *turn) log(entry Entry) {
+	t.holdings = nil
 	t.in.Seq++
 	entry.Seq = t.in.Seq
 	if !t.rules.numbersCalls() {

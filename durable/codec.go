@@ -20,6 +20,8 @@ type codec struct {
 	// pin is set when a value goes to a handler. An identity that has no name then keeps the model's own for good,
 	// as the outside world is about to learn it.
 	pin bool
+	// recycler, if set, lets a new string have an identity that an old one no longer needs.
+	recycler *recycler
 }
 
 // longPayload is the most bytes of a payload that an entry repeats.
@@ -61,7 +63,9 @@ func (c codec) Identity(t *machine.Type, name string) (machine.Value, error) {
 	names := c.Names[t.Name]
 	for code, taken := range names {
 		if taken == name {
-			return machine.ValueOf(t, code), nil
+			identity := machine.ValueOf(t, code)
+			c.recycler.meet(identity)
+			return identity, nil
 		}
 	}
 	if name == "" || len(name) > MaxName {
@@ -72,18 +76,24 @@ func (c codec) Identity(t *machine.Type, name string) (machine.Value, error) {
 		return machine.Value{}, fmt.Errorf("%q is not UTF-8", name)
 	}
 	identity, free := machine.FreeIdentity(t, name, 0, func(code uint64) bool { return names[code] != "" })
+	var holders string
+	if !free {
+		identity, free, holders = c.recycler.spare(t, name)
+	}
 	if !free {
 		return machine.Value{}, fmt.Errorf("%q is one %s too many for this instance: "+
-			"the model was checked with `id %[2]s = %d`", name, t.Name, t.Count)
+			"the model was checked with `id %[2]s = %d`%s", name, t.Name, t.Count, holders)
 	}
+	c.recycler.meet(identity)
 	c.name(identity, name)
 	return identity, nil
 }
 
 // name gives an identity its string. It copies the maps, which earlier instances share.
 func (c codec) name(identity machine.Value, name string) {
-	names := map[uint64]string{identity.Code(): name}
+	names := map[uint64]string{}
 	maps.Copy(names, c.Names[identity.Type.Name])
+	names[identity.Code()] = name
 	all := map[string]map[uint64]string{}
 	maps.Copy(all, c.Names)
 	all[identity.Type.Name] = names
@@ -135,7 +145,9 @@ func (t *turn) dropUnusedPayloads() {
 		use(field.In(t.in.current()))
 	}
 	for i := range t.in.Runs {
-		use(t.packed(&t.in.Runs[i]))
+		if run := &t.in.Runs[i]; run.admitted() {
+			use(t.packed(run))
+		}
 	}
 	maps.DeleteFunc(t.in.Payloads, func(handle uint64, _ Payload) bool { return !used[handle] })
 }

@@ -99,10 +99,10 @@ func takesWholeInput(field machine.Field) bool {
 	return field.Type.Kind == machine.Data && (field.Name == "input" || field.Name == "state")
 }
 
-// admit parses an event's input, and returns the transition's arguments. The first input creates the instance. A later
+// admit parses an input, and returns the transition's arguments. The first input creates the instance. A later
 // one may repeat the values of the fields that start as `any`, and may not change them.
-func (t *turn) admit(transition int) (args machine.Value, err error) {
-	input, err := t.readInput(transition, t.event.Input, codec{Instance: t.in})
+func (t *turn) admit(transition int, text json.RawMessage, c codec) (args machine.Value, err error) {
+	input, err := t.readInput(transition, text, c)
 	if err != nil {
 		return args, err
 	}

@@ -77,6 +77,8 @@ type Run struct {
 	// the state.
 	Packed []uint64 `json:"packed"`
 	Begun  bool     `json:"begun,omitempty"`
+	// Input is the run's input for as long as it waits for an identity, and has nothing Packed.
+	Input json.RawMessage `json:"input,omitempty"`
 	// Spent counts its steps against DefaultBudget, and Calls its calls of extern blocks.
 	Spent int `json:"spent,omitempty"`
 	Calls int `json:"calls,omitempty"`
@@ -98,6 +100,9 @@ type Queued struct {
 	Seq   int   `json:"seq"`
 	Event Event `json:"event"`
 }
+
+// admitted reports whether the run's arguments have their identities.
+func (r *Run) admitted() bool { return r.Input == nil }
 
 func (r *Run) setStatus(status Status, reason string) {
 	r.Status = status

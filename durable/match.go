@@ -37,7 +37,8 @@ type matching struct {
 // attempts. The first level that explains the reply decides the tracked state, so as few lost attempts as possible
 // are taken to have had an effect. Later levels only add candidates that agree with it.
 func (t *turn) match(s subject, levels [][]*machine.Outcome, reply *Reply) ([]*machine.Outcome, error) {
-	m := &matching{turn: t, subject: s, reply: reply, read: scratch(t.in), fresh: map[uint64]json.RawMessage{}}
+	m := &matching{turn: t, subject: s, reply: reply, fresh: map[uint64]json.RawMessage{}}
+	m.read = t.recycling(scratch(t.in))
 	output, err := m.output()
 	if err != nil {
 		return nil, err

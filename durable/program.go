@@ -67,6 +67,11 @@ type Program struct {
 	// layout is a digest of how states are packed: see Instance.Layout.
 	layout   string
 	steppers sync.Pool
+	// fresh keeps the result of freshStates.
+	fresh struct {
+		once   sync.Once
+		states [][]uint64
+	}
 }
 
 // NewProgram takes a machine that was lowered for execution. It is for the caller to see that the model has passed.

@@ -60,3 +60,6 @@ func (r Rules) fillsArrays() bool { return r >= 2 }
 // withholdsArrays says that a handler is not sent a `data append` field onto which its block only pushes. It is asked
 // of the rules under which an instance began, as the handlers of an older one may rely on the field.
 func (r Rules) withholdsArrays() bool { return r >= 2 }
+
+// reusesIdentities says that an identity which nothing holds can stand for another string, and that a run waits for one.
+func (r Rules) reusesIdentities() bool { return r >= 2 }

@@ -59,8 +59,10 @@ func (t *turn) move(run *Run, full bool) {
 		t.repeat(run)
 	case run.Begun:
 		t.advance(run)
-	default:
+	case run.admitted():
 		t.begin(run)
+	default:
+		t.admitWaiting(run)
 	}
 }
 

@@ -9,7 +9,7 @@ func (t *turn) signal() error {
 	if err != nil {
 		return err
 	}
-	args, err := t.admit(transition)
+	args, err := t.admit(transition, t.event.Input, t.recycling(codec{Instance: t.in}))
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (t *turn) fire(transition int, args machine.Value, reply *Reply, queuedAt i
 
 // fireQueued fires the signals that need wait no longer. Their senders have gone, so a refusal is only logged.
 func (t *turn) fireQueued() {
-	waiting := t.in.Signals[:0]
+	var waiting []Queued
 	for _, q := range t.in.Signals {
 		transition := t.transitionNamed(q.Event.Name)
 		if t.obstacleTo(transition, waiting) != "" {

@@ -1,6 +1,11 @@
 package durable
 
-import "github.com/fgc/fgc/runtime/machine"
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/fgc/fgc/runtime/machine"
+)
 
 // start accepts a run. It begins in the model when its flow's clauses allow.
 func (t *turn) start() error {
@@ -8,7 +13,7 @@ func (t *turn) start() error {
 	if err != nil {
 		return err
 	}
-	args, err := t.admit(transition)
+	args, short, err := t.admitRun(transition, t.event.Input)
 	if err != nil {
 		return err
 	}
@@ -19,12 +24,63 @@ func (t *turn) start() error {
 		return badInput("a run needs an id of its own")
 	case len(t.in.Runs) >= MaxOpen:
 		return refuse("the instance has %d runs that have not ended, which is the limit", MaxOpen)
-	case t.pastLimit(transition, args):
+	case short == nil && t.pastLimit(transition, args):
 		return refuse("%s has reached its `limit` in this instance", flow)
 	}
-	t.in.Runs = append(t.in.Runs, Run{ID: id, Flow: flow, Status: Running, Packed: args.Words})
-	t.log(Entry{Kind: EntryStarted, Run: id, Name: flow, Model: t.Hash, Args: t.brief(args)})
+	run := Run{ID: id, Flow: flow, Status: Running}
+	entry := Entry{Kind: EntryStarted, Run: id, Name: flow, Model: t.Hash}
+	if short == nil {
+		run.Packed = args.Words
+		entry.Args = t.brief(args)
+	} else {
+		// The rest of the input is checked now, while its sender can still be told.
+		names := scratch(&Instance{})
+		input, err := t.readInput(transition, t.event.Input, names)
+		if err != nil {
+			return err
+		}
+		names.brief = true
+		run.Input = t.event.Input
+		entry.Args = input.args.AppendJSON(nil, names)
+	}
+	t.in.Runs = append(t.in.Runs, run)
+	t.log(entry)
 	return nil
+}
+
+// admitRun is admit for a run, which can wait. If it lacks an identity that another run may free, it returns the type.
+// Unless it returns the arguments, it leaves the instance's names as they were.
+func (t *turn) admitRun(transition int, text json.RawMessage) (args machine.Value, short *machine.Type, err error) {
+	names := t.in.Names
+	handles := t.in.Handles
+	c := t.recycling(codec{Instance: t.in})
+	args, err = t.admit(transition, text, c)
+	if err == nil {
+		return args, nil, nil
+	}
+	t.in.Names = names
+	t.in.Handles = handles
+	if c.recycler != nil && c.recycler.mayFree {
+		return machine.Value{}, c.recycler.short, nil
+	}
+	return machine.Value{}, nil, err
+}
+
+// admitWaiting begins a run that waits for an identity if one is free, and ends it if no run can free one any more.
+func (t *turn) admitWaiting(run *Run) {
+	args, short, err := t.admitRun(t.transitionNamed(run.Flow), run.Input)
+	switch {
+	case err != nil:
+		t.end(run, Aborted, err.Error())
+	case short != nil:
+		run.setStatus(Waiting, fmt.Sprintf("it waits for another run to end, as the model was checked with `id %s = %d`",
+			short.Name, short.Count))
+	default:
+		run.Input = nil
+		run.Packed = args.Words
+		t.holdings = nil
+		t.begin(run)
+	}
 }
 
 // pastLimit reports whether a transition can never start again with some arguments.

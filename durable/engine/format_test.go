@@ -119,7 +119,7 @@ func TestTheRunsOfAFormat1StoreGoOn(t *testing.T) {
 		{durable.Cancelled, `[{"ok":true}]`, nil},
 		{durable.Completed, `["new","new"]`, []string{"Charge -1 attempt 2", "Ship -2 attempt 1"}},
 		{durable.Completed, `["by hand","new"]`, []string{"Ship -2 attempt 1"}},
-		{durable.Completed, `["new","first",` + long + `,"new"]`, []string{"Charge -1 attempt 2", "Ship -2 attempt 1"}},
+		{durable.Completed, `["first",` + long + `,"new","new"]`, []string{"Charge -1 attempt 2", "Ship -2 attempt 1"}},
 		{durable.Completed, `["new","new"]`, []string{"Charge -1 attempt 2", "Ship -2 attempt 1"}},
 		{durable.Completed, `{"ok":true}`, nil},
 		{durable.Completed, `"new"`, []string{"Fetch -1 attempt 2"}},

@@ -145,6 +145,7 @@ func (tr *trial) finish(j job, output string) {
 			if tr.frozen++; tr.server.saw(o, outcome.Key) {
 				answer = engine.Answer{Reply: &durable.Reply{Output: []byte("{}")}}
 			}
+			answer.Call = outcome.Call
 			outcome = must(tr.Resume(background, outcome.ID, answer))
 		}
 		if outcome.Status != durable.Completed || string(outcome.State["done"]) != "4" || outcome.OffModel {

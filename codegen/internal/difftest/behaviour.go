@@ -3,6 +3,7 @@ package difftest
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/fgc/fgc/runtime/machine"
 )
@@ -109,6 +110,9 @@ func (g *generator) declareBlock() {
 	g.scope = scope{state: true, history: true}
 	c, header := g.signature("Block")
 	header = pick(g, "block ", "extern block ") + header
+	if strings.HasPrefix(header, "extern") && len(c.params) > 0 && c.params[0].t.Kind == machine.ID {
+		header += " key " + c.params[0].name
+	}
 	if g.chance(30) && (g.theme != control || g.chance(20)) {
 		header += " when " + g.condition(g.depth-1) + pick(g, "", "", " patient")
 	}
