@@ -34,6 +34,7 @@ func TestIdentitiesAreStrings(t *testing.T) {
 	h.refuses(start("b", "Loose", `{"o": "x", "cap": 3}`), durable.ErrBadInput, "began with cap = 2")
 	h.apply(start("b", "Keyed", `{"o": "größe \"7\"", "cap": 2, "body": 1}`))
 	h.holds("paid", `{"größe \"7\"":false,"Order2":true}`)
+	h.reply("b", `{}`)
 	h.refuses(start("c", "Loose", `{"o": "Order1"}`), durable.ErrBadInput, "one Order too many")
 }
 

@@ -3,6 +3,7 @@ package temporal
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"sync"
@@ -129,9 +130,18 @@ func (c *Client) Signal(ctx context.Context, signal host.Signal) (*host.Signalle
 		s.Event = event
 		s.instance = signal.Model.Model + "/" + event.Home.Name
 	}
+	if signal.Key != "" {
+		// A repeat is the same command in another update, so that it is told how things stand now.
+		s.ID = fmt.Sprintf("%.12x", sha256.Sum256([]byte(signal.Key)))
+		s.Sender = rand.Text()
+		s.Digest = signal.Digest(s.instance)
+	}
 	answer, err := c.send(ctx, s)
 	if err != nil {
 		return nil, err
+	}
+	if answer.Receipt.ID != "" && answer.Receipt.Digest != s.Digest {
+		return nil, host.SignalKeyTaken(signal.Key)
 	}
 	if answer.Receipt.Refusal != "" {
 		return nil, failure(durable.ErrRefused, "%s", answer.Receipt.Refusal)
@@ -142,6 +152,7 @@ func (c *Client) Signal(ctx context.Context, signal host.Signal) (*host.Signalle
 	}
 	return &host.Signalled{
 		Action: answer.Receipt.Name, Queued: answer.Receipt.Queued > 0, Standing: answer.Standing, Runs: answer.Runs,
+		Repeated: answer.Receipt.Sender != s.Sender,
 	}, nil
 }
 

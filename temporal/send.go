@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -41,7 +42,7 @@ type sending struct {
 
 // send delivers a command as an update, and returns the status that follows from it.
 func (c *Client) send(ctx context.Context, s sending) (*status, error) {
-	s.ID = rand.Text()
+	s.ID = cmp.Or(s.ID, rand.Text())
 	if s.model != nil {
 		s.Hash = s.model.Hash
 		s.File = filepath.Base(s.model.Source.Path)
@@ -58,7 +59,7 @@ func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 			"which with its model's is at most %d bytes when percent-encoded", maxWorkflowID)
 	}
 	update := client.UpdateWorkflowOptions{
-		WorkflowID: workflowID(s.instance), UpdateID: s.ID, UpdateName: eventUpdate, Args: []any{packed(text).raw()},
+		WorkflowID: workflowID(s.instance), UpdateID: cmp.Or(s.Sender, s.ID), UpdateName: eventUpdate, Args: []any{packed(text).raw()},
 		WaitForStage: client.WorkflowUpdateStageCompleted,
 	}
 	if s.accepted != nil || s.detached {

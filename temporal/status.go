@@ -16,6 +16,7 @@ import (
 // What an instance remembers beside its state, which must fit in a payload with it.
 const (
 	rememberedRuns     = 500
+	rememberedSignals  = 500
 	rememberedReceipts = 50
 	maxMoved           = 20
 	maxReason          = 300
@@ -63,7 +64,12 @@ func (in *instance) acknowledge(c command, change *durable.Change) {
 	if own.Kind == durable.EntryStarted {
 		in.row(own.Run).Digest = c.Digest
 	}
-	in.Receipts = evict(in.Receipts, rememberedReceipts, func(r *receipt) bool { return r.Queued == 0 })
+	if c.Sender != "" {
+		r.Digest = c.Digest
+		r.Sender = c.Sender
+	}
+	in.Receipts = evict(in.Receipts, rememberedReceipts, func(r *receipt) bool { return r.Queued == 0 && r.Digest == "" })
+	in.Receipts = evict(in.Receipts, rememberedSignals, func(r *receipt) bool { return r.Queued == 0 && r.Digest != "" })
 	in.Receipts = append(in.Receipts, r)
 }
 

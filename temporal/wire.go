@@ -100,6 +100,9 @@ type runRow struct {
 type receipt struct {
 	ID   string `json:"id"`
 	Name string `json:"name,omitempty"`
+	// Digest is set for a signal with a request key, and Sender is the id of the update that brought it first.
+	Digest string `json:"digest,omitempty"`
+	Sender string `json:"sender,omitempty"`
 	// Queued is the entry at which a signal was queued, for as long as it waits.
 	Queued  int      `json:"queued,omitempty"`
 	Refusal string   `json:"refusal,omitempty"`
@@ -112,6 +115,8 @@ type command struct {
 	ID     string        `json:"id"`
 	Event  durable.Event `json:"event"`
 	Digest string        `json:"digest,omitempty"`
+	// Sender is the id of the update, where ID comes from a signal's request key.
+	Sender string `json:"sender,omitempty"`
 	// Hash and File are those of the sender's model, if it has one.
 	Hash string `json:"hash,omitempty"`
 	File string `json:"file,omitempty"`

@@ -33,18 +33,17 @@ func (e *Engine) Signal(ctx context.Context, signal Signal) (*Signalled, error) 
 		return nil, err
 	}
 	defer d.close()
-	change, err := d.apply(event, sqlite.Request{})
+	own, repeated, err := d.send(signal, event)
 	if err != nil {
 		return nil, err
 	}
-	own := host.CommandEntry(change)
 	queued := func() bool {
 		return slices.ContainsFunc(d.instance.Signals, func(q durable.Queued) bool { return q.Seq == own.Seq })
 	}
 	if err := d.drive(queued); err != nil {
 		return nil, err
 	}
-	result := &Signalled{Action: own.Name, Queued: queued()}
+	result := &Signalled{Action: own.Name, Queued: queued(), Repeated: repeated}
 	if own.Kind == durable.EntryQueued {
 		if err := d.refusal(own.Seq); err != nil {
 			return result, err

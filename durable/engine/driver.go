@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fgc/fgc/durable"
+	"github.com/fgc/fgc/durable/host"
 	"github.com/fgc/fgc/durable/internal/sqlite"
 )
 
@@ -79,6 +80,9 @@ func (d *driver) apply(event durable.Event, request sqlite.Request) (change *dur
 			return nil, err
 		}
 		commit := &sqlite.Commit{Runs: change.Runs, At: event.At, Request: request}
+		if event.Kind == durable.Signal {
+			commit.Signal = host.CommandEntry(change).Seq
+		}
 		commit.Snapshot = sqlite.Snapshot{Instance: change.Instance, Owners: d.owners(in, change, event.Hold)}
 		commit.Records, commit.Snapshot.Chain, err = in.Chain.Seal(d.options.AuditKey, change.Entries)
 		return commit, err

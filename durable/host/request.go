@@ -4,6 +4,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -45,19 +46,26 @@ func (r Request) Event(id string) durable.Event {
 
 // Digest is equal for two requests that ask for the same run. Hosts store it, so its form must not change.
 func (r Request) Digest(m *compile.Model) string {
-	// Decoding and encoding again sorts the keys of objects. Bad JSON is refused later.
-	var input any
-	decoder := json.NewDecoder(bytes.NewReader(r.Input))
-	decoder.UseNumber()
-	if decoder.Decode(&input) != nil {
-		input = map[string]any{}
-	}
 	flow := r.Flow
 	firstFlow := slices.IndexFunc(m.Transitions, func(t machine.Transition) bool { return t.Flow })
 	if flow == "" && firstFlow >= 0 {
 		flow = m.Transitions[firstFlow].Name
 	}
-	text, _ := json.Marshal([]any{m.Model, flow, r.Instance, input}) // Decoded JSON always encodes.
+	return digestOf(m.Model, flow, r.Instance, decoded(r.Input))
+}
+
+// decoded is JSON in a form that encodes with the keys of its objects sorted. Bad JSON is refused later.
+func decoded(text json.RawMessage) (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	if decoder.Decode(&value) != nil {
+		return map[string]any{}
+	}
+	return value
+}
+
+func digestOf(parts ...any) string {
+	text, _ := json.Marshal(parts) // Decoded JSON always encodes.
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 
@@ -74,6 +82,21 @@ type Signal struct {
 	Input  json.RawMessage
 	// Reply says which way an action with a choice goes.
 	Reply *durable.Reply
+	// Key makes the signal safe to repeat: a second one with the same key only learns what came of the first.
+	Key string
+}
+
+// Digest is equal for two signals that ask the same of the instance with a full name. Hosts store it, so its form must
+// not change.
+func (s Signal) Digest(instance string) string {
+	reply, _ := json.Marshal(cmp.Or(s.Reply, &durable.Reply{})) // A reply that is not JSON is refused later.
+	return digestOf(instance, s.Action, decoded(s.Input), decoded(reply))
+}
+
+// SignalKeyTaken is the error for a signal whose request key is that of a signal with another Digest.
+func SignalKeyTaken(key string) error {
+	return fmt.Errorf("%w: the request key %q belongs to a signal with another action, instance or input",
+		durable.ErrBadInput, key)
 }
 
 // Event returns the event that fires the action.

@@ -89,6 +89,8 @@ type Signalled struct {
 	Action string `json:"action"`
 	// Queued says that the action has not been fired yet, as it conflicts with a call that is frozen or interrupted.
 	Queued bool `json:"queued,omitempty"`
+	// Repeated says that a signal with the same request key came before, and that this one changed nothing.
+	Repeated bool `json:"repeated,omitempty"`
 	Standing
 	// Runs lists the runs that went on.
 	Runs []Run `json:"runs"`

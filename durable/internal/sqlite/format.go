@@ -50,6 +50,7 @@ ALTER TABLE instances ADD COLUMN placed_by TEXT DEFAULT '';
 CREATE INDEX instances_by_placing ON instances (placed_by, name) WHERE placed_by IS NOT NULL;
 CREATE TABLE wakeups (kind TEXT, name TEXT, due INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 CREATE INDEX wakeups_by_due ON wakeups (due);
+CREATE TABLE signals (request TEXT PRIMARY KEY, digest TEXT NOT NULL, seq INTEGER NOT NULL) WITHOUT ROWID;
 `
 
 // readFormat returns the format of a database, or an error if it is not one that this package can open.

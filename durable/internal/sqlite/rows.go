@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"context"
 	"hash/crc32"
 
 	"github.com/fgc/fgc/durable"
@@ -12,16 +11,13 @@ import (
 func (s *Store) writeCommit(u *update) (*Instance, error) {
 	old := u.instance
 	c := u.commit
-	if c.Request.Key != "" {
-		var taken bool
-		row := s.conn.QueryRowContext(context.Background(), "SELECT count(*) FROM runs WHERE request = ?", c.Request.Key)
-		if err := row.Scan(&taken); err != nil {
-			return nil, err
-		}
-		if taken {
-			u.err = ErrRequested
-			return nil, nil
-		}
+	taken, err := s.requested(c)
+	if err != nil {
+		return nil, err
+	}
+	if taken {
+		u.err = ErrRequested
+		return nil, nil
 	}
 	next := &Instance{id: old.id, Name: old.Name, Model: old.Model, Snapshot: c.Snapshot}
 	written, err := s.writeSnapshot(old, next)
@@ -36,6 +32,9 @@ func (s *Store) writeCommit(u *update) (*Instance, error) {
 	}
 	// After an error SQLite may have rolled back, and a further statement would commit by itself.
 	if err := s.writePayloads(old, next); err != nil {
+		return nil, err
+	}
+	if err := s.writeSignal(c); err != nil {
 		return nil, err
 	}
 	return next, s.writeRuns(old, next, c)

@@ -22,14 +22,16 @@ type Commit struct {
 	Records  []durable.Record
 	Runs     []durable.Run
 	At       time.Time
-	// Request is set if the event starts a run that has a request key.
+	// Request is set if the event is a start or a signal that has a request key.
 	Request Request
+	// Signal is the Seq of the entry that records the event, if that is a signal.
+	Signal int
 }
 
-// Request ties a run to the key under which it was asked for, and to a digest of what was asked.
+// Request ties a run or a signal to the key under which it was asked for, and to a digest of what was asked.
 type Request struct{ Key, Digest string }
 
-// ErrRequested means that a run with the request key exists.
+// ErrRequested means that a run or a signal with the request key exists.
 var ErrRequested = errors.New("the request key is taken")
 
 // update is a call of Update that waits in the queue. Its commit and err are what change gave for its instance, and

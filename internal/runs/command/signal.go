@@ -42,6 +42,7 @@ Exit status: 0 fired; 1 the action is not possible now, or a run that it freed f
 	flags.Func("input", "the action's parameters, as a `JSON` object, @FILE or -", flagvalue.JSON(&c.signal.Input))
 	flags.Func("instance", "send it to the instance with this `NAME`",
 		flagvalue.Name(&c.signal.Instance))
+	flags.Func("request-key", "fire nothing if a signal came with this `KEY` before", flagvalue.Name(&c.signal.Key))
 	flags.BoolVar(&c.signal.Create, "create", false, "make the instance if there is none")
 	flags.Func("mark", "the `MARK` of the outcome, for an action with a choice", flagvalue.Name(&c.mark))
 	flags.Func("reply", "the outcome as a whole `REPLY`, for an action that stores data from outside",

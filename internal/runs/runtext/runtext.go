@@ -147,6 +147,9 @@ func (f Formatter) Signalled(result *host.Signalled) string {
 		subject := result.Action + " is fired once the call that it conflicts with has a result"
 		text = f.headline(report.Cell{Colour: report.Yellow, Text: "queued"}, subject)
 	}
+	if result.Repeated {
+		text += f.detail("The signal had come before, with this request key, and counts once.")
+	}
 	return text + f.Runs(result.Runs) + f.standing(result.Standing)
 }
 
