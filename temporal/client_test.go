@@ -124,7 +124,8 @@ func TestTemporalRepeatsNoCall(t *testing.T) {
 	r.refused(r.Resume(r.ctx, instance, run.ID, engine.Answer{}))(durable.ErrRefused, "say what became")
 	r.expect(r.Resume(r.ctx, instance, run.ID, engine.Answer{Retry: true}))(durable.Frozen, "a bug")
 	// The third attempt is lost, which the check allows once.
-	r.expect(r.Resume(r.ctx, instance, run.ID, engine.Answer{Retry: true}))(durable.Frozen, "this is crash 2")
+	r.expect(r.Resume(r.ctx, instance, run.ID, engine.Answer{Call: "1.2", Retry: true}))(durable.Frozen, "this is crash 2")
+	r.refused(r.Resume(r.ctx, instance, run.ID, engine.Answer{Call: "1.2", Retry: true}))(durable.ErrRefused, "call 1.4")
 	if signalled := sure(r.Signal(r.ctx, engine.Signal{Model: m, Action: "Approve", Input: r.order().Input})); !signalled.Queued {
 		t.Errorf("the signal did not wait for the frozen call: %s", pack(signalled))
 	}
@@ -137,8 +138,9 @@ func TestTemporalRepeatsNoCall(t *testing.T) {
 	if len(made) > 0 || len(shown.Replies) != 1 || shown.Entries[len(shown.Entries)-1].Kind != durable.EntryQueued {
 		t.Errorf("%d more calls; %s", len(made), pack(shown))
 	}
-	r.expect(r.Resume(r.ctx, instance, run.ID, engine.Answer{Reply: &shown.Replies[0]}))(durable.Frozen, "Ship: the line went dead")
-	r.expect(r.Cancel(r.ctx, instance, run.ID))(durable.Cancelled, "")
+	r.expect(r.Resume(r.ctx, instance, run.ID, engine.Answer{Call: shown.Call, Reply: &shown.Replies[0]}))(durable.Frozen, "Ship: the line went dead")
+	cancelling := r.expect(r.Cancel(r.ctx, instance, run.ID))(durable.Frozen, "what became of its call")
+	r.expect(r.Resume(r.ctx, instance, run.ID, engine.Answer{Call: cancelling.Call, Retry: true}))(durable.Cancelled, "")
 	r.verified(instance, "")
 	r.replays(instance)
 }

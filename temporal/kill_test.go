@@ -159,5 +159,6 @@ func (r *rig) settle(ctx context.Context, frozen *engine.Outcome, book *ledger) 
 	if ordinal := int(frozen.Key[len(frozen.Key)-1] - '0'); len(book.of(frozen.Instance, ordinal)) > 0 {
 		answer = engine.Answer{Reply: &durable.Reply{}}
 	}
+	answer.Call = frozen.Call
 	return r.Resume(ctx, InstanceOf(frozen.Run), frozen.ID, answer)
 }

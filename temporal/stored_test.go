@@ -51,10 +51,14 @@ func TestRecord(t *testing.T) {
 	}, "Charge", "Ship")})
 	run := r.expect(r.Start(r.ctx, m, r.order()))(durable.Parked, "")
 	sure(r.Signal(r.ctx, engine.Signal{Model: m, Action: "Approve", Input: r.order().Input}))
-	for range 3 {
-		r.expect(r.Resume(r.ctx, storedInstance, run.ID, engine.Answer{Retry: true}))(durable.Frozen, "")
+	retry := func() (*engine.Outcome, error) {
+		frozen := sure(r.Status(r.ctx, storedInstance, run.ID))
+		return r.Resume(r.ctx, storedInstance, run.ID, engine.Answer{Call: frozen.Call, Retry: true})
 	}
-	r.expect(r.Resume(r.ctx, storedInstance, run.ID, engine.Answer{Retry: true}))(durable.Completed, "")
+	for range 3 {
+		r.expect(retry())(durable.Frozen, "")
+	}
+	r.expect(retry())(durable.Completed, "")
 	all := r.histories(storedInstance)
 	host := sure(os.Hostname())
 	for i, h := range all {
