@@ -71,3 +71,18 @@ func (r *recycler) spare(t *machine.Type, name string) (spare machine.Value, fou
 	slices.Sort(reasons)
 	return spare, false, ", and they are held by " + strings.Join(slices.Compact(reasons), " and ")
 }
+
+// isMisaddressed reports whether an event comes by its key to an instance that has had only signals for another key,
+// as when one was mistyped and sent here by hand. If the whole model speaks of one order, what those signals left is
+// not this order's, and must neither count for it nor keep it out. So the instance begins again.
+func (t *turn) isMisaddressed() bool {
+	home := t.event.Home
+	if !t.in.NoRunYet || home == nil || home.KeyType == "" {
+		return false
+	}
+	subjects := holdings{}
+	t.addSubjects(subjects, hold{})
+	_, isSubject := subjects[identity{home.KeyType, 0}]
+	name, named := t.in.Names[home.KeyType][0]
+	return isSubject && named && t.nameOfKey(home.KeyType, name) != home.Name
+}

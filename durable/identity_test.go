@@ -89,4 +89,17 @@ flow F(o: Order) key o limit 1 { Ship(o) }`
 	h = newHost(t, model)
 	h.apply(signal("Approve", `{"o": "B"}`))
 	h.refuses(order("A"), durable.ErrBadInput, "held by the field ok")
+
+	// Sent by hand to the instance of A, it neither approves A nor keeps it out.
+	h = newHost(t, model)
+	mistyped, meant := signal("Approve", `{"o": "a"}`), order("A")
+	mistyped.Home = &durable.Home{Name: "A", By: durable.ByHand}
+	home, err := h.Route(meant, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	meant.Home = &home
+	h.apply(mistyped)
+	h.apply(meant)
+	h.is("A", durable.Parked, "waits until")
 }

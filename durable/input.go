@@ -102,11 +102,16 @@ func takesWholeInput(field machine.Field) bool {
 // admit parses an input, and returns the transition's arguments. The first input creates the instance. A later
 // one may repeat the values of the fields that start as `any`, and may not change them.
 func (t *turn) admit(transition int, text json.RawMessage, c codec) (args machine.Value, err error) {
+	begins := t.in.Seq == 0
+	if t.isMisaddressed() {
+		t.in.Names = nil
+		begins = true
+	}
 	input, err := t.readInput(transition, text, c)
 	if err != nil {
 		return args, err
 	}
-	if t.in.Seq == 0 {
+	if begins {
 		return input.args, t.create(input.given)
 	}
 	if err := t.checkHome(transition); err != nil {
@@ -145,6 +150,7 @@ func (t *turn) create(given map[string]machine.Value) error {
 	t.in.Layout = t.layout
 	t.in.Began = t.event.Rules
 	t.in.Home = t.event.Home
+	t.in.NoRunYet = t.event.Kind == Signal && t.rules.reusesIdentities()
 	t.moveTo(states)
 	t.fillArrays()
 	t.log(Entry{Kind: EntryCreated, Model: t.Hash, Writes: t.in.Given})

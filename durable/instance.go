@@ -47,6 +47,8 @@ type Instance struct {
 	Began Rules `json:"began,omitempty"`
 	// Home is that of its first event. An instance of format 1 has none.
 	Home *Home `json:"home,omitempty"`
+	// NoRunYet says that it has had nothing but signals.
+	NoRunYet bool `json:"no_run_yet,omitempty"`
 	// Seq is the number of entries in its log.
 	Seq int `json:"seq"`
 	// States is the candidate states: all that the model may be in. They differ only in what execution does not track.

@@ -44,6 +44,7 @@ func (t *turn) start() error {
 		entry.Args = input.args.AppendJSON(nil, names)
 	}
 	t.in.Runs = append(t.in.Runs, run)
+	t.in.NoRunYet = false
 	t.log(entry)
 	return nil
 }

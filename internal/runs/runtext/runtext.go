@@ -96,8 +96,8 @@ func (f Formatter) advice(run host.Run) string {
 		return f.Style.Table("  ", [][]report.Cell{row("resume", "", "to go on")})
 	}
 	return f.Style.Table("  ", [][]report.Cell{
-		row("resume", " --call "+run.Call+" --reply JSON", "if the call with the key "+run.Key+" went through"),
-		row("resume", " --call "+run.Call+" --retry", "if it did not"),
+		row("resume", " --reply JSON --call "+run.Call, "if the call with the key "+run.Key+" went through"),
+		row("resume", " --retry --call "+run.Call, "if it did not"),
 		row("cancel", "", "to give up"),
 	})
 }
