@@ -61,7 +61,7 @@ type split struct {
 // planInstances places every flow and action. Those that are not shown to be separable share one instance.
 func planInstances(model *typecheck.Model, unobserved []*typecheck.Behaviour) *plan {
 	p := &plan{Model: model, unobserved: unobserved, placements: map[*typecheck.Behaviour]durable.Placement{}}
-	oneRun := describesOneRun(model)
+	oneRun := describesOneRun(model) && !slices.ContainsFunc(model.Behaviours, isKeyedFlow)
 	p.groups = groupsOf(model, unobserved)
 	for _, g := range p.groups {
 		if oneRun {
@@ -73,7 +73,7 @@ func planInstances(model *typecheck.Model, unobserved []*typecheck.Behaviour) *p
 	return p
 }
 
-// describesOneRun reports whether a model has one flow, which runs once and has no key and no identity.
+// describesOneRun reports whether a model has one flow, which runs once and has no identity.
 func describesOneRun(model *typecheck.Model) bool {
 	flows := slices.DeleteFunc(slices.Clone(model.Behaviours), func(b *typecheck.Behaviour) bool {
 		return b.Decl.Kind != ast.Flow
@@ -87,7 +87,7 @@ func describesOneRun(model *typecheck.Model) bool {
 	givenIdentity := slices.ContainsFunc(model.Fields, func(f *typecheck.Field) bool {
 		return f.Any && isTracked(f) && holdsIdentity(f.Type)
 	})
-	return runsOnce && len(flow.Key) == 0 && !takesIdentity && !givenIdentity
+	return runsOnce && !takesIdentity && !givenIdentity
 }
 
 func holdsIdentity(t *machine.Type) bool {
@@ -236,9 +236,6 @@ func (p *plan) routing() (routing durable.Routing) {
 
 // describe says, in a sentence each, which state is kept for each key, for each run, and once for all.
 func (p *plan) describe() (sentences []string) {
-	if len(p.refusals) > 0 {
-		return nil
-	}
 	var owners []string
 	copies := map[string][]string{}
 	for _, g := range p.groups {

@@ -128,6 +128,14 @@ func TestAKeyOfTwoParts(t *testing.T) {
 	}
 }
 
+func TestNoFixLeadsToAnInstanceForEachRun(t *testing.T) {
+	m := mustRead(t, "state { n: 0..1 }\nblock B() { n = 1 }\nflow F(o: 1..3) key o limit 1 { B() }")
+	bad, _ := errors.AsType[*compile.BadModel](m.MayBegin(false))
+	if fix := bad.Diagnostics[0].Fix.Title; strings.Contains(fix, "remove `key`") {
+		t.Errorf("got the fix %q", fix)
+	}
+}
+
 func TestInstancesNameTheCopies(t *testing.T) {
 	m := mustRead(t, `id O = 1
 state { paid: bool, total: 0..1 }

@@ -29,6 +29,12 @@ func (p *plan) objections(s split) (problems diag.List) {
 			}
 		}
 	}
+	if describesOneRun(p.Model) {
+		// Without its key, this model would have an instance for each run.
+		for _, problem := range problems {
+			problem.Fix.Title = "use each field and bound only at the key, or send all runs to one `--instance`"
+		}
+	}
 	return problems
 }
 
@@ -128,7 +134,7 @@ func (s split) levelsOfKey(t *machine.Type) []int {
 }
 
 // The fixes never advise a `key`, or an id of one value: either would silence the error and keep the fault.
-const removeKeys = "remove the `key` clauses, so that these runs share one instance"
+const removeKeys = "remove `key` from the flows, so that their runs share one instance"
 
 // unkeyed is the objection to a flow or action that does not have the key of its group.
 func (s split) unkeyed(member *party) diag.Diagnostic {

@@ -40,15 +40,19 @@ func Obstacles(model *typecheck.Model) diag.List {
 	return slices.Concat(binding.Check(model), refusals(model), worldGuards(model, unobserved), instances.refusals)
 }
 
-// Instances says, in a sentence each, which state execution keeps for each key, for each run and once for all. It
-// says nothing of a model with no binding and no key.
+// Instances says, in a sentence each, which state execution keeps for each key, for each run and once for all,
+// or else why it cannot. It says nothing of a model with no binding and no key.
 func Instances(model *typecheck.Model) []string {
 	hasKeys := slices.ContainsFunc(model.Behaviours, isKeyedFlow)
 	if !hasKeys && !hasBindings(model) {
 		return nil
 	}
 	_, unobserved := factsOf(model)
-	return planInstances(model, unobserved).describe()
+	instances := planInstances(model, unobserved)
+	if problems := slices.Concat(instances.refusals, worldGuards(model, unobserved)); len(problems) > 0 {
+		return []string{"the model is refused, since " + problems[0].Message}
+	}
+	return instances.describe()
 }
 
 func hasBindings(model *typecheck.Model) bool {

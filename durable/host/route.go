@@ -49,7 +49,7 @@ type Listed struct {
 // an edit, or an upgrade from format 1, changes how a model is split. It is safe for concurrent use.
 type Router struct {
 	Census Census
-	// surveys has the latest *survey for each model and routing.
+	// surveys has the latest *survey for each model's name.
 	surveys sync.Map
 }
 
@@ -59,8 +59,9 @@ func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home,
 	if home.By == durable.ByHand || home.By == durable.ByRun {
 		return nil
 	}
-	id := m.Model + "/" + home.By
-	if known, ok := r.surveys.Load(id); ok && len(known.(*survey).straysOf(home.Name)) == 0 {
+	latest, _ := r.surveys.Load(m.Model)
+	known, _ := latest.(*survey)
+	if known != nil && known.routing == home.By && len(known.straysOf(home.Name)) == 0 {
 		return nil
 	}
 	// A refusal rests on a new survey, since the instances in the way may have been retired.
@@ -68,7 +69,7 @@ func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home,
 	if err != nil {
 		return err
 	}
-	r.surveys.Store(id, s)
+	r.surveys.Store(m.Model, s)
 	if strays := s.straysOf(home.Name); len(strays) > 0 {
 		return strayError(m, home, strays)
 	}

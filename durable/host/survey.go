@@ -16,6 +16,8 @@ import (
 
 // survey knows a model's strays: the instances that hold events which the model would now send elsewhere.
 type survey struct {
+	// routing is the RoutingDigest of the model for which it was taken.
+	routing string
 	// strays has the names of those instances, by the name of the instance that the events would go to.
 	strays map[string][]string
 	// begun says that the model's present routing has made an instance.
@@ -39,8 +41,8 @@ func takeSurvey(ctx context.Context, census Census, m *compile.Model) (*survey, 
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{strays: map[string][]string{}}
 	digest := m.RoutingDigest()
+	s := &survey{routing: digest, strays: map[string][]string{}}
 	harmless := map[string]bool{}
 	for _, listed := range instances {
 		s.begun = s.begun || listed.By == digest
