@@ -114,9 +114,6 @@ func (t *turn) admit(transition int, text json.RawMessage, c codec) (args machin
 	if begins {
 		return input.args, t.create(input.given)
 	}
-	if err := t.checkHome(transition); err != nil {
-		return args, err
-	}
 	for _, name := range slices.Sorted(maps.Keys(input.given)) {
 		original := t.in.Given[name]
 		if !bytes.Equal(t.brief(input.given[name]), original) {

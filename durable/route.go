@@ -167,7 +167,7 @@ func (p *Program) formatKey(transition int, text json.RawMessage) (string, error
 	return name, err
 }
 
-// checkHome refuses an event that was addressed to this instance, as through one of its runs, and belongs to another.
+// checkHome refuses a signal that was addressed to this instance, as through one of its runs, and belongs to another.
 // The runs that it is meant for would never see it.
 func (t *turn) checkHome(transition int) error {
 	here := t.in.Home

@@ -9,6 +9,9 @@ func (t *turn) signal() error {
 	if err != nil {
 		return err
 	}
+	if err := t.checkHome(transition); err != nil {
+		return err
+	}
 	args, err := t.admit(transition, t.event.Input, t.recycling(codec{Instance: t.in}))
 	if err != nil {
 		return err

@@ -77,6 +77,8 @@ type rerouting struct {
 	name  string
 	// home is how the instance was chosen. It is nil until the first event has been read.
 	home *durable.Home
+	// pending is an event whose own entry is still to come.
+	pending *durable.Event
 	// lasting has the targets of the events that left something behind, and open those of the runs that have not ended.
 	lasting map[string]bool
 	open    map[string]string
@@ -106,7 +108,13 @@ func (r *rerouting) visit(record durable.Record) error {
 		if r.home.By == durable.ByHand {
 			return errNamedByHand
 		}
-		r.reroute(*cause)
+		r.pending = cause
+	}
+	if r.pending != nil && entry.Name != "" {
+		// An event may leave out the name of the only flow or action, and its own entry does not.
+		r.pending.Name = cmp.Or(r.pending.Name, entry.Name)
+		r.reroute(*r.pending)
+		r.pending = nil
 	}
 	if entry.Kind == durable.EntryEnded {
 		delete(r.open, entry.Run)
