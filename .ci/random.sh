@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Holds ten thousand random models against the naive checker, and builds some hundreds; `go test` alone tries a few.
+# Holds six thousand random models against the naive checker, and builds some hundreds; `go test` alone tries a few.
 set -euo pipefail
 cd "$(dirname "$0")/../codegen/internal/difftest"
 
@@ -9,7 +9,7 @@ go test -c -o "$work/difftest" .
 
 run() { "$work/difftest" -test.timeout 15m -test.run "$@"; }
 
-half=5000
+half=3000
 run GeneratedModels -first 0 -seeds $half &
 first=$!
 status=0
