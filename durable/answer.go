@@ -53,8 +53,8 @@ func (t *turn) checkAnswer(run *Run) error {
 	case event.Reply != nil && event.Retry:
 		return badInput("a call either went through, with a reply, or is to be retried")
 	case !event.answers() && run.inDoubt():
-		return refuse("say what became of call %s, of %s with the key %s: "+
-			"give its reply if it went through, or retry it if it did not", run.CallName(), t.blockName(run), run.Key())
+		return refuse("say what became of the call of %s with the key %s, which is call %s: "+
+			"give its reply if it went through, or retry it if it did not", t.blockName(run), run.Key(), run.CallName())
 	case !event.answers() && event.Answers == "":
 		return nil
 	case !run.pending():
