@@ -188,7 +188,10 @@ func (t *turn) call(run *Run, outcomes []*machine.Outcome) {
 	intent.Attempt++
 	intent.Due = false
 
-	call := Call{Run: run.ID, Flow: run.Flow, Block: block.Name, Number: intent.Call, Key: intent.Key, Attempt: intent.Attempt}
+	call := Call{
+		Run: run.ID, Flow: run.Flow, Block: block.Name,
+		Number: intent.Call, Key: intent.Key, Attempt: intent.Attempt,
+	}
 	call.Args = t.argsForHandler(block, args)
 	call.Fields = t.fieldsForHandler(t.facts.Blocks[index])
 	t.Calls = append(t.Calls, call)

@@ -30,7 +30,8 @@ The exit status is that of ` +
 	var answer host.Answer
 	flags := cmd.Flags()
 	flags.Func("reply", "the call went through, and this is its `REPLY`: JSON, @FILE or -", flagvalue.Reply(&answer.Reply))
-	flags.Func("call", "the `CALL` that --reply or --retry is about, as the frozen run names it", flagvalue.Name(&answer.Call))
+	flags.Func("call", "the `CALL` that --reply or --retry is about, as the frozen run names it",
+		flagvalue.Name(&answer.Call))
 	flags.BoolVar(&answer.Retry, "retry", false, "the call did not go through: make it again, with the same key")
 	exclusive := []string{"reply", "retry"}
 
