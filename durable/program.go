@@ -64,6 +64,8 @@ type Program struct {
 	tracked machine.Mask
 	// dataFields is the tracked fields and counters that can hold data.
 	dataFields []machine.Field
+	// routes has a digest of where each transition goes.
+	routes []string
 	// layout is a digest of how states are packed: see Instance.Layout.
 	layout   string
 	steppers sync.Pool
@@ -78,6 +80,7 @@ type Program struct {
 func NewProgram(m *machine.Machine, facts Facts) *Program {
 	p := &Program{Machine: m, facts: facts}
 	p.steppers.New = func() any { return m.NewStepper() }
+	p.routes = p.digestRoutes()
 	tracked := p.trackedFields()
 	p.tracked = m.MaskOf(tracked)
 	for _, field := range tracked {

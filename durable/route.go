@@ -47,7 +47,7 @@ type Placement struct {
 type Home struct {
 	// Name is the instance's name among those of the model.
 	Name string `json:"name"`
-	// By is ByHand, ByRun, or else the RoutingDigest of the model that chose.
+	// By is ByHand, ByRun, or else a digest of each flow and action that the model sent to instances of this kind.
 	By string `json:"by"`
 	// KeyType is set if a key chose.
 	KeyType string `json:"key_type,omitempty"`
@@ -87,33 +87,55 @@ func (p *Program) PlacementOf(event Event) (Placement, bool) {
 	return p.facts.Placements[transition], true
 }
 
-// SplitsBy reports whether some instances of the model are chosen by a type of key.
-func (p *Program) SplitsBy(keyType string) bool {
-	return slices.ContainsFunc(p.facts.Placements, func(placement Placement) bool { return placement.KeyType == keyType })
-}
+// Routing returns the placement of every transition. The caller must not change it.
+func (p *Program) Routing() Routing { return p.facts.Routing }
 
-// RoutingDigest is equal for two versions of a model that send every event to the same instance.
-func (p *Program) RoutingDigest() string {
-	digest := sha256.New()
-	fmt.Fprintln(digest, p.facts.MainKey)
-	for i, placement := range p.facts.Placements {
-		transition := p.Transitions[i]
-		fmt.Fprintln(digest, transition.Name, placement.Scope, placement.KeyType)
-		for _, param := range placement.Key {
-			fmt.Fprintln(digest, transition.Params.Fields[param].Name)
+// StillRoutes reports whether this model sends every flow and action that a Home's By lists where it went then.
+// An instance with that Home holds nothing that belongs elsewhere.
+func (p *Program) StillRoutes(by string) bool {
+	for digest := range strings.SplitSeq(by, ".") {
+		if !slices.Contains(p.routes, digest) {
+			return false
 		}
 	}
-	return fmt.Sprintf("%.8x", digest.Sum(nil))
+	return true
+}
+
+// digestRoutes returns, for each transition, a digest of its name and of all that chooses its instance. Stored
+// instances hold these, and one whose digests no longer match costs a reading of its log.
+func (p *Program) digestRoutes() (digests []string) {
+	for i, placement := range p.facts.Placements {
+		transition := p.Transitions[i]
+		digest := sha256.New()
+		fmt.Fprintln(digest, transition.Name, placement.Scope, placement.KeyType)
+		for _, param := range placement.Key {
+			fmt.Fprintln(digest, transition.Params.Fields[param].Name, placement.KeyType == p.facts.MainKey)
+		}
+		digests = append(digests, fmt.Sprintf("%.4x", digest.Sum(nil)))
+	}
+	return digests
+}
+
+// routesLike is the By of the instances to which a placement leads.
+func (p *Program) routesLike(placement Placement) string {
+	var digests []string
+	for i, other := range p.facts.Placements {
+		if other.Scope == placement.Scope && other.KeyType == placement.KeyType {
+			digests = append(digests, p.routes[i])
+		}
+	}
+	return strings.Join(digests, ".")
 }
 
 func (p *Program) homeOf(transition int, event Event) (Home, error) {
 	placement := p.facts.Placements[transition]
 	switch placement.Scope {
 	case SharedInstance:
-		return Home{Name: SharedName, By: p.RoutingDigest()}, nil
+		return Home{Name: SharedName, By: p.routesLike(placement)}, nil
 	case KeyedInstance:
 		value, err := p.formatKey(transition, event.Input)
-		return Home{Name: p.nameOfKey(placement.KeyType, value), By: p.RoutingDigest(), KeyType: placement.KeyType}, err
+		name := p.nameOfKey(placement.KeyType, value)
+		return Home{Name: name, By: p.routesLike(placement), KeyType: placement.KeyType}, err
 	case OwnInstance:
 		if event.Kind == Signal {
 			return Home{}, badInput("name the run or the instance that %s is for", p.Transitions[transition].Name)

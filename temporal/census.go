@@ -57,7 +57,7 @@ func (c census) describe(execution *workflowpb.WorkflowExecutionInfo) (host.List
 			return listed, fmt.Errorf("cannot read the memo of instance %s: %w", listed.Name, err)
 		}
 	}
-	// The instances that one routing made for keys are taken to be alike. Those made for runs may be of any flow.
+	// The instances that one routing made for keys are alike. Those that format 1 made for runs may be of any flow.
 	_, name, _ := strings.Cut(listed.Name, "/")
 	if !runIDs.MatchString(name) {
 		listed.Likeness = "keyed by " + listed.By

@@ -15,7 +15,7 @@ type census struct{ store *sqlite.Store }
 
 func (c census) Instances(_ context.Context, m *compile.Model) (all []host.Listed, err error) {
 	err = c.store.View(func(v sqlite.View) error {
-		all, err = v.Placed(m.Model, m.RoutingDigest())
+		all, err = v.Placed(m.Model, m.StillRoutes)
 		return err
 	})
 	return all, err

@@ -121,6 +121,22 @@ flow Pay(o: Order) { Charge(o) }
 	}
 }
 
+func TestAnInstanceWithNothingAstrayDoesNotSpeakForOneThatHadASignal(t *testing.T) {
+	var world commands
+	dir := t.TempDir()
+	e := open(t, dir, world.options(""))
+	m := load(dir, "m.flow", stoppable)
+	for n := range 3 {
+		must(e.Start(background, m, order("Pay", n)))
+	}
+	must(e.Signal(background, engine.Signal{Model: m, Action: "Halt", Input: []byte(`{"which": "order 1"}`)}))
+	shared := load(dir, "m.flow", strings.Replace(stoppable, "key o ", "", 1))
+	_, err := e.Start(background, shared, order("Pay", 1))
+	if !errors.Is(err, durable.ErrRefused) || !strings.Contains(err.Error(), "'order 1'") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestInstancesOfFormat1AreNotForgotten(t *testing.T) {
 	for _, c := range []struct{ file, old, new, flow, input, blames string }{
 		{"shop.flow", "", "", "Sell", `{"o": "new"}`, ""},

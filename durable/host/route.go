@@ -28,7 +28,7 @@ func Route(m *compile.Model, event durable.Event, byHand string, begins bool) (d
 // Census is what a Router needs to know of the instances that a host has.
 type Census interface {
 	// Instances lists those of a model that are not retired. It may leave out any whose By is ByHand or ByRun, and all
-	// but one of those whose By is the model's RoutingDigest.
+	// but one of those with a By that the model StillRoutes.
 	Instances(ctx context.Context, m *compile.Model) ([]Listed, error)
 	// Log visits the log of a listed instance from its start, and returns an error of visit as it is.
 	Log(ctx context.Context, instance string, visit func(durable.Record) error) error
@@ -40,8 +40,8 @@ type Listed struct {
 	Name string
 	// By is that of the instance's Home. It is empty for an instance of format 1.
 	By string
-	// Likeness, unless it is empty, is equal for instances that hold the same kind of state, so that a look at one of
-	// them does for all.
+	// Likeness, unless it is empty, is equal for instances that were split in the same way. Where a look at one shows
+	// that none of them can hold anything astray, the others are not read.
 	Likeness string
 }
 
@@ -61,7 +61,7 @@ func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home,
 	}
 	latest, _ := r.surveys.Load(m.Model)
 	known, _ := latest.(*survey)
-	if known != nil && known.routing == home.By && len(known.straysOf(home.Name)) == 0 {
+	if known != nil && known.hash == m.Hash && len(known.straysOf(home.Name)) == 0 {
 		return nil
 	}
 	// A refusal rests on a new survey, since the instances in the way may have been retired.

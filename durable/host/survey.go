@@ -16,11 +16,11 @@ import (
 
 // survey knows a model's strays: the instances that hold events which the model would now send elsewhere.
 type survey struct {
-	// routing is the RoutingDigest of the model for which it was taken.
-	routing string
+	// hash is that of the model for which it was taken.
+	hash string
 	// strays has the names of those instances, by the name of the instance that the events would go to.
 	strays map[string][]string
-	// begun says that the model's present routing has made an instance.
+	// begun says that some instance was made as the model would make it.
 	begun bool
 }
 
@@ -41,12 +41,12 @@ func takeSurvey(ctx context.Context, census Census, m *compile.Model) (*survey, 
 	if err != nil {
 		return nil, err
 	}
-	digest := m.RoutingDigest()
-	s := &survey{routing: digest, strays: map[string][]string{}}
+	s := &survey{hash: m.Hash, strays: map[string][]string{}}
 	harmless := map[string]bool{}
 	for _, listed := range instances {
-		s.begun = s.begun || listed.By == digest
-		if listed.By == digest || listed.By == durable.ByHand || listed.By == durable.ByRun || harmless[listed.Likeness] {
+		inPlace := m.StillRoutes(listed.By)
+		s.begun = s.begun || inPlace
+		if inPlace || listed.By == durable.ByHand || listed.By == durable.ByRun || harmless[listed.Likeness] {
 			continue
 		}
 		r := rerouting{model: m, name: strings.TrimPrefix(listed.Name, m.Model+"/")}
@@ -60,8 +60,7 @@ func takeSurvey(ctx context.Context, census Census, m *compile.Model) (*survey, 
 		for _, target := range targets {
 			s.strays[target] = append(s.strays[target], r.name)
 		}
-		// The shared instance is like no other.
-		if len(targets) == 0 && listed.Likeness != "" && r.name != durable.SharedName {
+		if len(targets) == 0 && listed.Likeness != "" && r.speaksForItsLike() {
 			harmless[listed.Likeness] = true
 		}
 	}
@@ -82,6 +81,23 @@ type rerouting struct {
 	// lasting has the targets of the events that left something behind, and open those of the runs that have not ended.
 	lasting map[string]bool
 	open    map[string]string
+	// stayed says that some event would come to this instance again.
+	stayed bool
+}
+
+// speaksForItsLike reports whether an instance with nothing astray shows that the same holds of those like it, which
+// may have had other events. It does if the model has only one kind of key, which this instance turned out to have,
+// or if no event can leave anything behind.
+func (r *rerouting) speaksForItsLike() bool {
+	kinds := map[string]bool{}
+	remembers := false
+	for _, placement := range r.model.Routing().Placements {
+		if placement.Scope != durable.OwnInstance {
+			kinds[placement.KeyType] = true
+			remembers = remembers || placement.Remembered
+		}
+	}
+	return r.name != durable.SharedName && (!remembers || r.stayed && len(kinds) == 1)
 }
 
 // read returns the other instances that should know of something in this one.
@@ -128,6 +144,7 @@ func (r *rerouting) reroute(event durable.Event) {
 		return
 	}
 	home, err := r.model.Route(event, "")
+	r.stayed = r.stayed || err == nil && home.Name == r.name
 	switch {
 	case err != nil:
 		r.assumeTheWorst(placement)
@@ -143,14 +160,17 @@ func (r *rerouting) reroute(event durable.Event) {
 func (r *rerouting) assumeTheWorst(placement durable.Placement) {
 	// Format 1 did not record the type of a key.
 	wasKeyed := r.name != durable.SharedName && r.home.By != durable.ByRun
-	sameKey := wasKeyed && (r.home.KeyType == "" || r.model.SplitsBy(r.home.KeyType))
+	hasItsKey := func(other durable.Placement) bool { return other.KeyType == r.home.KeyType }
+	sameKey := wasKeyed && (r.home.KeyType == "" || slices.ContainsFunc(r.model.Routing().Placements, hasItsKey))
 	if placement.Scope == durable.KeyedInstance && r.home.KeyType != "" {
 		sameKey = placement.KeyType == r.home.KeyType
 	}
+	r.stayed = r.stayed || sameKey
 	if !sameKey {
 		r.lasting[anyKey] = true
 	}
-	if placement.Scope != durable.KeyedInstance {
+	isShared := func(other durable.Placement) bool { return other.Scope == durable.SharedInstance }
+	if placement.Scope != durable.KeyedInstance && slices.ContainsFunc(r.model.Routing().Placements, isShared) {
 		r.lasting[durable.SharedName] = true
 	}
 }

@@ -16,13 +16,13 @@ func placedBy(home *durable.Home) sql.NullString {
 }
 
 // Placed lists the instances of a model as a host.Census does. It steps through the index from one routing to the
-// next, so that its cost does not grow with the instances that the current one has made.
-func (v View) Placed(model, current string) (all []host.Listed, err error) {
+// next, so that its cost does not grow with the instances that are in place.
+func (v View) Placed(model string, stillRoutes func(by string) bool) (all []host.Listed, err error) {
 	const next = "SELECT min(placed_by) FROM instances WHERE placed_by > ?"
 	// The first is the empty text, which the instances of format 1 have.
 	for by := (sql.NullString{Valid: true}); by.Valid; {
 		limit := -1
-		if by.String == current {
+		if stillRoutes(by.String) {
 			limit = 1
 		}
 		some, err := v.placedBy(model, by.String, limit)
