@@ -76,7 +76,7 @@ func (m *matching) fill(name string, value machine.Value, handles []uint64) erro
 	case value.Type.Kind == machine.Data:
 		return fmt.Errorf("%s pushes several payloads onto %s, and a reply has only one for it", m.name, name)
 	}
-	read, err := machine.ParseJSON(value.Type, payload, m.read)
+	read, err := machine.ParseValidJSON(value.Type, payload, m.read)
 	if err != nil || !m.unify(value, read, m.fresh) {
 		return fmt.Errorf("%s stores several payloads in %s, so the reply's data for it must be the field's whole value",
 			m.name, name)

@@ -17,7 +17,7 @@ type input struct {
 	given map[string]machine.Value
 }
 
-// readInput parses the input of a transition. A parameter may be left out only if it is optional.
+// readInput parses the compact input of a transition. A parameter may be left out only if it is optional.
 func (p *Program) readInput(transition int, text json.RawMessage, c codec) (input, error) {
 	m := p.Transitions[transition]
 	wanted := slices.Clone(m.Params.Fields)
@@ -38,7 +38,7 @@ func (p *Program) readInput(transition int, text json.RawMessage, c codec) (inpu
 			}
 			continue
 		}
-		value, err := machine.ParseJSON(field.Type, member, c)
+		value, err := machine.ParseValidJSON(field.Type, member, c)
 		if err != nil {
 			return input{}, badInput("the input's %s: %v", field.Name, err)
 		}
@@ -70,25 +70,17 @@ func membersOf(wanted []machine.Field, text json.RawMessage) (map[string]json.Ra
 		names = append(names, field.Name)
 	}
 	want := "{" + strings.Join(names, ", ") + "}"
-	if text[0] != '{' || !json.Valid(text) {
+	if text[0] != '{' {
 		return nil, badInput("the input must be a JSON object with the fields %s", want)
 	}
 	// The members are read one by one, as json.Unmarshal would take the last of two with the same name in silence.
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	_, _ = decoder.Token() // The text is valid, and this is its opening brace.
 	members := map[string]json.RawMessage{}
-	for decoder.More() {
-		key, _ := decoder.Token()
-		name, _ := key.(string)
+	for name, member := range machine.JSONMembers(text) {
 		if !slices.Contains(names, name) {
 			return nil, badInput("the input has an unknown field %q: want %s", name, want)
 		}
 		if members[name] != nil {
 			return nil, badInput("the input has the field %q twice", name)
-		}
-		var member json.RawMessage
-		if err := decoder.Decode(&member); err != nil {
-			return nil, err
 		}
 		members[name] = member
 	}

@@ -82,7 +82,7 @@ func (m *matching) output() (machine.Value, error) {
 	case text == nil:
 		return machine.Value{}, fmt.Errorf("%s returns %s, and the reply has no output", m.name, m.result)
 	}
-	output, err := machine.ParseJSON(m.result, text, m.read)
+	output, err := machine.ParseValidJSON(m.result, text, m.read)
 	if err != nil {
 		err = fmt.Errorf("the output of %s: %w", m.name, err)
 	}

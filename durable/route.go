@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -165,8 +166,11 @@ func (p *Program) formatKey(transition int, text json.RawMessage) (string, error
 	if err != nil {
 		return "", err
 	}
-	var members map[string]json.RawMessage
-	_ = json.Unmarshal(text, &members) // An input that is no object lacks the key, and readInput then says why.
+	// An input that is no object lacks the key, and readInput then says why.
+	var members map[string][]byte
+	if len(text) > 0 && text[0] == '{' {
+		members = maps.Collect(machine.JSONMembers(text))
+	}
 	names := scratch(&Instance{})
 	var parts []string
 	for _, i := range p.facts.Placements[transition].Key {

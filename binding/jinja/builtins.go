@@ -208,7 +208,7 @@ func buildMethods() map[string]builtin {
 			}
 			return c.join(elements, text)
 		}),
-		"keys":   {"", func(c call) Value { return List(mustBeDict(c.subject).keys) }},
+		"keys":   {"", func(c call) Value { return List(mustBeDict(c.subject).opened().keys) }},
 		"lower":  convert(strings.ToLower),
 		"lstrip": strip(strings.TrimLeftFunc),
 		"replace": onText("old new count?", func(c call, text string) Value {
@@ -220,6 +220,6 @@ func buildMethods() map[string]builtin {
 		"strip":      strip(strings.TrimFunc),
 		"title":      convert(titleAfter(func(r rune) bool { return !unicode.IsLetter(r) })),
 		"upper":      convert(strings.ToUpper),
-		"values":     {"", func(c call) Value { return List(mustBeDict(c.subject).values) }},
+		"values":     {"", func(c call) Value { return mustBeDict(c.subject).loadedValues() }},
 	}
 }

@@ -106,7 +106,7 @@ func (e *env) iterate(v Value) []Value {
 	e.spendEach(size(v), stepCost)
 	switch v := v.(type) {
 	case *Dict:
-		return v.keys
+		return v.opened().keys
 	case string:
 		return listOf(strings.Split(v, ""))
 	}

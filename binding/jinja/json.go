@@ -4,45 +4,113 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math/big"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf16"
+
+	"github.com/fgc/fgc/runtime/machine"
 )
 
-// FromJSON reads one JSON value, keeping the order of keys and every digit of an integer.
+// FromJSON reads one JSON value, keeping the order of keys and every digit of an integer. The value is
+// decoded as it is looked at, so it holds on to the data, and is not safe for concurrent use.
 func FromJSON(data []byte) (Value, error) {
-	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
+	member, err := readJSON(data)
+	if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	return attempt(func() Value { return decode(decoder, 0) })
+	return loaded(member), nil
 }
 
-// decode reads JSON that is known to be valid.
-func decode(decoder *json.Decoder, depth int) Value {
-	checkDepth(depth)
-	token, _ := decoder.Token()
-	switch token {
-	case json.Delim('['):
-		list := List{}
-		for decoder.More() {
-			list = append(list, decode(decoder, depth+1))
+// SetJSON is Set with the value that FromJSON would give.
+func (d *Dict) SetJSON(key string, data []byte) error {
+	member, err := readJSON(data)
+	if err == nil {
+		d.Set(key, member)
+	}
+	return err
+}
+
+// unread is a long member of a Dict, which is decoded when it is first looked at. Decoded JSON can take many times
+// the memory of its text, and most steps look at little of a large payload.
+type unread func() Value
+
+// longMember is the fewest bytes of a member that is left unread.
+const longMember = 4096
+
+// loaded is the value of a Dict's member.
+func loaded(member Value) Value {
+	if load, ok := member.(unread); ok {
+		return load()
+	}
+	return member
+}
+
+// readJSON returns JSON as the member of a Dict. It finds all errors, so that decoding later has none.
+func readJSON(data []byte) (Value, error) {
+	if !json.Valid(data) {
+		return nil, json.Unmarshal(data, new(json.RawMessage))
+	}
+	data = bytes.TrimSpace(data)
+	return attempt(func() Value {
+		for token, depth := range machine.JSONTokens(data) {
+			checkDepth(depth)
+			isNumber := token[0] == '-' || '0' <= token[0] && token[0] <= '9'
+			if isNumber && (len(token) > 100 || bytes.ContainsAny(token, "eE")) {
+				parseNumber(string(token))
+			}
 		}
-		_, _ = decoder.Token()
+		return decodeMember(data)
+	})
+}
+
+func decodeMember(text []byte) Value {
+	if len(text) < longMember {
+		return decode(text)
+	}
+	return unread(sync.OnceValue(func() Value { return decode(text) }))
+}
+
+// opened decodes a Dict's text, if it still has one.
+func (d *Dict) opened() *Dict {
+	if text := d.text; text != nil {
+		d.text = nil
+		for name, member := range machine.JSONMembers(text) {
+			d.Set(name, decodeMember(member))
+		}
+	}
+	return d
+}
+
+// decode reads JSON that readJSON has checked.
+func decode(text []byte) Value {
+	switch text[0] {
+	case '[':
+		count := 0
+		for range machine.JSONElements(text) {
+			count++
+		}
+		list := make(List, 0, count)
+		for element := range machine.JSONElements(text) {
+			list = append(list, decode(element))
+		}
 		return list
-	case json.Delim('{'):
-		dict := &Dict{}
-		for decoder.More() {
-			dict.Set(decode(decoder, depth), decode(decoder, depth+1))
-		}
-		_, _ = decoder.Token()
-		return dict
+	case '{':
+		return &Dict{text: text}
+	case '"':
+		return machine.JSONString(text)
+	case 'n':
+		return nil
+	case 't', 'f':
+		return text[0] == 't'
 	}
-	if number, ok := token.(json.Number); ok {
-		return parseNumber(number.String())
+	if len(text) <= 18 && !bytes.ContainsAny(text, ".eE") {
+		n, _ := strconv.ParseInt(string(text), 10, 64) // So few digits always fit.
+		return big.NewInt(n)
 	}
-	return token
+	return parseNumber(string(text))
 }
 
 // ToJSON writes a value as compact JSON.
@@ -130,7 +198,7 @@ func (w *writer) write(v Value, depth int) {
 	element := func(x Value) { w.write(x, depth+1) }
 	switch {
 	case isDict:
-		keys := dict.keys
+		keys := dict.opened().keys
 		if w.sorted {
 			keys = slices.SortedFunc(slices.Values(keys), w.order)
 		}

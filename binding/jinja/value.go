@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -20,9 +21,16 @@ type Tuple []Value
 
 // Dict is Python's dict: it keeps its keys in the order of their arrival. The zero Dict is empty.
 type Dict struct {
+	// A value may be unread: see loaded.
 	keys, values []Value
-	index        map[any]int
+	// index has the place of each key, once there are more than fewKeys.
+	index map[any]int
+	// text is the JSON of an object that nothing has looked into yet. The other fields are valid once it is opened.
+	text []byte
 }
+
+// fewKeys is the most keys that are searched one by one, as a map would take more memory than they do.
+const fewKeys = 8
 
 // undefined is what a missing name, key or index gives. Only `is defined` and `default` accept it.
 type undefined struct{ why string }
@@ -31,33 +39,50 @@ type undefined struct{ why string }
 type numberKey string
 
 func hashOf(key Value) any {
-	if n, ok := exact(key); ok {
-		return numberKey(n.Text('p', 0))
+	if _, ok := key.(string); ok || key == nil {
+		return key
 	}
-	if _, ok := key.(string); !ok && key != nil {
+	n, ok := exact(key)
+	if !ok {
 		failf("%s cannot be a key", TypeName(key))
 	}
-	return key
+	return numberKey(n.Text('p', 0))
 }
 
 // Set adds or replaces a key, which must be a string, a number, a bool or nil.
 func (d *Dict) Set(key, value Value) {
-	if i, ok := d.index[hashOf(key)]; ok {
+	if i, ok := d.find(key); ok {
 		d.values[i] = value
+		return
+	}
+	d.keys = append(d.keys, key)
+	d.values = append(d.values, value)
+	if len(d.keys) <= fewKeys {
 		return
 	}
 	if d.index == nil {
 		d.index = map[any]int{}
 	}
-	d.index[hashOf(key)] = len(d.keys)
-	d.keys = append(d.keys, key)
-	d.values = append(d.values, value)
+	for i := len(d.index); i < len(d.keys); i++ {
+		d.index[hashOf(d.keys[i])] = i
+	}
+}
+
+// find returns the place of a key.
+func (d *Dict) find(key Value) (place int, found bool) {
+	hash := hashOf(key)
+	if d.opened().index != nil {
+		place, found = d.index[hash]
+		return place, found
+	}
+	place = slices.IndexFunc(d.keys, func(other Value) bool { return hashOf(other) == hash })
+	return place, place >= 0
 }
 
 // Get looks up a key.
 func (d *Dict) Get(key Value) (Value, bool) {
-	if i, ok := d.index[hashOf(key)]; ok {
-		return d.values[i], true
+	if i, ok := d.find(key); ok {
+		return loaded(d.values[i]), true
 	}
 	return nil, false
 }
@@ -65,20 +90,29 @@ func (d *Dict) Get(key Value) (Value, bool) {
 // All yields the keys and values in order.
 func (d *Dict) All() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
-		for i, key := range d.keys {
-			if !yield(key, d.values[i]) {
+		for i, key := range d.opened().keys {
+			if !yield(key, loaded(d.values[i])) {
 				return
 			}
 		}
 	}
 }
 
+// loadedValues is the values in order.
+func (d *Dict) loadedValues() List {
+	values := make(List, len(d.opened().values))
+	for i, member := range d.values {
+		values[i] = loaded(member)
+	}
+	return values
+}
+
 // Merge is a new Dict with the entries of each in turn.
 func Merge(dicts ...*Dict) *Dict {
 	merged := &Dict{}
 	for _, d := range dicts {
-		for key, value := range d.All() {
-			merged.Set(key, value)
+		for i, key := range d.opened().keys {
+			merged.Set(key, d.values[i])
 		}
 	}
 	return merged
@@ -117,7 +151,7 @@ func size(v Value) int {
 	case string:
 		return len(v)
 	case *Dict:
-		return len(v.keys)
+		return len(v.opened().keys)
 	}
 	elements, _ := sequence(v)
 	return len(elements)

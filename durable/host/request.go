@@ -3,10 +3,8 @@
 package host
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -51,22 +49,7 @@ func (r Request) Digest(m *compile.Model) string {
 	if flow == "" && firstFlow >= 0 {
 		flow = m.Transitions[firstFlow].Name
 	}
-	return digestOf(m.Model, flow, r.Instance, decoded(r.Input))
-}
-
-// decoded is JSON in a form that encodes with the keys of its objects sorted. Bad JSON is refused later.
-func decoded(text json.RawMessage) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if decoder.Decode(&value) != nil {
-		return map[string]any{}
-	}
-	return value
-}
-
-func digestOf(parts ...any) string {
-	text, _ := json.Marshal(parts) // Decoded JSON always encodes.
-	return fmt.Sprintf("%x", sha256.Sum256(text))
+	return digestOf(m.Model, flow, r.Instance, r.Input)
 }
 
 // Signal asks for an action to be fired, in the instance of a Run or else in an instance of a Model.
@@ -90,7 +73,7 @@ type Signal struct {
 // not change.
 func (s Signal) Digest(instance string) string {
 	reply, _ := json.Marshal(cmp.Or(s.Reply, &durable.Reply{})) // A reply that is not JSON is refused later.
-	return digestOf(instance, s.Action, decoded(s.Input), decoded(reply))
+	return digestOf(instance, s.Action, s.Input, json.RawMessage(reply))
 }
 
 // SignalKeyTaken is the error for a signal whose request key is that of a signal with another Digest.

@@ -61,11 +61,9 @@ func (in *invocation) readNames() error {
 	given := &jinja.Dict{}
 	for _, values := range []map[string]json.RawMessage{in.call.Fields, in.call.Args} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
-			value, err := jinja.FromJSON(values[name])
-			if err != nil {
+			if err := given.SetJSON(name, values[name]); err != nil {
 				return refused(fmt.Errorf("cannot read %s: %w", name, err))
 			}
-			given.Set(name, value)
 		}
 	}
 	in.names, in.state = given, &jinja.Dict{}

@@ -25,14 +25,20 @@ func (e *ValueError) Error() string {
 }
 
 // ParseJSON is the inverse of AppendJSON. A record needs all its fields but the optional ones, and may be an array
-// if it has no name; a map's missing keys take their zero. The error is a *ValueError.
+// if it has no name; a map's missing keys take their zero. The error is a *ValueError. Payloads are slices
+// of the text.
 func ParseJSON(t *Type, text []byte, payloads Payloads) (Value, error) {
-	var raw json.RawMessage
-	if err := json.Unmarshal(text, &raw); err != nil {
+	if !json.Valid(text) {
+		err := json.Unmarshal(text, new(json.RawMessage))
 		return Value{}, &ValueError{Problem: "not JSON: " + err.Error()}
 	}
+	return ParseValidJSON(t, bytes.TrimSpace(text), payloads)
+}
+
+// ParseValidJSON is ParseJSON for text that is known to be JSON, and has no space around it.
+func ParseValidJSON(t *Type, text []byte, payloads Payloads) (Value, error) {
 	v := NewValue(t)
-	return v, v.read(raw, payloads)
+	return v, v.read(text, payloads)
 }
 
 // ParseScalar reads a bool, integer, enum member, identity or none, as String or Source formats it.
@@ -149,13 +155,15 @@ type Untracked interface{ Untracked() }
 
 func (v Value) readRecord(raw json.RawMessage, payloads Payloads) error {
 	t := v.Type
-	members := map[string]json.RawMessage{}
+	members := map[string][]byte{}
 	var list []json.RawMessage
 	if t.Name == "" && raw[0] == '[' && json.Unmarshal(raw, &list) == nil && len(list) == len(t.Fields) {
 		for i, field := range t.Fields {
 			members[field.Name] = list[i]
 		}
-	} else if raw[0] != '{' || json.Unmarshal(raw, &members) != nil {
+	} else if raw[0] == '{' {
+		maps.Insert(members, JSONMembers(raw))
+	} else {
 		return mismatch(t, raw)
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
@@ -178,10 +186,10 @@ func (v Value) readRecord(raw json.RawMessage, payloads Payloads) error {
 }
 
 func (v Value) readMap(raw json.RawMessage, payloads Payloads) error {
-	var members map[string]json.RawMessage
-	if raw[0] != '{' || json.Unmarshal(raw, &members) != nil {
+	if raw[0] != '{' {
 		return mismatch(v.Type, raw)
 	}
+	members := maps.Collect(JSONMembers(raw))
 	if names, ok := payloads.(Identities); ok && v.Type.Key.Kind == ID {
 		for _, name := range slices.Sorted(maps.Keys(members)) {
 			if _, err := names.Identity(v.Type.Key, name); err != nil {
@@ -206,10 +214,10 @@ func (v Value) readMap(raw json.RawMessage, payloads Payloads) error {
 }
 
 func (v Value) readElements(raw json.RawMessage, payloads Payloads) error {
-	var list []json.RawMessage
-	if raw[0] != '[' || json.Unmarshal(raw, &list) != nil {
+	if raw[0] != '[' {
 		return mismatch(v.Type, raw)
 	}
+	list := slices.Collect(JSONElements(raw))
 	for i, element := range list {
 		x := NewValue(v.Type.Elem)
 		if err := x.read(element, payloads); err != nil {

@@ -102,12 +102,14 @@ func JSON(into *json.RawMessage) func(string) error {
 		if len(content) > durable.MaxPayload {
 			return fmt.Errorf("it is larger than %d MiB", durable.MaxPayload>>20)
 		}
-		if err := json.Unmarshal(bytes.TrimPrefix(content, []byte(diag.ByteOrderMark)), into); err != nil {
+		content = bytes.TrimPrefix(content, []byte(diag.ByteOrderMark))
+		if !json.Valid(content) {
 			if info, statErr := os.Stat(text); statErr == nil && !info.IsDir() {
 				return fmt.Errorf("it is not JSON; write @%s to read that file", text)
 			}
-			return fmt.Errorf("it is not JSON: %w", err)
+			return fmt.Errorf("it is not JSON: %w", json.Unmarshal(content, into))
 		}
+		*into = bytes.TrimSpace(content)
 		return nil
 	}
 }
