@@ -140,9 +140,9 @@ func TestAnInstanceWithNothingAstrayDoesNotSpeakForOneThatHadASignal(t *testing.
 func TestInstancesOfFormat1AreNotForgotten(t *testing.T) {
 	for _, c := range []struct{ file, old, new, flow, input, blames string }{
 		{"shop.flow", "", "", "Sell", `{"o": "new"}`, ""},
-		{"shop.flow", "key o ", "", "Sell", `{"o": "new"}`, "instance Shop/"},
+		{"shop.flow", "key o ", "", "Sell", `{"o": "new"}`, "no one instance has seen it all"},
 		{"own.flow", "", "", "Get", `{}`, ""},
-		{"own.flow", "limit 1", "limit 2", "Get", `{}`, "instance Own/"},
+		{"own.flow", "limit 1", "limit 2", "Get", `{}`, "happened in Own/"},
 		// The one instance of this model was named by hand, as a world of its own.
 		{"door.flow", "", "", "Enter", `{}`, ""},
 	} {

@@ -71,7 +71,7 @@ func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home,
 	}
 	r.surveys.Store(m.Model, s)
 	if strays := s.straysOf(home.Name); len(strays) > 0 {
-		return strayError(m, home, strays)
+		return strayError(m, home.Name, strays, s.listed[home.Name])
 	}
 	if !s.begun && home.KeyType != "" && notice != nil {
 		for _, sentence := range compile.Instances(m.Checked) {
@@ -81,15 +81,20 @@ func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home,
 	return nil
 }
 
-func strayError(m *compile.Model, home durable.Home, strays []string) error {
-	others := ""
+// strayError advises to go on in a stray only if that has seen all there is: it is the only one, and the instance to
+// which the event would go has no past of its own.
+func strayError(m *compile.Model, name string, strays []string, exists bool) error {
+	missed := m.Model + "/" + strays[0]
 	if len(strays) > 1 {
-		others = fmt.Sprintf(", and %d more,", len(strays)-1)
+		missed += fmt.Sprintf(" and %d more", len(strays)-1)
 	}
-	return fmt.Errorf("%w: this would go to instance %s/%s, and miss what instance %[2]s/%[4]s%s has done while the "+
-		"model was split in another way: go on in that one with `--instance %s`, or, if nothing that it did need be "+
-		"remembered, retire it with `fgc runs migrate`",
-		durable.ErrRefused, m.Model, home.Name, strays[0], others, shellWord(strays[0]))
+	wayOut := "go on in that one with `--instance " + shellWord(strays[0]) + "`"
+	if len(strays) > 1 || exists {
+		wayOut = "no one instance has seen it all, so use `--instance` only for work that concerns one of them alone"
+	}
+	return fmt.Errorf("%w: this would go to instance %s/%s, and miss what happened in %s while the model was split in "+
+		"another way: %s; or, once nothing in an instance need be remembered, retire it with `fgc runs migrate`",
+		durable.ErrRefused, m.Model, name, missed, wayOut)
 }
 
 // shellWord quotes a name, which came from an input, for a command that a person may copy.

@@ -20,6 +20,8 @@ type survey struct {
 	hash string
 	// strays has the names of those instances, by the name of the instance that the events would go to.
 	strays map[string][]string
+	// listed has the names of the instances in the census.
+	listed map[string]bool
 	// begun says that some instance was made as the model would make it.
 	begun bool
 }
@@ -41,15 +43,17 @@ func takeSurvey(ctx context.Context, census Census, m *compile.Model) (*survey, 
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{hash: m.Hash, strays: map[string][]string{}}
+	s := &survey{hash: m.Hash, strays: map[string][]string{}, listed: map[string]bool{}}
 	harmless := map[string]bool{}
 	for _, listed := range instances {
+		name := strings.TrimPrefix(listed.Name, m.Model+"/")
+		s.listed[name] = true
 		inPlace := m.StillRoutes(listed.By)
 		s.begun = s.begun || inPlace
 		if inPlace || listed.By == durable.ByHand || listed.By == durable.ByRun || harmless[listed.Likeness] {
 			continue
 		}
-		r := rerouting{model: m, name: strings.TrimPrefix(listed.Name, m.Model+"/")}
+		r := rerouting{model: m, name: name}
 		targets, err := r.read(ctx, census)
 		if errors.Is(err, errNamedByHand) || errors.Is(err, ErrNotFound) {
 			continue
