@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime/pprof"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,21 +18,29 @@ import (
 const stepsPerRun = 10
 
 var (
-	root   = flag.String("dir", ".", "make the stores under this `folder`, which should be on the disk to be measured")
-	turn   = flag.Duration("turn", 500*time.Millisecond, "how long a host runs at a time")
-	turns  = flag.Int("turns", 5, "how many turns each host gets")
-	stored = flag.Int("stored", 100_000, "how many runs the large store holds")
-	only   = flag.String("only", "", "measure only `one` of peer, length and size")
+	root    = flag.String("dir", ".", "make the stores under this `folder`, which should be on the disk to be measured")
+	turn    = flag.Duration("turn", 500*time.Millisecond, "how long a host runs at a time")
+	turns   = flag.Int("turns", 5, "how many turns each host gets")
+	stored  = flag.Int("stored", 100_000, "how many runs the large store holds")
+	only    = flag.String("only", "", "measure only `one` of input, peer, length, size and pushes")
+	profile = flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 )
 
 func main() {
 	flag.Parse()
+	if *profile != "" {
+		must(0, pprof.StartCPUProfile(must(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
+	}
 	*root = must(os.MkdirTemp(*root, "stores"))
 	defer os.RemoveAll(*root)
 	for _, part := range []struct {
 		name    string
 		measure func()
-	}{{"peer", besideDBOS}, {"length", alongARun}, {"size", asTheStoreGrows}} {
+	}{
+		{"input", withALargeInput}, {"peer", besideDBOS}, {"length", alongARun}, {"size", asTheStoreGrows},
+		{"pushes", asAnArrayGrows},
+	} {
 		if *only == "" || *only == part.name {
 			part.measure()
 			fmt.Println()

@@ -172,13 +172,20 @@ func (e *Engine) driverOf(ctx context.Context, filter sqlite.Filter) (d *driver,
 // finish drives a run as far as it goes, and says how it stands.
 func (d *driver) finish(id string) (*Outcome, error) {
 	underWay := func() bool { return host.UnderWay(d.instance.Instance, id) }
-	if err := d.drive(underWay); err != nil {
-		return nil, fmt.Errorf("run %s is interrupted: %w", id, err)
+	for {
+		if err := d.drive(underWay); err != nil {
+			return nil, fmt.Errorf("run %s is interrupted: %w", id, err)
+		}
+		driven := d.instance.Seq
+		d.touched = slices.DeleteFunc(d.touched, func(other string) bool { return other == id })
+		standing, runs, err := d.summary(append([]string{id}, d.touched...))
+		if err != nil {
+			return nil, err
+		}
+		// The summary reads the instance again, and another driver may have woken the run in between.
+		woken := d.instance.Seq != driven && underWay()
+		if !woken || d.ctx.Err() != nil {
+			return &Outcome{Run: runs[0], Standing: standing, Others: runs[1:]}, nil
+		}
 	}
-	others := slices.DeleteFunc(d.touched, func(other string) bool { return other == id })
-	standing, runs, err := d.summary(append([]string{id}, others...))
-	if err != nil {
-		return nil, err
-	}
-	return &Outcome{Run: runs[0], Standing: standing, Others: runs[1:]}, nil
 }

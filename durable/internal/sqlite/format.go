@@ -77,7 +77,21 @@ func migration(from int) string {
 	return script + fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT;", applicationID, Version)
 }
 
-// migrate brings the database at a path to the newest format.
+// upgrade brings the database at a path to the newest format, unless it has that.
+func upgrade(path string) error {
+	db, err := connect(path, "mode=rw", false)
+	if err != nil {
+		return err
+	}
+	version, err := readFormat(db)
+	err = errors.Join(err, db.Close())
+	if err != nil || version == Version {
+		return err
+	}
+	return migrate(path, version)
+}
+
+// migrate takes the database at a path from a format to the newest.
 //
 // An older fgc looks at the format only when it opens the store, and would misread what this one writes afterwards.
 // So the migration takes an exclusive lock, which SQLite refuses while any other connection is open.

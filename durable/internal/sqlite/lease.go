@@ -11,7 +11,26 @@ import (
 	"github.com/gofrs/flock"
 )
 
-const leaseFolder = "leases"
+const (
+	leaseFolder = "leases"
+	// folderLockFile, among the leases, is held by whoever prepares the store, and shared by those who make a lease.
+	folderLockFile = "open"
+)
+
+func (s *Store) folderLock() *flock.Flock {
+	return flock.New(filepath.Join(s.dir, leaseFolder, folderLockFile))
+}
+
+// sweepLeases removes the files of leases that have ended, as a killed process leaves them. The caller holds the
+// folder's lock, or a lease could be removed between the making of its file and its locking.
+func (s *Store) sweepLeases() {
+	files, _ := os.ReadDir(filepath.Join(s.dir, leaseFolder)) // What is missed now is removed another time.
+	for _, file := range files {
+		if file.Name() != folderLockFile {
+			s.Alive(file.Name())
+		}
+	}
+}
 
 // Lease shows that whoever makes a call is alive. It is a locked file, which the system unlocks when its process
 // dies. A timeout would take a slow call for a dead one, and repeat it.
@@ -34,6 +53,14 @@ func (s *Store) Lease() (*Lease, error) {
 		s.leases.idle = s.leases.idle[:last]
 		return lease, nil
 	}
+	if s.readOnly {
+		return nil, s.explain(errReadOnly)
+	}
+	folder := s.folderLock()
+	if err := folder.RLock(); err != nil {
+		return nil, fmt.Errorf("cannot lock a file in the store: %w", err)
+	}
+	defer folder.Close()
 	lease := &Lease{Name: rand.Text()}
 	lease.lock = flock.New(s.leasePath(lease.Name))
 	if err := lease.lock.Lock(); err != nil {
@@ -69,6 +96,7 @@ func (s *Store) leasePath(name string) string {
 }
 
 // Alive reports whether a lease is held. In doubt it is, as the other answer can repeat a call.
+// It removes the file of one that has ended.
 func (s *Store) Alive(name string) bool {
 	if name == "" {
 		return false
@@ -76,7 +104,7 @@ func (s *Store) Alive(name string) bool {
 	probe := flock.New(s.leasePath(name), flock.SetFlag(os.O_RDONLY))
 	free, err := probe.TryRLock()
 	probe.Close()
-	if free {
+	if free && !s.readOnly {
 		os.Remove(probe.Path())
 	}
 	return !free && !errors.Is(err, os.ErrNotExist)

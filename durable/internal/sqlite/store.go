@@ -13,7 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gofrs/flock"
 	driver "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -39,13 +38,13 @@ type Store struct {
 	writer
 	leases leasePool
 	closed sync.Once
+	// readOnly says that this process may not write the store. It may then read a copy, in copyDir.
+	readOnly bool
+	copyDir  string
 }
 
 // Exists reports whether a folder holds a store.
-func Exists(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, File))
-	return !errors.Is(err, os.ErrNotExist)
-}
+func Exists(dir string) bool { return exists(filepath.Join(dir, File)) }
 
 // Open opens the store in a folder, and makes both if need be. A commit survives a power failure unless relaxed
 // is set, and then it survives only the death of a process.
@@ -55,23 +54,40 @@ func Open(dir string, relaxed bool) (_ *Store, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// Payloads are as private as whatever the flows handle.
-	if err := os.MkdirAll(filepath.Join(s.dir, leaseFolder), 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the store: %w", err)
+	s.readOnly = Exists(s.dir) && (isReadOnly(s.dir) || isReadOnly(s.path()))
+	if s.readOnly {
+		err = s.connectReadOnly()
+	} else {
+		err = s.connectWritable(relaxed)
 	}
-	if err := s.prepare(); err != nil {
-		return nil, s.explain(err)
+	if err == nil {
+		s.db.SetMaxIdleConns(16)
+		err = s.openWriter(s.db)
 	}
-	s.db, err = connect(s.path(), "mode=rw", relaxed)
 	if err != nil {
-		return nil, s.explain(err)
-	}
-	s.db.SetMaxIdleConns(16)
-	if err := s.openWriter(s.db); err != nil {
-		s.db.Close()
+		_ = s.disconnect() // The first error says more.
 		return nil, s.explain(err)
 	}
 	return s, nil
+}
+
+func (s *Store) connectWritable(relaxed bool) (err error) {
+	// Payloads are as private as whatever the flows handle.
+	if err := os.MkdirAll(filepath.Join(s.dir, leaseFolder), 0o700); err != nil {
+		return fmt.Errorf("cannot make its folder: %w", err)
+	}
+	if err := s.prepare(); err != nil {
+		return err
+	}
+	s.db, err = connect(s.path(), "mode=rw", relaxed)
+	return err
+}
+
+func (s *Store) disconnect() (err error) {
+	if s.db != nil {
+		err = s.db.Close()
+	}
+	return errors.Join(err, os.RemoveAll(s.copyDir))
 }
 
 func connect(path, mode string, relaxed bool) (*sql.DB, error) {
@@ -94,24 +110,16 @@ func (s *Store) path() string { return filepath.Join(s.dir, File) }
 
 // prepare leaves a database of the newest format in the folder. One process at a time does so.
 func (s *Store) prepare() error {
-	lock := flock.New(filepath.Join(s.dir, leaseFolder, "open"))
+	lock := s.folderLock()
 	if err := lock.Lock(); err != nil {
 		return err
 	}
 	defer lock.Close()
+	s.sweepLeases()
 	if err := s.create(); err != nil {
 		return err
 	}
-	db, err := connect(s.path(), "mode=rw", false)
-	if err != nil {
-		return err
-	}
-	version, err := readFormat(db)
-	err = errors.Join(err, db.Close())
-	if err != nil || version == Version {
-		return err
-	}
-	return migrate(s.path(), version)
+	return upgrade(s.path())
 }
 
 // create makes the database if there is none. It appears whole or not at all, so that an empty file is damage:
@@ -160,7 +168,7 @@ func (s *Store) Close() (err error) {
 	s.closed.Do(func() {
 		s.closeWriter()
 		s.leases.close()
-		err = s.db.Close()
+		err = s.disconnect()
 	})
 	return s.explain(err)
 }
@@ -177,6 +185,8 @@ func (s *Store) explain(err error) error {
 		switch cause.Code() & 0xff {
 		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 			return s.damaged(err)
+		case sqlite3.SQLITE_READONLY:
+			err = errReadOnly
 		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
 			return fmt.Errorf("the store %s %w, and the disk may be full (%w); all that was committed is kept",
 				s.path(), ErrFull, err)
