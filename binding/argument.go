@@ -15,11 +15,12 @@ const maxSize = 16 << 20
 
 // Argument is an argument, or one element of a list, as its kind reads it.
 type Argument struct {
-	Text     string // as it is written; of a header, the name
+	Text     string // as it is written; of a header or a variable, the name
 	Template *jinja.Template
 	Expr     *jinja.Expr
 	Duration time.Duration
 	Size     int
+	Flag     bool
 }
 
 // Names are those that the argument's template or expression reads.
@@ -50,6 +51,15 @@ func (k Kind) Read(text string, index int) (a Argument, err error) {
 		if err != nil || a.Size < 1 || a.Size > maxSize {
 			err = fmt.Errorf("want a number of bytes from 1 to %d", maxSize)
 		}
+	case Flag:
+		a.Flag, err = strconv.ParseBool(text)
+		if err != nil {
+			err = errors.New("want true or false")
+		}
+	case Variables:
+		return readVariable(text)
+	case HostList:
+		err = checkHostPattern(text)
 	case Template, URL, Command:
 		a.Template, err = jinja.ParseTemplate(text)
 		if err == nil {

@@ -30,7 +30,7 @@ type Param struct {
 // Kind says how an argument's text is read.
 type Kind string
 
-// The kinds of argument. Only Command and Headers are lists.
+// The kinds of argument. The last four are lists.
 const (
 	Text       Kind = "text"
 	Template   Kind = "template"
@@ -39,12 +39,15 @@ const (
 	Python     Kind = "python expression"
 	Duration   Kind = "duration"
 	Size       Kind = "bytes"
+	Flag       Kind = "true or false"
 	Command    Kind = "list of templates"
 	Headers    Kind = "list of header templates"
+	Variables  Kind = "list of variables"
+	HostList   Kind = "list of hosts"
 )
 
 // IsList reports whether an argument of this kind is a list of texts.
-func (k Kind) IsList() bool { return k == Command || k == Headers }
+func (k Kind) IsList() bool { return k == Command || k == Headers || k == Variables || k == HostList }
 
 // The names that steps give a meaning to.
 const (
@@ -60,6 +63,7 @@ const (
 func Signatures() []Signature {
 	storeAs := Param{Name: "store_as", Kind: Text, Doc: "give the `state` parameter, with the output under this key"}
 	maxBytes := Param{Name: "max_bytes", Kind: Size, Default: "1048576", Doc: "the longest reply"}
+	readOnly := Param{Name: "read_only", Kind: Flag, Default: "false", Doc: "it changes nothing, so every failure is clean"}
 	return []Signature{{
 		Name:   "noop",
 		Params: []Param{},
@@ -84,14 +88,16 @@ func Signatures() []Signature {
 			{Name: "url", Kind: URL, Required: true, Doc: "the address; values put into it are escaped"},
 			{Name: "headers", Kind: Headers, Doc: "more headers, each `Name: value`"},
 			{Name: "timeout", Kind: Duration, Default: "30s", Doc: "for the whole call, redirects included"},
-			maxBytes, storeAs,
+			{Name: "hosts", Kind: HostList, Doc: "where else data or a redirect may send it; `*` is anywhere"},
+			readOnly, maxBytes, storeAs,
 		},
 	}, {
 		Name: "command", CanFail: true, Effect: true, Gives: true, Connects: true,
 		Params: []Param{
 			{Name: "args", Kind: Command, Required: true, Doc: "the program, then its arguments"},
 			{Name: "timeout", Kind: Duration, Default: "5m", Doc: "when the program is killed"},
-			maxBytes, storeAs,
+			{Name: "env", Kind: Variables, Doc: "variables that it sees: `NAME` as it was when the run began, or `NAME=template`"},
+			readOnly, maxBytes, storeAs,
 		},
 	}}
 }

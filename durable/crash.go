@@ -22,7 +22,7 @@ func (t *turn) returned(run *Run) {
 		t.freeze(run, cmp.Or(event.Freeze, Unknown), t.blockName(run)+": "+event.Error)
 	default:
 		if err := t.complete(run, event.Reply); err != nil {
-			t.freeze(run, InvalidReply, joinReason(err.Error(), event.Reply.Message))
+			t.freeze(run, freezeFor(event.Reply), joinReason(err.Error(), event.Reply.Message))
 		}
 	}
 	t.dropIfCancelling(id)
@@ -79,7 +79,7 @@ func (t *turn) complete(run *Run, reply *Reply) error {
 		return err
 	}
 	id := run.ID
-	t.noteEffect(run, matched)
+	t.noteEffect(run, matched, reply.Unsure)
 	run.thaw()
 	t.step(run, matched, reply.Message)
 	// The run goes to the back, so that those which waited for its call come first.

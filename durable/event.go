@@ -45,6 +45,8 @@ type Event struct {
 	Answers string `json:"answers,omitempty"`
 	// Home is where a Start or a Signal was routed. It is nil for a signal that was addressed to its instance.
 	Home *Home `json:"home,omitempty"`
+	// Env is what a Start keeps of the environment: see Call.Env.
+	Env []string `json:"env,omitempty"`
 	// Hold begins no call, for a host that is stopping or lacks the handlers. It may leave the instance Ready.
 	Hold bool `json:"hold,omitempty"`
 }

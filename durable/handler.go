@@ -31,6 +31,13 @@ type Call struct {
 	// It lacks a `data append` field onto which the block only pushes.
 	Args   map[string]json.RawMessage `json:"args"`
 	Fields map[string]json.RawMessage `json:"fields"`
+	// Env is what the run kept of the environment when it began: NAME=value, or a bare NAME for one that was not set.
+	Env []string `json:"env,omitempty"`
+	// Unconfined says that the run began before a binding could name its variables and hosts.
+	Unconfined bool `json:"unconfined,omitempty"`
+	// Lease, if the host sets it, is a path. Processes that may outlive the host keep a file there locked, with flock,
+	// and the call does not count as lost while they do.
+	Lease string `json:"-"`
 	// Stdout takes what the step prints. A host sets it before it calls the handler.
 	Stdout io.Writer `json:"-"`
 }
@@ -44,6 +51,9 @@ type Reply struct {
 	// Fail is the mark with which the block failed, and Message says why.
 	Fail    string `json:"fail,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Unsure says of a failure, such as a timeout, that the call may yet have had its effect. The run freezes unless
+	// the model allows for that.
+	Unsure bool `json:"unsure,omitempty"`
 	// Data has, by field, the payload that the body's `any` stores there, as in `page = any` or `log.push(any)`.
 	// For a field that is left out it is Output, if the block returns `data` or nothing.
 	Data map[string]json.RawMessage `json:"data,omitempty"`

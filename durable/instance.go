@@ -93,6 +93,8 @@ type Run struct {
 	Answered bool `json:"answered,omitempty"`
 	// Failure describes the last failure, until an extern block succeeds.
 	Failure string `json:"failure,omitempty"`
+	// Env is that of the event which started it. It is nil only if that was under rules which kept none.
+	Env []string `json:"env,omitzero"`
 	// Cancelling says that the run is to be dropped when the outcome of its call is known.
 	Cancelling bool `json:"cancelling,omitempty"`
 }

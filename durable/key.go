@@ -44,7 +44,7 @@ func (t *turn) keyFor(run *Run, args machine.Value) string {
 
 // noteEffect remembers or forgets the key of a run's pending call, before the run takes its step with the outcomes
 // that a reply stands for.
-func (t *turn) noteEffect(run *Run, matched []*machine.Outcome) {
+func (t *turn) noteEffect(run *Run, matched []*machine.Outcome, unsure bool) {
 	block := t.blockOf(run)
 	keying := t.facts.Keys[block]
 	if !t.rules.sharesKeys() || len(keying.Params) > 0 {
@@ -54,7 +54,7 @@ func (t *turn) noteEffect(run *Run, matched []*machine.Outcome) {
 	failed := o.Failed >= 0
 	intent := run.Intent()
 	switch {
-	case failed && (intent.Repeated || slices.Contains(keying.Unclear, o.Failed)), !failed && t.hidesEffect(run, o):
+	case failed && (unsure || intent.Repeated || slices.Contains(keying.Unclear, o.Failed)), !failed && t.hidesEffect(run, o):
 		unclear := map[string]string{t.effectOf(block, o.CallArgs): intent.Key}
 		maps.Copy(unclear, run.Unclear)
 		run.Unclear = unclear

@@ -61,6 +61,11 @@ func (t *turn) match(s subject, levels [][]*machine.Outcome, reply *Reply) ([]*m
 			violation = broken
 		}
 	}
+	if len(matched) > 0 && reply.Unsure {
+		if err := m.covers(matched, levels[0]); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case len(matched) > 0:
 		return matched, m.takeData(matched[0], output)

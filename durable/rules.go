@@ -63,3 +63,6 @@ func (r Rules) withholdsArrays() bool { return r >= 2 }
 
 // reusesIdentities says that an identity which nothing holds can stand for another string, and that a run waits for one.
 func (r Rules) reusesIdentities() bool { return r >= 2 }
+
+// confinesRuns says that a run which starts keeps its environment, and reaches only the hosts that its model names.
+func (r Rules) confinesRuns() bool { return r >= 2 }

@@ -194,6 +194,8 @@ func (t *turn) call(run *Run, outcomes []*machine.Outcome) {
 	}
 	call.Args = t.argsForHandler(block, args)
 	call.Fields = t.fieldsForHandler(t.facts.Blocks[index])
+	call.Env = run.Env
+	call.Unconfined = run.Env == nil
 	t.Calls = append(t.Calls, call)
 	t.log(Entry{
 		Kind: EntryCall, Run: run.ID, Name: block.Name,

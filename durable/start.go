@@ -28,6 +28,9 @@ func (t *turn) start() error {
 		return refuse("%s has reached its `limit` in this instance", flow)
 	}
 	run := Run{ID: id, Flow: flow, Status: Running}
+	if t.rules.confinesRuns() {
+		run.Env = append([]string{}, t.event.Env...)
+	}
 	entry := Entry{Kind: EntryStarted, Run: id, Name: flow, Model: t.Hash}
 	if short == nil {
 		run.Packed = args.Words

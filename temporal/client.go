@@ -72,6 +72,9 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request host.Reque
 	if err != nil {
 		return nil, err
 	}
+	if err := host.Prepare(m, &s.Event, false); err != nil {
+		return nil, err
+	}
 	home := s.Event.Home
 	if err := c.router.Admit(ctx, m, *home, request.Notice); err != nil {
 		return nil, err

@@ -5,8 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable/compile"
+	"github.com/fgc/fgc/load/flowmind"
 	"github.com/fgc/fgc/runtime/report"
 )
 
@@ -27,8 +29,12 @@ It prints nothing for a model that is well formed. With --strict, a warning give
 			}
 			var all diag.List
 			for _, flags.source.Path = range paths {
-				_, problems := compile.Validate(flags.source)
+				model, problems := compile.Validate(flags.source)
 				all = append(all, problems...)
+				// Reading a YAML file has warned of its steps already.
+				if model != nil && !flowmind.IsYAML(flags.source.Path) {
+					all = append(all, binding.NotBuiltIn(model.Checked)...)
+				}
 			}
 			status := report.ExitPass
 			if all.HasErrors() {

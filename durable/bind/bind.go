@@ -4,9 +4,9 @@ package bind
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/typecheck"
@@ -76,11 +76,7 @@ func (r Registry) bind(b Binding) (durable.Handler, diag.List) {
 	if b.Block.Via != nil {
 		at = b.Block.Via.Fun.Where()
 		problem = diag.Errorf(typecheck.BadBinding, at, "no handler is called %s", b.Handler())
-		if near := diag.Nearest(b.Handler(), names); near != "" {
-			problem.Fix = diag.Replace(at, near)
-		} else if len(names) > 0 {
-			problem.Fix = &diag.Fix{Title: "the handlers are " + strings.Join(names, ", ")}
-		}
+		problem.Fix = binding.Instead(at, b.Handler(), "handlers", names)
 	}
 	return nil, diag.List{problem}
 }

@@ -100,7 +100,10 @@ func (e *Engine) Cancel(ctx context.Context, id string) (*Outcome, error) {
 // is not repeated in between.
 func (d *driver) command(event durable.Event) error {
 	run := d.instance.Run(event.Run)
-	if run != nil && run.Calling() && !d.store.Alive(d.instance.Owners[run.ID]) {
+	if run != nil && d.abandoned(run) {
+		if err := d.outlast(run); err != nil {
+			return err
+		}
 		lost := run.Lost()
 		lost.Hold = true
 		_, err := d.apply(lost, sqlite.Request{})

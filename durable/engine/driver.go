@@ -105,6 +105,7 @@ func (d *driver) apply(event durable.Event, request sqlite.Request) (change *dur
 	handlers, _ := m.handlers() // Without handlers the event was held, and there are no calls.
 	for _, call := range change.Calls {
 		call.Stdout = d.options.Stdout
+		call.Lease = d.store.LeasePath(processLease(call.Run, call.Number, call.Attempt))
 		d.calling++
 		go func() { d.reports <- durable.Invoke(d.ctx, handlers[call.Block], call) }()
 	}
@@ -172,8 +173,7 @@ func (d *driver) adopt() bool {
 // orphan is a run whose call nobody is making.
 func (d *driver) orphan() *durable.Run {
 	for i, run := range d.instance.Runs {
-		owner := d.instance.Owners[run.ID]
-		if run.Calling() && owner != d.lease.Name && !d.store.Alive(owner) {
+		if d.abandoned(&run) && !d.lingers(&run) {
 			return &d.instance.Runs[i]
 		}
 	}

@@ -46,12 +46,18 @@ type job struct {
 	DieAt int32
 	// FileLimit, if set, is the size at which its disk is full.
 	FileLimit uint64
+	// Lane, if set, makes it run commands until it is killed. Its orders are Lane and the numbers from First on.
+	Lane  string
+	First int
 }
 
 func TestMain(m *testing.M) {
 	var j job
 	if json.Unmarshal([]byte(os.Getenv("FGC_TEST_JOB")), &j) != nil {
 		os.Exit(m.Run())
+	}
+	if j.Lane != "" {
+		j.workWithoutEnd()
 	}
 	j.work()
 }

@@ -27,6 +27,9 @@ func (e *Engine) Start(ctx context.Context, m *compile.Model, request Request) (
 	if err != nil {
 		return nil, err
 	}
+	if err := host.Prepare(m, &event, true); err != nil {
+		return nil, err
+	}
 	d, err := e.driverFor(ctx, m, event, true, request.Notice)
 	if err != nil {
 		return nil, err

@@ -13,14 +13,17 @@ import (
 	"github.com/fgc/fgc/binding/jinja"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
+	"github.com/fgc/fgc/typecheck"
 )
 
 // boundStep is a block that is bound to a step.
 type boundStep struct {
 	bind.Binding
-	dir         string
+	options     Options
 	args        binding.Arguments
 	connections connections
+	secrets     secrets
+	hosts       binding.Hosts
 	run         runner
 }
 
@@ -42,19 +45,28 @@ func (b *boundStep) handle(ctx context.Context, call *durable.Call) (durable.Rep
 		result, err = b.run(ctx, in)
 	}
 	if err == nil {
-		return in.reply(b.connections.redactOutcome(result))
+		result, err = b.secrets.redactOutcome(result, b.hasMark)
 	}
-	message := b.connections.redactText(err.Error())
+	if err == nil {
+		return in.reply(result)
+	}
+	message := b.secrets.redactText(err.Error())
 	if known, ok := errors.AsType[*failure](err); ok && ctx.Err() == nil {
-		if mark := markFor(b.Block, known.marks); mark != "" {
-			return durable.Reply{Fail: mark, Message: message}, nil
+		if reply := known.reply(b.Block); reply.Fail != "" {
+			reply.Message = message
+			reply.Unsure = reply.Unsure && !b.arg("read_only").Flag
+			return reply, nil
 		}
-		message += fmt.Sprintf(" (block %s has no `fail %s`)", b.Block.Name, strings.Join(known.marks, "` or `fail "))
+		message += fmt.Sprintf(" (block %s has no `fail %s`)", b.Block.Name, strings.Join(known.allMarks(), "` or `fail "))
 	}
 	if errors.Is(err, durable.ErrNotMade) {
 		return durable.Reply{}, durable.NotMade(errors.New(message))
 	}
 	return durable.Reply{}, errors.New(message)
+}
+
+func (b *boundStep) hasMark(name string) bool {
+	return slices.ContainsFunc(b.Model.Marks, func(m *typecheck.Mark) bool { return m.Name == name })
 }
 
 func (in *invocation) readNames() error {

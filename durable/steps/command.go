@@ -1,66 +1,121 @@
 package steps
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/fgc/fgc/binding"
-	"github.com/fgc/fgc/binding/jinja"
-	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/typecheck"
+	"github.com/fgc/fgc/durable/steps/internal/process"
 )
 
 func runCommand(ctx context.Context, in *invocation) (outcome, error) {
-	args, err := in.commandLine()
+	program, err := in.program()
 	if err != nil {
 		return outcome{}, err
 	}
-	input, err := json.Marshal(in.call)
+	// What the run keeps of the environment is not all for this command.
+	call := *in.call
+	call.Env = nil
+	call.Unconfined = false
+	input, err := json.Marshal(call)
 	if err != nil {
 		return outcome{}, refused(err)
 	}
 	timeout := in.arg("timeout").Duration
-	limit := in.arg("max_bytes").Size
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	stdout := &capped{limit: limit, overflow: cancel}
-	stderr := &capped{limit: 64 << 10, overflow: func() {}}
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir = cmp.Or(in.dir, filepath.Dir(in.Block.Ident.File.Name))
-	cmd.Env = in.environment()
-	cmd.Stdin = bytes.NewReader(append(input, '\n'))
-	cmd.Stdout = stdout
-	cmd.Stderr = stderr
-	cmd.WaitDelay = time.Second // for a child that it leaves behind with the pipes open
-	defer supervise(cmd)()
-	if err := cmd.Start(); err != nil {
-		return outcome{}, refused(err)
-	}
-	err = cmd.Wait()
-	switch status := cmd.ProcessState.ExitCode(); {
+	stdout := &capped{limit: in.arg("max_bytes").Size, overflow: cancel}
+	stderr := &complaints{to: in.options.Stderr, secrets: in.secrets}
+	result, err := process.Run(ctx, program, process.Streams{Input: append(input, '\n'), Stdout: stdout, Stderr: stderr})
+	stderr.flush()
+
+	name := program.Args[0]
+	_, notStarted := errors.AsType[process.StartError](err)
+	switch {
+	case notStarted:
+		return outcome{}, refused(fmt.Errorf("cannot start %s in %s: %w", name, program.Dir, err))
+	case err != nil:
+		return outcome{}, fmt.Errorf("%s: %w", name, err)
 	case stdout.overflowed:
-		return outcome{}, fmt.Errorf("%s printed more than max_bytes, which is %d", args[0], limit)
-	case status == 0:
-		return readReply(args[0], stdout.text)
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return outcome{}, failed(fmt.Errorf("%s was killed after %v", args[0], timeout), binding.TimeoutMark)
-	case status < 0 || ctx.Err() != nil:
-		return outcome{}, fmt.Errorf("%s: %w", args[0], err)
-	default:
-		err = fmt.Errorf("%s: %w%s", args[0], err, in.connections.excerpt(stderr.text))
-		return outcome{}, failed(err, fmt.Sprint("exit_", status), binding.ErrorMark)
+		return outcome{}, fmt.Errorf("%s printed more than max_bytes, which is %d", name, stdout.limit)
+	case result.Lingered:
+		return outcome{}, fmt.Errorf("%s ended, but left a process running that had to be killed", name)
+	case result.Stopped && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return outcome{}, unsure(fmt.Errorf("%s was killed after %v", name, timeout), binding.TimeoutMark)
+	case result.Stopped || result.Signal != "":
+		return outcome{}, fmt.Errorf("%s: signal: %s%s", name, cmp.Or(result.Signal, "killed"), stderr.excerpt())
+	case result.Status != 0:
+		return outcome{}, exitFailure(fmt.Errorf("%s: exit status %d%s", name, result.Status, stderr.excerpt()), result.Status)
+	case result.ChildSignal != "" && len(stdout.text) == 0:
+		return outcome{}, fmt.Errorf("%s gave no reply, and a process that it left ended by the signal: %s",
+			name, result.ChildSignal)
 	}
+	return readReply(name, stdout.text)
+}
+
+// exitFailure tells the statuses with which a program reports its own failure from those with which a wrapper reports
+// that something was cut short.
+func exitFailure(err error, status int) error {
+	const (
+		timedOut   = 124      // from timeout(1)
+		signalled  = 128      // shells add the number of the signal to this
+		lastSignal = 128 + 64 // above it are ssh's 255 for a broken connection, and Python's negated signals
+	)
+	exact := fmt.Sprint("exit_", status)
+	switch {
+	case status > signalled && status <= lastSignal:
+		return unsure(fmt.Errorf("%w (that is how a shell reports signal %d)", err, status-signalled), exact)
+	case status == timedOut:
+		return unsure(err, exact, binding.ErrorMark)
+	case status > lastSignal:
+		return &failure{error: err, marks: []string{exact}, unsureMarks: []string{binding.ErrorMark}}
+	}
+	return failed(err, exact, binding.ErrorMark)
+}
+
+// program works out what to run, where, and with which variables.
+func (in *invocation) program() (process.Program, error) {
+	args, err := in.commandLine()
+	if err != nil {
+		return process.Program{}, err
+	}
+	dir, err := filepath.Abs(cmp.Or(in.options.Dir, filepath.Dir(in.Block.Ident.File.Name)))
+	if err != nil {
+		return process.Program{}, refused(err)
+	}
+	env, err := in.environment(dir)
+	if err != nil {
+		return process.Program{}, err
+	}
+	path, err := findProgram(args[0], env["PATH"])
+	if err != nil {
+		return process.Program{}, refused(err)
+	}
+	return process.Program{Path: path, Args: args, Env: env.list(), Dir: dir, Lease: in.call.Lease}, nil
+}
+
+// findProgram is exec.LookPath on the command's PATH, which need not be this process's.
+func findProgram(name, path string) (string, error) {
+	if filepath.Base(name) != name {
+		return name, nil
+	}
+	for _, dir := range filepath.SplitList(path) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return found, nil
+		}
+	}
+	return "", fmt.Errorf("there is no program %s on the run's PATH, which is %s", name, path)
 }
 
 // commandLine renders each argument by itself, so that a value is never split, and is never taken for an option.
@@ -81,73 +136,4 @@ func (in *invocation) commandLine() (args []string, _ error) {
 		args = append(args, text)
 	}
 	return args, nil
-}
-
-// environment is this process's, with the secrets of the block's connections and without the model's others
-// or the audit log's key.
-func (in *invocation) environment() []string {
-	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return name == "FGC_AUDIT_KEY" ||
-			slices.ContainsFunc(in.Model.Connections, func(c *typecheck.Connection) bool { return c.Settings["secret"] == name })
-	})
-	for _, c := range in.connections {
-		if c.value != "" {
-			variables = append(variables, c.Secret+"="+c.value)
-		}
-	}
-	return append(variables, "FGC_IDEMPOTENCY_KEY="+in.call.Key)
-}
-
-// readReply reads the JSON form of a durable.Reply. Nothing at all is a plain success.
-func readReply(program string, text []byte) (result outcome, _ error) {
-	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte(diag.ByteOrderMark)))
-	if len(text) == 0 {
-		return result, nil
-	}
-	const form = `a reply is one object with any of "output", "mark", "fail", "message" and "data"`
-	value, err := readJSON(text)
-	if err != nil {
-		return result, fmt.Errorf("%s printed something that is not JSON (%w); %s", program, err, form)
-	}
-	reply, ok := value.(*jinja.Dict)
-	if !ok {
-		return result, fmt.Errorf("%s printed %s; %s", program, jinja.TypeName(value), form)
-	}
-	texts := map[jinja.Value]*string{"mark": &result.mark, "fail": &result.fail, "message": &result.message}
-	for key, value := range reply.All() {
-		switch target := texts[key]; {
-		case key == "output":
-			result.output, result.hasOutput = value, true
-		case key == "data":
-			result.data, ok = value.(*jinja.Dict)
-		case target != nil:
-			*target, ok = value.(string)
-		default:
-			return result, fmt.Errorf("%s printed the key %q; %s", program, key, form)
-		}
-		if !ok && value != nil {
-			return result, fmt.Errorf("%s printed %s as %q", program, jinja.TypeName(value), key)
-		}
-		ok = true
-	}
-	return result, nil
-}
-
-// capped keeps the start of what is written to it.
-type capped struct {
-	text       []byte
-	limit      int
-	overflow   func()
-	overflowed bool
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	room := c.limit - len(c.text)
-	c.text = append(c.text, p[:min(room, len(p))]...)
-	if len(p) > room {
-		c.overflowed = true
-		c.overflow()
-	}
-	return len(p), nil
 }

@@ -1,25 +1,21 @@
 package steps
 
 import (
+	"compress/gzip"
+	"compress/zlib"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/binding/jinja"
 )
-
-// transport keeps no connections. When a kept one breaks, net/http sends a GET again by itself, and that would be a
-// repeat that nobody allowed.
-var transport = sync.OnceValue(func() http.RoundTripper {
-	return &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
-})
 
 func runHTTPGet(ctx context.Context, in *invocation) (outcome, error) {
 	timeout := in.arg("timeout").Duration
@@ -29,15 +25,34 @@ func runHTTPGet(ctx context.Context, in *invocation) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	value, marks, err := in.fetch(request)
+	x := &exchange{invocation: in, first: request}
+	value, status, err := x.fetch()
 	if err == nil {
 		return giving(value), nil
 	}
+	marks := []string{binding.ErrorMark}
 	if errors.Is(err, context.DeadlineExceeded) {
-		marks = []string{binding.TimeoutMark}
+		marks = []string{binding.TimeoutMark, binding.ErrorMark}
 		err = fmt.Errorf("no answer within %v", timeout)
 	}
-	return outcome{}, failed(fmt.Errorf("GET %s: %w", request.URL.Redacted(), err), append(marks, binding.ErrorMark)...)
+	err = fmt.Errorf("GET %s: %w", request.URL.Redacted(), err)
+	switch {
+	case status != 0:
+		return outcome{}, statusFailure(err, status)
+	case x.sent.Load():
+		return outcome{}, unsure(err, marks...)
+	}
+	return outcome{}, failed(notMade{err}, marks...)
+}
+
+// statusFailure is the failure for an answer that is no success. A model that names the status says what it means.
+// As a mere error it is clean only if it says that the request was turned down.
+func statusFailure(err error, status int) error {
+	exact := fmt.Sprint("status_", status)
+	if status/100 == 4 || status == http.StatusNotImplemented || status == http.StatusServiceUnavailable {
+		return failed(err, exact, binding.ErrorMark)
+	}
+	return &failure{error: err, marks: []string{exact}, unsureMarks: []string{binding.ErrorMark}}
 }
 
 func (in *invocation) request(ctx context.Context) (*http.Request, error) {
@@ -53,17 +68,44 @@ func (in *invocation) request(ctx context.Context) (*http.Request, error) {
 		return nil, refused(fmt.Errorf("the address %.200s %w", request.URL.Redacted(), err))
 	}
 	request.URL.RawQuery = encodeStrays(request.URL.RawQuery)
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", "fgc")
+	given := http.Header{}
 	for _, header := range in.args["headers"] {
 		value, err := in.render(header, nil)
 		if err != nil {
 			return nil, err
 		}
-		request.Header.Set(header.Text, value)
+		given.Add(header.Text, value)
 	}
-	request.Header.Set("Idempotency-Key", in.call.Key)
+	request.Header = in.ownHeaders()
+	maps.Copy(request.Header, given)
+	request.Header.Set("Accept-Encoding", readableEncodings(request.Header.Values("Accept-Encoding")))
+	if host := given.Get("Host"); host != "" {
+		request.Host = host
+	}
 	return request, nil
+}
+
+// ownHeaders are those of a request whose binding sets none.
+func (in *invocation) ownHeaders() http.Header {
+	return http.Header{
+		"Accept": {"application/json"}, "Accept-Encoding": {"gzip"}, "User-Agent": {"fgc"},
+		"Idempotency-Key": {in.call.Key},
+	}
+}
+
+// readableEncodings leaves out of Accept-Encoding what decoded cannot read.
+func readableEncodings(values []string) string {
+	var readable []string
+	for offer := range strings.SplitSeq(strings.Join(values, ","), ",") {
+		name, _, _ := strings.Cut(strings.ToLower(offer), ";")
+		if slices.Contains([]string{"gzip", "deflate", "identity"}, strings.TrimSpace(name)) {
+			readable = append(readable, strings.TrimSpace(offer))
+		}
+	}
+	if readable == nil {
+		return "identity"
+	}
+	return strings.Join(readable, ", ")
 }
 
 // escapeForURL keeps a value inside the part of the address where it stands. One that opens the address is the
@@ -98,87 +140,65 @@ func (in *invocation) checkAddress(u *url.URL) error {
 		return errors.New("does not start with http:// or https:// and a host")
 	case slices.ContainsFunc(strings.Split(u.Path, "/"), func(part string) bool { return part == "." || part == ".." }):
 		return errors.New("has `.` or `..` in its path") // servers resolve these even when they are escaped
-	case len(in.connections) > 0 && in.connections.serving(u) == nil:
-		return fmt.Errorf("is not on the host of a connection that %s uses", in.Block.Name)
 	}
-	return nil
+	return in.checkHost(u)
 }
 
-func limitRedirects(_ *http.Request, before []*http.Request) error {
-	const most = 10
-	if len(before) > most {
-		return fmt.Errorf("stopped after %d redirects", most)
+func (in *invocation) checkHost(u *url.URL) error {
+	// A run that could not name hosts has only its connections to go by.
+	if in.hosts.Allow(u) || in.call.Unconfined && len(in.connections) == 0 {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("is not on the hosts that %s names: %s", in.Block.Name, strings.Join(in.hosts, ", "))
 }
 
-func (in *invocation) fetch(request *http.Request) (_ jinja.Value, marks []string, _ error) {
-	response, err := (&http.Client{Transport: in.connections, CheckRedirect: limitRedirects}).Do(request)
+// fetch makes the requests, and reads the last one's JSON. It gives a status only if that is the cause of the error.
+func (x *exchange) fetch() (_ jinja.Value, status int, _ error) {
+	client := &http.Client{Transport: x, CheckRedirect: x.checkRedirect}
+	response, err := client.Do(x.first)
 	if err != nil {
-		return nil, nil, errors.Unwrap(err) // a *url.Error, which repeats the address
+		return nil, 0, errors.Unwrap(err) // a *url.Error, which repeats the address
 	}
 	defer response.Body.Close()
-	limit := in.arg("max_bytes").Size
-	body, err := io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
-	if err == nil && len(body) > limit {
-		err = fmt.Errorf("the reply is longer than max_bytes, which is %d", limit)
+	if response.StatusCode == http.StatusNoContent {
+		return nil, 0, nil
+	}
+	body, err := readBody(response, x.arg("max_bytes").Size)
+	if status := response.StatusCode; status/100 != 2 {
+		return nil, status, fmt.Errorf("status %d%s", status, x.secrets.excerpt(body))
 	}
 	if err != nil {
-		body = nil
-	}
-	if status := response.StatusCode; status/100 != 2 {
-		return nil, []string{fmt.Sprint("status_", status)}, fmt.Errorf("status %d%s", status, in.connections.excerpt(body))
-	}
-	if err != nil || response.StatusCode == http.StatusNoContent {
-		return nil, nil, err
+		return nil, 0, err
 	}
 	value, err := readJSON(body)
 	if err != nil {
-		return nil, nil, fmt.Errorf("the reply is not JSON: %w", err)
+		return nil, 0, fmt.Errorf("the reply is not JSON: %w", err)
 	}
-	return value, nil, nil
+	return value, 0, nil
 }
 
-func (all connections) serving(u *url.URL) *connection {
-	if i := slices.IndexFunc(all, func(c connection) bool { return c.Serves(u) }); i >= 0 {
-		return &all[i]
+// readBody gives the whole of a body, or nothing.
+func readBody(response *http.Response, limit int) ([]byte, error) {
+	reader, err := decoded(response)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	body, err := io.ReadAll(io.LimitReader(reader, int64(limit)+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(body) > limit {
+		return nil, fmt.Errorf("the reply is longer than max_bytes, which is %d", limit)
+	}
+	return body, nil
 }
 
-// RoundTrip adds the secret below the client, to a copy of each single request, so that no redirect can carry it off.
-func (all connections) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	request.Header.Del("Referer")
-	if request.Response != nil && all.wouldLeak(request.URL) {
-		return nil, errors.New("a redirect would take the secret to another host")
+func decoded(response *http.Response) (io.Reader, error) {
+	switch strings.ToLower(response.Header.Get("Content-Encoding")) {
+	case "gzip":
+		return gzip.NewReader(response.Body)
+	case "deflate":
+		return zlib.NewReader(response.Body)
 	}
-	for _, c := range all {
-		switch {
-		case c.value == "" || !c.Serves(request.URL):
-		case c.Query != "":
-			request.URL.RawQuery = withParameter(request.URL.RawQuery, c.Query, c.value)
-		default:
-			request.Header.Set(c.Header, c.Prefix+c.value)
-		}
-	}
-	return transport().RoundTrip(request)
-}
-
-// wouldLeak reports whether an address holds a secret that no connection sends to its host.
-func (all connections) wouldLeak(u *url.URL) bool {
-	foreign := slices.DeleteFunc(slices.Clone(all), func(c connection) bool {
-		return c.Query == "" || slices.ContainsFunc(all, func(own connection) bool { return own.value == c.value && own.Serves(u) })
-	})
-	target := u.RequestURI()
-	return foreign.redactText(target) != target
-}
-
-// withParameter sets one parameter, and leaves the others as they are written. url.Values would sort them, and drop
-// those with a `;` or a stray `%`.
-func withParameter(query, name, value string) string {
-	prefix := url.QueryEscape(name) + "="
-	dropped := func(pair string) bool { return pair == "" || strings.HasPrefix(pair+"=", prefix) }
-	others := slices.DeleteFunc(strings.Split(query, "&"), dropped)
-	return strings.Join(append(others, prefix+url.QueryEscape(value)), "&")
+	return response.Body, nil
 }

@@ -1,12 +1,15 @@
 package steps_test
 
 import (
+	"compress/gzip"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -34,6 +37,16 @@ func serve(t *testing.T) *server {
 			http.Redirect(w, r, r.FormValue("to"), http.StatusFound)
 		case "/forward":
 			http.Redirect(w, r, r.FormValue("to")+"?"+r.URL.RawQuery, http.StatusFound)
+		case "/status":
+			status, _ := strconv.Atoi(r.FormValue("is"))
+			w.WriteHeader(status)
+		case "/say":
+			fmt.Fprint(w, r.FormValue("json"))
+		case "/headers":
+			w.Header().Set("Content-Encoding", "gzip")
+			zipped := gzip.NewWriter(w)
+			defer zipped.Close()
+			fmt.Fprintf(zipped, "%q", fmt.Sprint(r.Host, r.Header["X-Key"], r.Header["Accept"], r.Header["Accept-Encoding"]))
 		case "/slow":
 			<-r.Context().Done()
 		case "/hangup":
@@ -77,8 +90,8 @@ func TestValuesStayInTheirPartOfTheURL(t *testing.T) {
 	const escaped = "a%2Fb%3Fc%26d%3De%20%23%25"
 	s.expectSeen(t, "/u/"+escaped+"?q="+escaped+"&r=%C3%A9%20a/b%3Fc%26d%3De%20%23%25 run-1")
 
-	expect(t, get("{{ x }}/v", ")"+mayFail), `{"x":"`+s.URL+`"}`, fetched)
-	expect(t, get("http://{{ x }}/w", ")"+mayFail), `{"x":"`+s.Listener.Addr().String()+`"}`, fetched)
+	expect(t, get("{{ x }}/v", `, hosts: ["*"])`+mayFail), `{"x":"`+s.URL+`"}`, fetched)
+	expect(t, get("http://{{ x }}/w", `, hosts: ["127.0.0.1:*"])`+mayFail), `{"x":"`+s.Listener.Addr().String()+`"}`, fetched)
 	s.expectSeen(t, "/v run-1", "/w run-1")
 
 	for _, x := range []string{`".."`, `"../admin"`} {
@@ -95,11 +108,15 @@ func TestHTTPFailures(t *testing.T) {
 		{"/missing", ")" + all, `fail status_404: GET @/missing: status 404: {"you sent":""}`},
 		{"/missing", ")" + mayFail, "fail error: GET @/missing: status 404..."},
 		{"/missing", ") { return any }", "unknown: GET @/missing: status 404..."},
-		{"/slow", `, timeout: "20ms")` + all, "fail timeout: GET @/slow: no answer within 20ms"},
-		{"/", `, max_bytes: "19")` + all, "fail error: GET @/: the reply is longer than max_bytes, which is 19"},
+		{"/slow", `, timeout: "20ms")` + all, "unsure timeout: GET @/slow: no answer within 20ms"},
+		{"/", `, max_bytes: "19")` + all, "unsure error: GET @/: the reply is longer than max_bytes, which is 19"},
 		{"/", `, max_bytes: "20")` + all, fetched},
-		{"/latin", ")" + all, "fail error: GET @/latin: the reply is not JSON: it is not UTF-8"},
-		{"/page", ")" + all, "fail error: GET @/page: the reply is not JSON..."},
+		{"/slow", `, timeout: "20ms", read_only: "true")` + all, "fail timeout: ..."},
+		{"/status?is=503", ")" + all, "fail error: ..."},
+		{"/status?is=504", ")" + all, "unsure error: ..."},
+		{"/status?is=500", ") { either { return any } or { fail status_500 } }", "fail status_500: ..."},
+		{"/latin", ")" + all, "unsure error: GET @/latin: the reply is not JSON: it is not UTF-8"},
+		{"/page", ")" + all, "unsure error: GET @/page: the reply is not JSON..."},
 	} {
 		expect(t, get(s.URL+c[0], c[1]), `{"x":0}`, strings.ReplaceAll(c[2], "@", s.URL))
 	}
@@ -111,13 +128,13 @@ func TestTenRedirectsAreFollowed(t *testing.T) {
 		path = "/redirect?to=" + url.QueryEscape(path)
 	}
 	expect(t, get(s.URL+path, ")"+mayFail), `{"x":0}`, fetched)
-	expect(t, get(s.URL+"/redirect?to="+url.QueryEscape(path), ")"+mayFail), `{"x":0}`, "fail error: ...")
+	expect(t, get(s.URL+"/redirect?to="+url.QueryEscape(path), ")"+mayFail), `{"x":0}`, "unsure error: ...")
 }
 
 func TestABrokenConnectionIsNotRetried(t *testing.T) {
 	s := serve(t)
 	expect(t, get(s.URL, ")"+mayFail), `{"x":0}`, fetched)
-	expect(t, get(s.URL+"/hangup", ")"+mayFail), `{"x":0}`, "fail error: ...")
+	expect(t, get(s.URL+"/hangup", ")"+mayFail), `{"x":0}`, "unsure error: ...")
 	s.expectSeen(t, "/ run-1", "/hangup run-1")
 }
 
@@ -125,7 +142,7 @@ func TestACancelledCallIsNoFailure(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	got := callStep(ctx, t, steps.Registry(steps.Options{}), get(serve(t).URL, ")"+mayFail), `{"x":0}`)
-	if !strings.HasPrefix(got, "unknown: ") {
+	if !strings.HasPrefix(got, "the call was not made: ") {
 		t.Errorf("got %s", got)
 	}
 }
@@ -136,18 +153,19 @@ func TestASecretGoesOnlyToItsHost(t *testing.T) {
 		return fmt.Sprintf(") using C%s\nconnection C { host: %q, secret: \"TOKEN\"%s }", mayFail, own.Listener.Addr(), settings)
 	}
 	away := "/redirect?to=" + url.QueryEscape(other.URL)
+	alsoOther := fmt.Sprintf(", hosts: [%q]", other.URL)
 	for settings, sent := range map[string]string{"": "Bearer " + secret, `, header: "X-Key"`: secret} {
-		expect(t, get(own.URL+away, using(settings)), `{"x":0}`, fetched)
+		expect(t, get(own.URL+away, alsoOther+using(settings)), `{"x":0}`, fetched)
 		expect(t, get(own.URL+"/redirect?to=/", using(settings)), `{"x":0}`, fetched)
 		expect(t, get("{{ x }}", using(settings)), `{"x":"`+other.URL+`"}`, "fail error: the address "+other.URL+" is not on the host...")
 		own.expectSeen(t, away+" run-1 "+sent, "/redirect?to=/ run-1 "+sent, "/ run-1 "+sent)
 		other.expectSeen(t, "/ run-1")
 	}
 
-	expect(t, get(own.URL+"/forward?to="+other.URL, using(`, query: "key"`)), `{"x":0}`, "fail error: ...")
+	expect(t, get(own.URL+"/forward?to="+other.URL, alsoOther+using(`, query: "key"`)), `{"x":0}`, "unsure error: ...")
 	second := fmt.Sprintf("\nconnection D { host: %q }", other.Listener.Addr())
 	both := strings.Replace(using(`, query: "key"`), "using C", "using C, D", 1) + second
-	expect(t, get(own.URL+"/forward?to="+other.URL, both), `{"x":0}`, "fail error: ...")
+	expect(t, get(own.URL+"/forward?to="+other.URL, both), `{"x":0}`, "unsure error: ...")
 	forwarded := "/forward?to=" + other.URL + "&key=" + url.QueryEscape(secret) + " run-1"
 	own.expectSeen(t, forwarded, forwarded)
 	other.expectSeen(t)
@@ -172,6 +190,81 @@ func TestWhichAddressesAConnectionServes(t *testing.T) {
 		host, address, _ := strings.Cut(pair, " ")
 		if u, _ := url.Parse(address); (binding.Connection{Host: host}).Serves(u) != want {
 			t.Errorf("%s: want %v", pair, want)
+		}
+	}
+}
+
+func TestARequestGoesOnlyToHostsThatAreNamed(t *testing.T) {
+	own, other := serve(t), serve(t)
+	away := "/redirect?to=" + url.QueryEscape(other.URL)
+	const header = `, headers: ["X-Key: mine"]`
+	expect(t, get("{{ x }}", `, hosts: ["`+own.URL+`"])`+mayFail), `{"x":"`+other.URL+`"}`, "fail error: the address...")
+	expect(t, get(own.URL+away, header+")"+mayFail), `{"x":0}`, "unsure error: GET "+own.URL+away+": a redirect to...")
+	own.expectSeen(t, away+" run-1 mine")
+	other.expectSeen(t)
+
+	expect(t, get(own.URL+away, header+`, hosts: ["*"])`+mayFail), `{"x":0}`, fetched)
+	expect(t, get(own.URL+"/redirect?to=/", header+")"+mayFail), `{"x":0}`, fetched)
+	own.expectSeen(t, away+" run-1 mine", "/redirect?to=/ run-1 mine", "/ run-1 mine")
+	other.expectSeen(t, "/ run-1")
+
+	base := mayFail + "\nextern block Base() -> data via expr(value: `'" + own.URL + "'`) { return any }"
+	expect(t, get("{{ x }}", ")"+base), `{"x":"`+own.URL+`"}`, fetched)
+	expect(t, get("{{ x }}", ")"+base), `{"x":"`+other.URL+`"}`, "fail error: the address...")
+}
+
+func TestWhichAddressesHostsAllow(t *testing.T) {
+	for pair, want := range map[string]bool{
+		"*.a.example https://eu.A.example/x":          true,
+		"*.a.example https://a.example":               false,
+		"*.a.example https://ba.example":              false,
+		"*.a.example http://eu.a.example":             false,
+		"*.a.example https://eu.a.example:8443":       false,
+		"http://*.a.example:81 http://b.a.example:81": true,
+		"http://a.example https://a.example":          true,
+		"https://a.example http://a.example":          false,
+		"a.example:* https://a.example:8443":          true,
+		"a.example:* https://b.example:8443":          false,
+	} {
+		pattern, address, _ := strings.Cut(pair, " ")
+		if u, _ := url.Parse(address); (binding.Hosts{pattern}).Allow(u) != want {
+			t.Errorf("%s: want %v", pair, want)
+		}
+	}
+}
+
+func TestHeadersAreSentAsWritten(t *testing.T) {
+	const headers = `, headers: ["Host: shop.test", "X-Key: a", "x-key: b", "Accept: */*", "Accept-Encoding: br, gzip"])`
+	s := serve(t)
+	for _, path := range []string{"/headers", "/redirect?to=/headers"} {
+		expect(t, get(s.URL+path, headers+mayFail), `{"x":0}`, `"shop.test[a b] [*/*] [gzip]"`)
+	}
+	s = serve(t)
+	expect(t, get(s.URL, `, headers: ["Idempotency-Key: order-{{ x }}"])`+mayFail), `{"x":7}`, fetched)
+	s.expectSeen(t, "/ order-7")
+}
+
+func TestRedactionNeitherCorruptsNorLeaks(t *testing.T) {
+	s := serve(t)
+	source := get(s.URL+"/say?json={{ x | tojson }}", fmt.Sprintf(`) using C%s
+		connection C { host: %q, secret: "TOKEN" }`, mayFail, s.Listener.Addr()))
+	const ordinary = `{"amount":912345,"note":"latest","user":"test-user"}`
+	const unclear = "unknown: the call returned, and its reply is not stored"
+	basic := base64.StdEncoding.EncodeToString([]byte("user:" + secret))
+	for _, c := range [][3]string{
+		{"1234", ordinary, ordinary},
+		{"test", ordinary, ordinary},
+		{"test", `["Bearer test"]`, `["Bearer [redacted]"]`},
+		{"test", `{"mode":"test"}`, unclear},
+		{"1234", `{"amount":1234}`, unclear},
+		{"1234", `"the key 1234."`, unclear},
+		{"s3cret", `{"s3cret":"xs3cretx"}`, `{"[redacted]":"x[redacted]x"}`},
+		{secret, `"s3cr3t%2ft0ken%2b"`, `"[redacted]"`},
+		{secret, `"` + basic + `"`, `"dXNlcjp[redacted]`},
+	} {
+		registry := steps.Registry(steps.Options{Getenv: func(string) string { return c[0] }})
+		if got := callStep(t.Context(), t, registry, source, `{"x":`+c[1]+`}`); !strings.HasPrefix(got, c[2]) {
+			t.Errorf("with the secret %s, %s gives %s, want %s", c[0], c[1], got, c[2])
 		}
 	}
 }

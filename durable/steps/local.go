@@ -2,8 +2,10 @@ package steps
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"syscall"
 
 	"github.com/fgc/fgc/binding/jinja"
 	"github.com/fgc/fgc/runtime/machine"
@@ -15,6 +17,9 @@ func runPrint(_ context.Context, in *invocation) (outcome, error) {
 	line, err := in.render(in.arg("msg"), nil)
 	if err == nil {
 		_, err = io.WriteString(in.call.Stdout, line+"\n")
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return outcome{}, nil // The reader has seen all that it wants, as `head` does.
 	}
 	return outcome{}, err
 }

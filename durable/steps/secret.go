@@ -1,107 +1,198 @@
 package steps
 
+// A server or a program may echo a secret, and what it says is stored. A message can lose any text that looks like the
+// secret. A value cannot, since a secret such as `1234` also turns up by chance. So a value is changed only where it
+// plainly holds an echo, and a reply of which that cannot be told is not taken.
+
 import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"maps"
 	"math/big"
 	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/binding/jinja"
-	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/typecheck"
 )
 
-// connection is a declared connection with its secret, if it has one.
-type connection struct {
-	binding.Connection
-	value string
+const redacted = "[redacted]"
+
+// secret is a value that must not be stored.
+type secret struct {
+	// name is that of its variable.
+	name string
+	// spellings matches it however it is encoded, and echo where that is no chance.
+	spellings, echo *regexp.Regexp
+	// word matches a secret that is not distinctive where it stands alone, which may be an echo or may be chance.
+	word *regexp.Regexp
 }
 
-type connections []connection
+type secrets []secret
 
-func connect(block *typecheck.Behaviour, getenv func(string) string) (all connections, problems diag.List) {
-	for _, declared := range block.Using {
-		var c connection
-		c.Connection, _ = binding.ReadConnection(declared)
-		if c.Secret != "" {
-			c.value = strings.TrimSpace(getenv(c.Secret))
-			if c.value == "" {
-				problems = append(problems, diag.Errorf(typecheck.BadBinding, declared.Ident.Span,
-					"connection %s is missing its secret: the environment variable %s is not set", c.Name, c.Secret))
-			}
-		}
-		all = append(all, c)
-	}
-	return all, problems
-}
-
-// redactText takes out the secrets, which a server or a program may echo.
-func (all connections) redactText(text string) string {
-	var pairs []string
+// secretsOf lists the secrets of some connections, and the passwords of the proxies that every step is given.
+func secretsOf(all connections) (found secrets) {
 	for _, c := range all {
-		for _, form := range []string{c.value, url.QueryEscape(c.value), jinja.PercentEncode(c.value)} {
-			if form != "" && strings.Contains(text, form) {
-				pairs = append(pairs, form, "[redacted]")
-			}
+		if c.value != "" {
+			found = append(found, c.secret())
 		}
 	}
-	if pairs == nil {
-		return text
+	for _, name := range binding.MachineVariables() {
+		if password := binding.PasswordIn(os.Getenv(name)); password != "" {
+			proxy := newSecret(name, password, ":")
+			proxy.word = nil // It is only ever given out within the proxy's address.
+			found = append(found, proxy)
+		}
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	// A secret that is part of another must not break that one up before it is found.
+	slices.SortFunc(found, func(a, b secret) int { return len(b.spellings.String()) - len(a.spellings.String()) })
+	return found
 }
 
-func (all connections) redactOutcome(o outcome) outcome {
+func (c connection) secret() secret {
+	return newSecret(c.Secret, c.value, c.Prefix, c.Query+"=", c.Secret+"=")
+}
+
+// newSecret takes the texts after which the value is given out. Even a common word is an echo after one of those.
+func newSecret(name, value string, contexts ...string) secret {
+	spellings := anyOf(spellingsOf(value))
+	s := secret{name: name, spellings: regexp.MustCompile(spellings)}
+	if binding.IsDistinctive(value) {
+		s.echo = regexp.MustCompile("()" + spellings + "()")
+		return s
+	}
+	const before, after = `(^|[^\pL\pN_.-])`, `($|[^\pL\pN_.-]|\.$|\.\s)`
+	contexts = slices.DeleteFunc(contexts, func(context string) bool { return context == "" || context == "=" })
+	s.echo = regexp.MustCompile("(" + anyOf(contexts) + ")" + spellings + after)
+	s.word = regexp.MustCompile(before + spellings + after)
+	return s
+}
+
+// anyOf is a pattern for any of some texts, the longest first. Patterns cannot spell bytes that are not UTF-8, but
+// read each as U+FFFD.
+func anyOf(texts []string) string {
+	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	var patterns []string
+	for _, text := range slices.Compact(texts) {
+		patterns = append(patterns, regexp.QuoteMeta(string([]rune(text))))
+	}
+	return "(?:" + strings.Join(patterns, "|") + ")"
+}
+
+var percentEscape = regexp.MustCompile(`%[0-9A-F]{2}`)
+
+// spellingsOf lists a value as URLs, JSON and base64 write it, and the lines of one that has several.
+func spellingsOf(value string) []string {
+	const shortestPart = 8
+	quoted := strconv.Quote(value)
+	quoted = quoted[1 : len(quoted)-1]
+	forms := []string{value, quoted, strings.ReplaceAll(quoted, "/", `\/`)}
+	for _, escaped := range []string{url.QueryEscape(value), url.PathEscape(value), jinja.PercentEncode(value)} {
+		keptSlashes := strings.ReplaceAll(escaped, "%2F", "/")
+		forms = append(forms, escaped, keptSlashes, percentEscape.ReplaceAllStringFunc(escaped, strings.ToLower))
+	}
+	parts := strings.FieldsFunc(value, func(r rune) bool { return r == '\r' || r == '\n' })
+	// Within longer base64 the value starts at one of three offsets. These are the characters that it alone decides.
+	for offset := range 3 {
+		padded := append(make([]byte, offset), value...)
+		first := (offset*8 + 5) / 6
+		end := len(padded) * 8 / 6
+		for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
+			parts = append(parts, encoding.EncodeToString(padded)[first:end])
+		}
+	}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return len(part) < shortestPart })
+	return append(forms, parts...)
+}
+
+// redactText takes out of a message all that looks like a secret.
+func (all secrets) redactText(text string) string {
+	for _, s := range all {
+		text = s.spellings.ReplaceAllLiteralString(text, redacted)
+	}
+	return text
+}
+
+// excerpt is the start of a server's complaint.
+func (all secrets) excerpt(complaint []byte) string {
+	// Encoded again, JSON has no escapes that could hide a secret.
+	if value, err := jinja.FromJSON(complaint); err == nil {
+		complaint, _ = jinja.ToJSON(value)
+	}
+	return asExcerpt(all.redactText(string(complaint)))
+}
+
+// redaction takes the echoes out of one reply.
+type redaction struct {
+	secrets
+	// unclear has the names of the secrets that the reply may or may not echo.
+	unclear map[string]bool
+}
+
+// redactOutcome leaves alone the marks that isKnown accepts, as the model's text has them already.
+func (all secrets) redactOutcome(o outcome, isKnown func(mark string) bool) (outcome, error) {
 	if len(all) == 0 {
-		return o
+		return o, nil
 	}
-	o.output = all.redact(o.output)
-	o.mark = all.redactText(o.mark)
-	o.fail = all.redactText(o.fail)
+	r := redaction{all, map[string]bool{}}
+	o.output = r.value(o.output)
 	o.message = all.redactText(o.message)
-	if o.data != nil {
-		o.data = all.redact(o.data).(*jinja.Dict)
+	for _, mark := range []*string{&o.mark, &o.fail} {
+		if !isKnown(*mark) {
+			*mark = all.redactText(*mark)
+		}
 	}
-	return o
+	if o.data != nil {
+		o.data = r.value(o.data).(*jinja.Dict)
+	}
+	if len(r.unclear) > 0 {
+		names := strings.Join(slices.Sorted(maps.Keys(r.unclear)), " and ")
+		return outcome{}, fmt.Errorf("the call returned, and its reply is not stored: it has a value that reads as the "+
+			"secret %s, which is too plain to tell an echo from data", names)
+	}
+	return o, nil
 }
 
-// redact works on values, not on JSON text, in which a secret can be spelled in many ways.
-func (all connections) redact(v jinja.Value) jinja.Value {
+// value works on decoded values, not on JSON text, in which a secret can be spelled in many ways.
+func (r redaction) value(v jinja.Value) jinja.Value {
 	switch v := v.(type) {
 	case string:
-		return all.redactText(v)
+		return r.text(v)
 	case *big.Int:
-		if text := all.redactText(v.String()); text != v.String() {
-			return text
+		// A number has no place for the word that stands for a secret.
+		digits := v.String()
+		for _, s := range r.secrets {
+			if s.spellings.FindString(digits) == digits {
+				r.unclear[s.name] = true
+			}
 		}
 	case jinja.List:
 		clean := make(jinja.List, len(v))
 		for i, element := range v {
-			clean[i] = all.redact(element)
+			clean[i] = r.value(element)
 		}
 		return clean
 	case *jinja.Dict:
 		clean := &jinja.Dict{}
 		for key, value := range v.All() {
-			clean.Set(all.redact(key), all.redact(value))
+			clean.Set(r.value(key), r.value(value))
 		}
 		return clean
 	}
 	return v
 }
 
-// excerpt is the start of a server's or a program's complaint. It is cut after redaction, so that no half of a
-// secret is left.
-func (all connections) excerpt(complaint []byte) string {
-	const most = 300
-	text := string(complaint)
-	if value, err := jinja.FromJSON(complaint); err == nil {
-		clean, _ := jinja.ToJSON(all.redact(value))
-		text = string(clean)
+func (r redaction) text(text string) string {
+	for _, s := range r.secrets {
+		text = s.echo.ReplaceAllString(text, "${1}"+redacted+"${2}")
+		if s.word != nil && s.word.MatchString(text) {
+			r.unclear[s.name] = true
+		}
 	}
-	text = strings.Join(strings.Fields(all.redactText(text)), " ")
-	if text == "" {
-		return ""
-	}
-	return ": " + strings.ToValidUTF8(text[:min(len(text), most)], "")
+	return text
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"unicode/utf8"
@@ -23,12 +24,17 @@ type Options struct {
 	Getenv func(name string) string
 	// Dir is where commands run. The default is the folder of the file that declares the block.
 	Dir string
+	// Stderr takes the standard error of commands, from several goroutines. The default is os.Stderr.
+	Stderr io.Writer
 }
 
 // Registry has the built-in steps. Callers may add their own handlers to it.
 func Registry(opts Options) bind.Registry {
 	if opts.Getenv == nil {
 		opts.Getenv = os.Getenv
+	}
+	if opts.Stderr == nil {
+		opts.Stderr = os.Stderr
 	}
 	runners := map[string]runner{
 		"noop": runNoop, "print": runPrint, "set": runSet, "test": runTest,
@@ -42,7 +48,13 @@ func Registry(opts Options) bind.Registry {
 				return nil, problems
 			}
 			connections, problems := connect(b.Block, opts.Getenv)
-			bound := &boundStep{Binding: b, dir: opts.Dir, args: args, connections: connections, run: runners[step.Name]}
+			bound := &boundStep{Binding: b, options: opts, args: args, connections: connections, run: runners[step.Name]}
+			if step.Connects {
+				bound.secrets = secretsOf(connections)
+			}
+			if step.Name == "http_get" {
+				bound.hosts = binding.HostsOf(b.Model, b.Block)
+			}
 			return bound.handle, problems
 		}
 	}
@@ -53,7 +65,7 @@ func Registry(opts Options) bind.Registry {
 // from the environment. catalog.Needs tells which secrets are missing.
 func Validate(model *typecheck.Model) diag.List {
 	_, problems := Registry(Options{Getenv: func(string) string { return "set" }}).Resolve(model)
-	return problems
+	return append(problems, binding.UnnamedHosts(model, model.Behaviours)...).Sorted()
 }
 
 // runner does a step's work. An error that is no *failure leaves the outcome unknown.
@@ -80,13 +92,18 @@ func readJSON(text []byte) (jinja.Value, error) {
 // failure is a way of failing that a block may model.
 type failure struct {
 	error
-	marks []string // the best first
+	// marks say that the step has plainly failed, and unsureMarks that it may yet have had its effect. The first that
+	// the block has is taken.
+	marks, unsureMarks []string
 }
 
 func (f *failure) Unwrap() error { return f.error }
 
-// failed is a failure after the step may have had its effect.
-func failed(err error, marks ...string) error { return &failure{err, marks} }
+// failed is a failure that the server or program has reported itself.
+func failed(err error, marks ...string) error { return &failure{error: err, marks: marks} }
+
+// unsure is a failure that does not show whether the step has had its effect.
+func unsure(err error, marks ...string) error { return &failure{error: err, unsureMarks: marks} }
 
 // refused is a failure before the step has had any effect.
 func refused(err error) error { return failed(notMade{err}, binding.ErrorMark) }
@@ -96,12 +113,14 @@ type notMade struct{ error }
 
 func (notMade) Is(target error) bool { return target == durable.ErrNotMade }
 
-// markFor is the first of marks that a block can fail with, or "".
-func markFor(block *typecheck.Behaviour, marks []string) string {
-	for _, name := range marks {
+// reply is the failure as a block can fail with it. Its Fail is empty if the block has none of the marks.
+func (f *failure) reply(block *typecheck.Behaviour) durable.Reply {
+	for i, name := range f.allMarks() {
 		if slices.ContainsFunc(block.Fails, func(m *typecheck.Mark) bool { return m.Name == name }) {
-			return name
+			return durable.Reply{Fail: name, Unsure: i >= len(f.marks)}
 		}
 	}
-	return ""
+	return durable.Reply{}
 }
+
+func (f *failure) allMarks() []string { return slices.Concat(f.marks, f.unsureMarks) }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -52,6 +53,8 @@ func callStep(ctx context.Context, t *testing.T, registry bind.Registry, source,
 		return err.Error()
 	case err != nil:
 		return "unknown: " + err.Error()
+	case reply.Unsure:
+		return "unsure " + reply.Fail + ": " + reply.Message
 	case reply.Fail != "":
 		return "fail " + reply.Fail + ": " + reply.Message
 	}
@@ -64,7 +67,7 @@ func callStep(ctx context.Context, t *testing.T, registry bind.Registry, source,
 // expect checks a call's result. A want that ends in ... is a prefix.
 func expect(t *testing.T, source, args, want string) {
 	t.Helper()
-	got := callStep(t.Context(), t, steps.Registry(steps.Options{Getenv: getenv}), source, args)
+	got := callStep(t.Context(), t, steps.Registry(steps.Options{Getenv: getenv, Stderr: io.Discard}), source, args)
 	if prefix, open := strings.CutSuffix(want, "..."); got != want && (!open || !strings.HasPrefix(got, prefix)) {
 		t.Errorf("%s with %s\n got %s\nwant %s", source, args, got, want)
 	}
@@ -109,24 +112,30 @@ func TestCustomStep(t *testing.T) {
 
 func TestBadBindings(t *testing.T) {
 	for via, want := range map[string]string{
-		`via prnit(msg: "x")`:                             "1:32: no handler is called prnit",
-		`via print()`:                                     "1:32: print needs the argument `msg`",
-		`via print(msg: "x", mgs: "y")`:                   "1:48: print has no argument `mgs`",
-		`via print(msg: ["x"])`:                           "`msg` takes one template",
-		`via print(msg: "{{ x")`:                          "1:43: in `msg`: expected `}}`",
-		`via print(msg: "{{ y }}")`:                       "`y` is neither a parameter of Step nor a field that it reads",
-		`reads w via print(msg: "{{ w }}")`:               "`w` is neither",
-		`via test(condition: "x")`:                        "needs `-> bool`",
-		`via expr(value: "x", store_as: "k")`:             "`state: data`",
-		`via http_get(url: "file:///x")`:                  "must start with http:// or https://",
-		`via http_get(url: "{{ x }}", timeout: "soon")`:   "want a time above zero",
-		`via http_get(url: "{{ x }}", max_bytes: "1 MB")`: "want a number of bytes",
-		`via http_get(url: "{{ x }}", headers: ["a b"])`:  "want a header",
-		`via http_get(url: "{{ x }}") using Hostless`:     "connection Hostless needs a `host`",
-		`via http_get(url: "{{ x }}") using Pasted`:       "not the secret itself",
-		`via command(args: [])`:                           "`args` is empty",
-		`via command(args: ["{{ x }}"])`:                  "the program must be named in plain text",
-		`via noop() using Hostless`:                       "noop uses no connection",
+		`via prnit(msg: "x")`:                                       "1:32: no handler is called prnit",
+		`via print()`:                                               "1:32: print needs the argument `msg`",
+		`via print(msg: "x", mgs: "y")`:                             "1:48: print has no argument `mgs`",
+		`via print(msg: ["x"])`:                                     "`msg` takes one template",
+		`via print(msg: "{{ x")`:                                    "1:43: in `msg`: expected `}}`",
+		`via print(msg: "{{ y }}")`:                                 "`y` is neither a parameter of Step nor a field that it reads",
+		`reads w via print(msg: "{{ w }}")`:                         "`w` is neither",
+		`via test(condition: "x")`:                                  "needs `-> bool`",
+		`via expr(value: "x", store_as: "k")`:                       "`state: data`",
+		`via http_get(url: "file:///x")`:                            "must start with http:// or https://",
+		`via http_get(url: "https://a.example", timeout: "soon")`:   "want a time above zero",
+		`via http_get(url: "https://a.example", max_bytes: "1 MB")`: "want a number of bytes",
+		`via http_get(url: "https://a.example", headers: ["a b"])`:  "want a header",
+		`via http_get(url: "https://a.example") using Hostless`:     "connection Hostless needs a `host`",
+		`via http_get(url: "https://a.example") using Pasted`:       "not the secret itself",
+		`via command(args: [])`:                                     "`args` is empty",
+		`via command(args: ["{{ x }}"])`:                            "the program must be named in plain text",
+		`via command(args: ["a"], env: ["A B"])`:                    "want the name of an environment variable",
+		`via command(args: ["a"], env: ["GITHUB_TOKEN"])`:           "would be stored in the run's log",
+		`via command(args: ["a"], read_only: "sure")`:               "want true or false",
+		`via http_get(url: "{{ x }}", hosts: ["a.example/b"])`:      "want a host",
+		`via http_get(url: "{{ x }}/orders")`:                       "data would choose the host",
+		`via http_get(url: "https://api.{{ x }}/orders")`:           "data would choose the host",
+		`via noop() using Hostless`:                                 "noop uses no connection",
 	} {
 		model := check(t, "extern block Step(x: data) "+via+` {}
 			flow Main(x: data) { Step(x) }
@@ -191,5 +200,31 @@ func TestCatalogIsTrue(t *testing.T) {
 	}
 	if found := catalog.Search("HTTP json"); len(found) != 1 || found[0].Name != "http_get" {
 		t.Errorf("found %v", found)
+	}
+}
+
+func TestWhatCheckSaysOfHandlersAndVariables(t *testing.T) {
+	for via, want := range map[string]string{
+		`http_post(url: "https://a.example")`: "with `command`",
+		`sleep(seconds: "1")`:                 "the built-in steps are",
+		`prnit()`:                             "print",
+		`gateway()`:                           "",
+		`my.sleep(seconds: "1")`:              "",
+		`command(args: ["sh", "-c", "deploy $TARGET"])`:                    "name it in `env`",
+		`command(args: ["sh", "-c", "deploy ${TARGET}"], env: ["TARGET"])`: "",
+		`command(args: ["sh", "-c", "TO=$HOME; cd $TO"])`:                  "",
+	} {
+		model := check(t, "extern block Step() via "+via+" {}")
+		problems := append(binding.Check(model), binding.NotBuiltIn(model)...)
+		if want == "" && len(problems) > 0 || problems.HasErrors() {
+			t.Errorf("%s: got %v", via, problems)
+		}
+		if want != "" && (len(problems) != 1 || !strings.Contains(problems[0].Fix.Title, want)) {
+			t.Errorf("%s: got %s, want the fix %s", via, problems.Text(false), want)
+		}
+	}
+	problems := steps.Validate(check(t, "extern block Step() via http_post() {}\nflow F() { Step() }"))
+	if len(problems) != 1 || strings.Contains(problems.Text(false), "http_get") {
+		t.Errorf("got %s", problems.Text(false))
 	}
 }

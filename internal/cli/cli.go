@@ -6,7 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -21,11 +23,18 @@ func (s ExitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // ExitWith is what a command returns to end with a status, unless printing failed.
 func ExitWith(status int, printErr error) error {
+	if errors.Is(printErr, syscall.EPIPE) {
+		printErr = nil // The reader has seen all that it wants.
+	}
 	if printErr != nil || status == report.ExitPass {
 		return printErr
 	}
 	return ExitStatus(status)
 }
+
+// SurviveClosedPipes makes a write to a closed standard output or error fail, where it would end the process in the
+// middle of a call. Ignoring the signal would do that too, but the programs that are started would inherit it.
+func SurviveClosedPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // Execute runs a program's root command, prints its error if it has not done so itself, and returns the exit status.
 func Execute(root *cobra.Command) int {

@@ -18,6 +18,7 @@ type call struct {
 	at       diag.Span
 	handler  string
 	args     []string // each `name: value`, in .flow's syntax
+	secrets  []string // the environment variables that a command is given as connections
 	updates  bool     // it returns a new state
 	fails    bool
 	timesOut bool   // a timeout is a failure that `error` does not cover
@@ -44,7 +45,7 @@ func (d *document) call(name, args *yaml.Node) call {
 		c.fails = true
 		problem := d.report(diag.Warning, UnknownStep, c.at,
 			"`%s` is not built in: to execute it, a Go program must register `%s`", name.Value, c.handler)
-		problem.Fix = binding.Choices(c.at, name.Value, "built-in steps", slices.DeleteFunc(binding.Names(), isReserved))
+		problem.Fix = binding.Instead(c.at, name.Value, "built-in steps", slices.DeleteFunc(binding.Names(), isReserved))
 		c.pass("args", d.formatArgs(args, func(v jinja.Value) (string, error) {
 			text, err := jinja.ToJSON(v)
 			return string(text), err
@@ -101,7 +102,14 @@ func (d *document) arguments(c *call, step binding.Signature, args *yaml.Node) {
 	if step.Name == "python" {
 		otherNames = []string{"code", "expression"}
 	}
-	f := d.fields(args, "the `args` of "+step.Name, append(step.ParamNames(), otherNames...)...)
+	known := append(step.ParamNames(), otherNames...)
+	if step.Name == "command" {
+		known = append(known, "secrets")
+	}
+	f := d.fields(args, "the `args` of "+step.Name, known...)
+	if step.Name == "command" {
+		c.secrets = f.secrets()
+	}
 	for _, name := range otherNames {
 		if f.values["expr"] == nil {
 			f.values["expr"] = f.values[name]
@@ -126,12 +134,26 @@ func (d *document) arguments(c *call, step binding.Signature, args *yaml.Node) {
 	}
 }
 
+func (f fields) secrets() (names []string) {
+	for _, n := range f.list("secrets") {
+		if f.isScalar(n, "secrets") && !slices.Contains(names, n.Value) {
+			names = append(names, n.Value)
+		}
+	}
+	return names
+}
+
+// separators join a name and its value in the lists that may be written as mappings.
+var separators = map[binding.Kind]string{binding.Headers: ": ", binding.Variables: "="}
+
 func (f fields) listArgument(param binding.Param) (texts []string) {
 	n := f.values[param.Name]
-	if param.Kind == binding.Headers && n != nil && n.Kind == yaml.MappingNode {
+	if separator := separators[param.Kind]; separator != "" && n != nil && n.Kind == yaml.MappingNode {
 		for _, e := range f.entries(n, 0) {
-			if f.isScalar(e.value, e.key.Value) {
-				texts = append(texts, f.argument(param, e.value, e.key.Value+": "+e.value.Value, 0))
+			if param.Kind == binding.Variables && isNull(e.value) {
+				texts = append(texts, f.argument(param, e.key, e.key.Value, 0))
+			} else if f.isScalar(e.value, e.key.Value) {
+				texts = append(texts, f.argument(param, e.value, e.key.Value+separator+e.value.Value, 0))
 			}
 		}
 		return texts

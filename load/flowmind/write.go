@@ -16,17 +16,19 @@ type writer struct {
 	flow           string
 	blocks, labels map[*vertex]string
 	tests          map[*branchCase]string
-	dispatching    bool // some jumps remain, so the flow is a loop around a match
+	connections    map[string]string // by the variable of their secret
+	dispatching    bool              // some jumps remain, so the flow is a loop around a match
 }
 
 func write(g *graph) *listing {
 	sections, jumps := structure(g)
-	w := writer{&listing{}, g, "", map[*vertex]string{}, map[*vertex]string{}, map[*branchCase]string{}, jumps}
+	w := writer{&listing{}, g, "", map[*vertex]string{}, map[*vertex]string{}, map[*branchCase]string{}, map[string]string{}, jumps}
 	w.chooseNames(sections)
 	w.line(g.at, "model %s", identifier(g.name))
 	w.line(g.at, "")
 	w.line(g.at, "// A call that a crash cuts short is not repeated unasked. To allow that, declare `crashes 1`.")
 	w.line(g.at, "crashes 0")
+	w.declareConnections()
 	for _, v := range g.vertices {
 		w.declare(v)
 	}
@@ -64,6 +66,27 @@ func (w *writer) chooseNames(sections []section) {
 	}
 	for _, s := range sections {
 		w.labels[s.label] = names.take("at_" + s.label.id)
+	}
+	for _, v := range w.vertices {
+		for _, secret := range v.call.secrets {
+			if w.connections[secret] == "" {
+				w.connections[secret] = names.take(secret)
+			}
+		}
+	}
+}
+
+// declareConnections declares one for each secret, at the first node that has it.
+func (w *writer) declareConnections() {
+	declared := map[string]bool{}
+	for _, v := range w.vertices {
+		for _, secret := range v.call.secrets {
+			if !declared[secret] {
+				declared[secret] = true
+				w.line(v.call.at, "")
+				w.line(v.call.at, "connection %s { secret: %s }", w.connections[secret], quote(secret))
+			}
+		}
 	}
 }
 
@@ -105,6 +128,13 @@ func (w *writer) block(at diag.Span, name, result string, c call, outcomes ...st
 	}
 	w.line(at, "extern block %s(state: data)%s", name, result)
 	w.line(c.at, "  via %s(%s)", c.handler, strings.Join(c.args, ", "))
+	var using []string
+	for _, secret := range c.secrets {
+		using = append(using, w.connections[secret])
+	}
+	if using != nil {
+		w.line(c.at, "  using %s", strings.Join(using, ", "))
+	}
 	w.line(at, "{ %s }", body)
 }
 

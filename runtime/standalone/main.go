@@ -45,9 +45,13 @@ func Main(m *machine.Machine, fallback func() *machine.Machine) {
 	os.Exit(status)
 }
 
-// Interruptible returns a context that the first Ctrl-C or SIGTERM cancels. A second one ends the process.
+// Interruptible returns a context that the first Ctrl-C, SIGTERM or closed terminal cancels. A second one ends the process.
 func Interruptible() context.Context {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx
 }

@@ -62,7 +62,7 @@ func (s *Store) Lease() (*Lease, error) {
 	}
 	defer folder.Close()
 	lease := &Lease{Name: rand.Text()}
-	lease.lock = flock.New(s.leasePath(lease.Name))
+	lease.lock = flock.New(s.LeasePath(lease.Name))
 	if err := lease.lock.Lock(); err != nil {
 		return nil, fmt.Errorf("cannot lock a file in the store: %w", err)
 	}
@@ -91,7 +91,8 @@ func (p *leasePool) close() {
 	p.idle = nil
 }
 
-func (s *Store) leasePath(name string) string {
+// LeasePath is the file of the lease with a name.
+func (s *Store) LeasePath(name string) string {
 	return filepath.Join(s.dir, leaseFolder, filepath.Base(name))
 }
 
@@ -101,7 +102,7 @@ func (s *Store) Alive(name string) bool {
 	if name == "" {
 		return false
 	}
-	probe := flock.New(s.leasePath(name), flock.SetFlag(os.O_RDONLY))
+	probe := flock.New(s.LeasePath(name), flock.SetFlag(os.O_RDONLY))
 	free, err := probe.TryRLock()
 	probe.Close()
 	if free && !s.readOnly {

@@ -20,6 +20,7 @@ func Steps() []Step {
 // descriptions is the steps without what their signatures say.
 func descriptions() []Step {
 	badExpression := []Failure{{binding.ErrorMark, "a name is undefined, or a value has the wrong type"}}
+	const timedOut = "the time ran out; the run freezes if the block says that this rules out its effect on a field"
 	return []Step{{
 		Name: "noop", Summary: "Does nothing.",
 		Example: `extern block Pause() via noop() {}
@@ -65,7 +66,7 @@ flow Main(input: data) { let state = Count(input) }
 		Output: "the reply's JSON",
 		Fails: []Failure{
 			{"status_404", "the status is 404, and likewise for any other that is not 2xx"},
-			{binding.TimeoutMark, "the time ran out"},
+			{binding.TimeoutMark, timedOut},
 			{binding.ErrorMark, "any of these, or no connection, or a reply that is too long or not JSON"},
 		},
 		Example: `connection Weather { host: "api.example.com", secret: "WEATHER_TOKEN" }
@@ -79,10 +80,10 @@ flow Main(city: data) { try { let forecast = Forecast(city) } catch {} }
 `,
 	}, {
 		Name: "command", Summary: "Runs a program, with no shell. The call goes in and the reply comes out as JSON.",
-		Output: `what the program prints: an object with any of "output", "mark", "fail", "message" and "data"`,
+		Output: `what the program prints: an object with "output", "mark", "data", or "fail" and perhaps "message"`,
 		Fails: []Failure{
-			{"exit_3", "the exit status is 3, and likewise for any other but 0"},
-			{binding.TimeoutMark, "the time ran out"},
+			{"exit_3", "the exit status is 3, and likewise for any other but 0; 129 to 192 mean a kill, and are never `error`"},
+			{binding.TimeoutMark, timedOut},
 			{binding.ErrorMark, "the exit status is not 0, or the program cannot be started"},
 		},
 		Example: `extern block Charge(order: data) via command(args: ["./charge", "{{ order.id }}"]) {

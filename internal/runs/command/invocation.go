@@ -68,6 +68,7 @@ func (in *invocation) define(accepts cobra.PositionalArgs, body action) *cobra.C
 		return in.fail(cmd.ValidateFlagGroups())
 	}
 	in.cmd.RunE = func(_ *cobra.Command, args []string) error {
+		cli.SurviveClosedPipes()
 		return in.fail(body(standalone.Interruptible(), args))
 	}
 	return in.cmd

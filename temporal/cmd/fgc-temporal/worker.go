@@ -12,6 +12,7 @@ import (
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
 	"github.com/fgc/fgc/durable/steps"
+	"github.com/fgc/fgc/internal/cli"
 	"github.com/fgc/fgc/temporal"
 	"github.com/fgc/fgc/typecheck"
 )
@@ -35,6 +36,7 @@ chooses what the steps do. That is why commands and secrets must be granted.`,
 		if options.LostAfter < time.Second || options.CallTimeout < time.Second {
 			return errors.New("--lost-after and --call-timeout are at least 1s")
 		}
+		cli.SurviveClosedPipes()
 		failed := make(chan error, 1)
 		options.TaskQueue = a.options.TaskQueue
 		options.AuditKey = a.options.AuditKey
