@@ -18,13 +18,11 @@ type Arguments map[string][]Argument
 func Check(model *typecheck.Model) (problems diag.List) {
 	for _, block := range model.Behaviours {
 		if step, ok := Lookup(stepOf(block)); ok {
-			r := step.read(model, block)
-			if step.Name == "command" {
-				r.unnamedVariables()
-			}
-			problems = append(problems, r.problems...)
+			_, more := step.Read(model, block)
+			problems = append(problems, more...)
 		}
 	}
+	problems = append(problems, UnseenVariables(model)...)
 	// Such a model can still be explored, and its other flows executed.
 	for _, problem := range UnnamedHosts(model, model.Behaviours) {
 		problem.Severity = diag.Warning
@@ -35,12 +33,7 @@ func Check(model *typecheck.Model) (problems diag.List) {
 
 // Read reads the binding of a block to this step.
 func (s Signature) Read(model *typecheck.Model, block *typecheck.Behaviour) (Arguments, diag.List) {
-	r := s.read(model, block)
-	return r.arguments, r.problems
-}
-
-func (s Signature) read(model *typecheck.Model, block *typecheck.Behaviour) *reader {
-	r := &reader{step: s, model: model, block: block, arguments: Arguments{}, at: block.Ident.Span}
+	r := reader{step: s, model: model, block: block, arguments: Arguments{}, at: block.Ident.Span}
 	if block.Via != nil {
 		r.at = block.Via.Fun.Where()
 		for _, arg := range block.Via.Args {
@@ -57,7 +50,7 @@ func (s Signature) read(model *typecheck.Model, block *typecheck.Behaviour) *rea
 	}
 	r.signature()
 	r.connections()
-	return r
+	return r.arguments, r.problems
 }
 
 type reader struct {
@@ -72,12 +65,6 @@ type reader struct {
 func (r *reader) errorf(at diag.Span, format string, args ...any) *diag.Diagnostic {
 	r.problems = append(r.problems, diag.Errorf(typecheck.BadBinding, at, format, args...))
 	return &r.problems[len(r.problems)-1]
-}
-
-func (r *reader) warnf(at diag.Span, format string, args ...any) *diag.Diagnostic {
-	problem := r.errorf(at, format, args...)
-	problem.Severity = diag.Warning
-	return problem
 }
 
 // Choices is the fix for a name that is none of those allowed.

@@ -116,27 +116,40 @@ func IsDistinctive(secret string) bool {
 // shellVariable matches $NAME and ${NAME}, in capitals as variables of the environment are.
 var shellVariable = regexp.MustCompile(`\$\{?([A-Z][A-Z0-9_]+)\b`)
 
-// unnamedVariables warns of the variables that a shell's script reads and that the command will not see.
-func (r *reader) unnamedVariables() {
-	args := texts(r.block, "args")
-	if len(args) == 0 || !strings.HasSuffix(args[0], "sh") {
-		return
-	}
-	known := slices.Concat(UserVariables(), MachineVariables(),
-		strings.Fields(KeyVariable+" PWD OLDPWD PPID IFS UID EUID RANDOM SECONDS LINENO HOSTNAME BASHPID PIPESTATUS"))
-	for _, variable := range r.arguments["env"] {
-		known = append(known, variable.Text)
-	}
-	for _, connection := range r.block.Using {
-		known = append(known, connection.Settings["secret"])
-	}
-	script := strings.Join(args, " ")
-	for _, match := range shellVariable.FindAllStringSubmatch(script, -1) {
-		name := match[1]
-		if !slices.Contains(known, name) && !strings.Contains(script, name+"=") {
+// UnseenVariables warns of the variables that a shell's script in `args` reads, and that its command will not see.
+func UnseenVariables(model *typecheck.Model) (problems diag.List) {
+	for _, block := range model.Behaviours {
+		args := texts(block, "args")
+		if stepOf(block) != "command" || len(args) == 0 || !strings.HasSuffix(args[0], "sh") {
+			continue
+		}
+		known := visibleVariables(block)
+		script := strings.Join(args, " ")
+		for _, match := range shellVariable.FindAllStringSubmatch(script, -1) {
+			name := match[1]
+			if slices.Contains(known, name) || strings.Contains(script, name+"=") {
+				continue
+			}
 			known = append(known, name)
-			problem := r.warnf(r.at, "the command reads $%s, and does not see it", name)
+			problem := diag.Errorf(typecheck.BadBinding, block.Via.Fun.Where(), "the command reads $%s, and does not see it", name)
+			problem.Severity = diag.Warning
 			problem.Fix = &diag.Fix{Title: "name it in `env`, or if it is a secret, in a connection"}
+			problems = append(problems, problem)
 		}
 	}
+	return problems
+}
+
+// visibleVariables lists the variables that a block's command is given, and those that a shell sets by itself.
+func visibleVariables(block *typecheck.Behaviour) []string {
+	const shells = "PWD OLDPWD PPID IFS UID EUID RANDOM SECONDS LINENO HOSTNAME BASHPID PIPESTATUS"
+	names := slices.Concat(UserVariables(), MachineVariables(), strings.Fields(shells), []string{KeyVariable})
+	for _, entry := range texts(block, "env") {
+		name, _, _ := strings.Cut(entry, "=")
+		names = append(names, name)
+	}
+	for _, connection := range block.Using {
+		names = append(names, connection.Settings["secret"])
+	}
+	return names
 }

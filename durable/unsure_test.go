@@ -6,6 +6,17 @@ import (
 	"github.com/fgc/fgc/durable"
 )
 
+func TestOnlyARunOfTheFirstRulesIsUnconfined(t *testing.T) {
+	h := newHost(t, "crashes 0\nextern block Deploy() {}\nflow F() { Deploy() }")
+	old := start("old", "", "")
+	old.Rules = durable.FirstRules
+	h.apply(old)
+	h.apply(start("new", "", ""))
+	if !h.calls["old"].Unconfined || h.calls["new"].Unconfined {
+		t.Errorf("the calls are %+v", h.calls)
+	}
+}
+
 func TestAnUnsureFailureIsTakenOnlyIfTheModelAllowsForItsEffect(t *testing.T) {
 	for body, taken := range map[string]bool{
 		"either {} or { fail error }":                                                                true,

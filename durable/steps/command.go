@@ -53,7 +53,8 @@ func runCommand(ctx context.Context, in *invocation) (outcome, error) {
 	case result.Stopped || result.Signal != "":
 		return outcome{}, fmt.Errorf("%s: signal: %s%s", name, cmp.Or(result.Signal, "killed"), stderr.excerpt())
 	case result.Status != 0:
-		return outcome{}, exitFailure(fmt.Errorf("%s: exit status %d%s", name, result.Status, stderr.excerpt()), result.Status)
+		err = fmt.Errorf("%s: exit status %d%s", name, result.Status, stderr.excerpt())
+		return outcome{}, exitFailure(err, result.Status, saysSuccess(stdout.text))
 	case result.ChildSignal != "" && len(stdout.text) == 0:
 		return outcome{}, fmt.Errorf("%s gave no reply, and a process that it left ended by the signal: %s",
 			name, result.ChildSignal)
@@ -62,8 +63,8 @@ func runCommand(ctx context.Context, in *invocation) (outcome, error) {
 }
 
 // exitFailure tells the statuses with which a program reports its own failure from those with which a wrapper reports
-// that something was cut short.
-func exitFailure(err error, status int) error {
+// that something was cut short. A program that has replied with a success before it fails has contradicted itself.
+func exitFailure(err error, status int, repliedSuccess bool) error {
 	const (
 		timedOut   = 124      // from timeout(1)
 		signalled  = 128      // shells add the number of the signal to this
@@ -75,7 +76,7 @@ func exitFailure(err error, status int) error {
 		return unsure(fmt.Errorf("%w (that is how a shell reports signal %d)", err, status-signalled), exact)
 	case status == timedOut:
 		return unsure(err, exact, binding.ErrorMark)
-	case status > lastSignal:
+	case status > lastSignal || repliedSuccess:
 		return &failure{error: err, marks: []string{exact}, unsureMarks: []string{binding.ErrorMark}}
 	}
 	return failed(err, exact, binding.ErrorMark)

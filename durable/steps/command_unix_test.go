@@ -25,6 +25,7 @@ func TestHowACommandEnds(t *testing.T) {
 	const marks = ") { either { return any } or { fail error } or { fail exit_200 } or { fail exit_143 } }"
 	for text, want := range map[string]string{
 		`exit 1`:                               "fail error: sh: exit status 1",
+		`echo {}; exit 1`:                      "unsure error: ...",
 		`exit 128`:                             "fail error: ...",
 		`sh -c 'kill -9 $$'; exit $?`:          "unknown: sh: exit status 137...",
 		`exit 143`:                             "unsure exit_143: ...",

@@ -38,7 +38,7 @@ func runHTTPGet(ctx context.Context, in *invocation) (outcome, error) {
 	err = fmt.Errorf("GET %s: %w", request.URL.Redacted(), err)
 	switch {
 	case status != 0:
-		return outcome{}, statusFailure(err, status)
+		return outcome{}, x.statusFailure(err, status)
 	case x.sent.Load():
 		return outcome{}, unsure(err, marks...)
 	}
@@ -47,9 +47,10 @@ func runHTTPGet(ctx context.Context, in *invocation) (outcome, error) {
 
 // statusFailure is the failure for an answer that is no success. A model that names the status says what it means.
 // As a mere error it is clean only if it says that the request was turned down.
-func statusFailure(err error, status int) error {
+func (x *exchange) statusFailure(err error, status int) error {
 	exact := fmt.Sprint("status_", status)
-	if status/100 == 4 || status == http.StatusNotImplemented || status == http.StatusServiceUnavailable {
+	turnedDown := status/100 == 4 || status == http.StatusNotImplemented || status == http.StatusServiceUnavailable
+	if turnedDown && !x.handled {
 		return failed(err, exact, binding.ErrorMark)
 	}
 	return &failure{error: err, marks: []string{exact}, unsureMarks: []string{binding.ErrorMark}}

@@ -55,6 +55,12 @@ func readReply(program string, text []byte) (result outcome, _ error) {
 	return result, nil
 }
 
+// saysSuccess reports whether a program has printed a reply that is no failure.
+func saysSuccess(text []byte) bool {
+	result, err := readReply("", text)
+	return err == nil && result.fail == "" && len(bytes.TrimSpace(text)) > 0
+}
+
 // capped keeps the start of what is written to it.
 type capped struct {
 	text       []byte

@@ -27,8 +27,10 @@ const redacted = "[redacted]"
 type secret struct {
 	// name is that of its variable.
 	name string
-	// spellings matches it however it is encoded, and echo where that is no chance.
-	spellings, echo *regexp.Regexp
+	// spellings lists the ways in which it may be encoded, the longest first.
+	spellings []string
+	// echo matches it where that is no chance.
+	echo *regexp.Regexp
 	// word matches a secret that is not distinctive where it stands alone, which may be an echo or may be chance.
 	word *regexp.Regexp
 }
@@ -50,7 +52,7 @@ func secretsOf(all connections) (found secrets) {
 		}
 	}
 	// A secret that is part of another must not break that one up before it is found.
-	slices.SortFunc(found, func(a, b secret) int { return len(b.spellings.String()) - len(a.spellings.String()) })
+	slices.SortFunc(found, func(a, b secret) int { return len(b.spellings[0]) - len(a.spellings[0]) })
 	return found
 }
 
@@ -60,25 +62,27 @@ func (c connection) secret() secret {
 
 // newSecret takes the texts after which the value is given out. Even a common word is an echo after one of those.
 func newSecret(name, value string, contexts ...string) secret {
-	spellings := anyOf(spellingsOf(value))
-	s := secret{name: name, spellings: regexp.MustCompile(spellings)}
+	s := secret{name: name, spellings: spellingsOf(value)}
+	spellings := anyOf(s.spellings)
 	if binding.IsDistinctive(value) {
 		s.echo = regexp.MustCompile("()" + spellings + "()")
 		return s
 	}
 	const before, after = `(^|[^\pL\pN_.-])`, `($|[^\pL\pN_.-]|\.$|\.\s)`
 	contexts = slices.DeleteFunc(contexts, func(context string) bool { return context == "" || context == "=" })
-	s.echo = regexp.MustCompile("(" + anyOf(contexts) + ")" + spellings + after)
+	var leads []string
+	for _, context := range contexts {
+		leads = append(leads, context, url.QueryEscape(context), jinja.PercentEncode(context))
+	}
+	s.echo = regexp.MustCompile("(" + anyOf(leads) + ")" + spellings + after)
 	s.word = regexp.MustCompile(before + spellings + after)
 	return s
 }
 
-// anyOf is a pattern for any of some texts, the longest first. Patterns cannot spell bytes that are not UTF-8, but
-// read each as U+FFFD.
+// anyOf is a pattern for any of some texts. Patterns cannot spell bytes that are not UTF-8, but read each as U+FFFD.
 func anyOf(texts []string) string {
-	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	var patterns []string
-	for _, text := range slices.Compact(texts) {
+	for _, text := range texts {
 		patterns = append(patterns, regexp.QuoteMeta(string([]rune(text))))
 	}
 	return "(?:" + strings.Join(patterns, "|") + ")"
@@ -107,13 +111,17 @@ func spellingsOf(value string) []string {
 		}
 	}
 	parts = slices.DeleteFunc(parts, func(part string) bool { return len(part) < shortestPart })
-	return append(forms, parts...)
+	forms = append(forms, parts...)
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(forms)
 }
 
 // redactText takes out of a message all that looks like a secret.
 func (all secrets) redactText(text string) string {
 	for _, s := range all {
-		text = s.spellings.ReplaceAllLiteralString(text, redacted)
+		for _, spelling := range s.spellings {
+			text = strings.ReplaceAll(text, spelling, redacted)
+		}
 	}
 	return text
 }
@@ -167,7 +175,7 @@ func (r redaction) value(v jinja.Value) jinja.Value {
 		// A number has no place for the word that stands for a secret.
 		digits := v.String()
 		for _, s := range r.secrets {
-			if s.spellings.FindString(digits) == digits {
+			if slices.Contains(s.spellings, digits) {
 				r.unclear[s.name] = true
 			}
 		}
@@ -189,6 +197,10 @@ func (r redaction) value(v jinja.Value) jinja.Value {
 
 func (r redaction) text(text string) string {
 	for _, s := range r.secrets {
+		// This is far quicker than the patterns, and few texts get past it.
+		if !slices.ContainsFunc(s.spellings, func(spelling string) bool { return strings.Contains(text, spelling) }) {
+			continue
+		}
 		text = s.echo.ReplaceAllString(text, "${1}"+redacted+"${2}")
 		if s.word != nil && s.word.MatchString(text) {
 			r.unclear[s.name] = true

@@ -21,6 +21,8 @@ type exchange struct {
 	first *http.Request
 	// sent says that a server may have got a request.
 	sent atomic.Bool
+	// handled says that a redirect was of a kind that may point to the result of a request.
+	handled bool
 }
 
 // checkRedirect holds a redirect to the hosts that the binding names, and keeps the binding's headers on the first.
@@ -35,6 +37,8 @@ func (x *exchange) checkRedirect(next *http.Request, before []*http.Request) err
 	if x.wouldLeak(next.URL) {
 		return errors.New("a redirect would take the secret to another host")
 	}
+	status := next.Response.StatusCode
+	x.handled = x.handled || status == http.StatusFound || status == http.StatusSeeOther
 	home := binding.Hosts{x.first.URL.Scheme + "://" + x.first.URL.Host}
 	if home.Allow(next.URL) {
 		next.Header = x.first.Header.Clone()

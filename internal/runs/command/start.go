@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
@@ -97,6 +98,7 @@ func (c *startCommand) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	cli.PrintWarnings(&c.printer.Output, binding.UnseenVariables(model.Checked))
 	if len(args) == 2 {
 		c.request.Flow = args[1]
 	}

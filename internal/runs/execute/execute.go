@@ -3,6 +3,7 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -94,9 +95,7 @@ func (s Service) create(m *compile.Model, event durable.Event, instance string, 
 	}
 	if err == nil && event.Kind == durable.Start {
 		_, err = host.Bind(m, s.Handlers)
-	}
-	if err == nil && event.Kind == durable.Start {
-		err = host.Prepare(m, &event, true)
+		err = cmp.Or(err, host.Prepare(m, &event, true))
 	}
 	if err != nil {
 		return err
