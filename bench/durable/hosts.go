@@ -29,6 +29,8 @@ type payload struct{ Left int }
 type host struct {
 	run   func(steps int) error
 	close func()
+	// fsync is set for a host that flushes with fsync, the default of the SQLite driver, and not with fdatasync.
+	fsync bool
 }
 
 // openFGC calls onStep, which may be nil, in each step.

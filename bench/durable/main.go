@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"modernc.org/sqlite"
 )
 
 const stepsPerRun = 10
@@ -83,6 +85,7 @@ func rates(atOnce int, hosts ...host) (medians []float64) {
 	figures := make([][]float64, len(hosts))
 	for round := -1; round < *turns; round++ {
 		for i, h := range hosts {
+			_, _ = sqlite.Fdatasync(!h.fsync) // The switch is for the whole process, and some systems have none.
 			start := time.Now()
 			runs := together(h, atOnce, stepsPerRun, func(int64) bool { return time.Since(start) < *turn })
 			if round >= 0 {
@@ -97,12 +100,25 @@ func rates(atOnce int, hosts ...host) (medians []float64) {
 	return medians
 }
 
+// besideDBOS measures DBOS as it comes, and also with the flush that fgc chooses, which its users could choose too.
 func besideDBOS() {
-	fmt.Println("| synchronous | runs at once | fgc, steps/s | DBOS, 8 connections | DBOS, 1 connection | fgc over the better |\n|---|--:|--:|--:|--:|--:|")
+	fmt.Println("| synchronous | runs at once | fgc, steps/s | DBOS | ratio | DBOS with fdatasync | ratio |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
 	for _, synchronous := range []string{"FULL", "NORMAL"} {
 		for _, atOnce := range []int{1, 16} {
-			r := rates(atOnce, openFGC(folder(), synchronous, nil), openDBOS(folder(), synchronous, 8), openDBOS(folder(), synchronous, 1))
-			fmt.Printf("| %s | %d | %.0f | %.0f | %.0f | %.2fx |\n", synchronous, atOnce, r[0], r[1], r[2], r[0]/max(r[1], r[2]))
+			hosts := []host{openFGC(folder(), synchronous, nil)}
+			for _, fsync := range []bool{true, false} {
+				for _, connections := range []int{8, 1} {
+					peer := openDBOS(folder(), synchronous, connections)
+					peer.fsync = fsync
+					hosts = append(hosts, peer)
+				}
+			}
+			r := rates(atOnce, hosts...)
+			plain := max(r[1], r[2])
+			tuned := max(r[3], r[4])
+			fmt.Printf("| %s | %d | %.0f | %.0f | %.2fx | %.0f | %.2fx |\n",
+				synchronous, atOnce, r[0], plain, r[0]/plain, tuned, r[0]/tuned)
 		}
 	}
 }

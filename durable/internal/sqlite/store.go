@@ -71,7 +71,14 @@ func Open(dir string, relaxed bool) (_ *Store, err error) {
 	return s, nil
 }
 
+// useFdatasync has SQLite flush as its own builds do: a file's content and size, and not its timestamps, which would
+// cost each commit a second write to the disk. The driver's switch is for the whole process.
+var useFdatasync = sync.OnceFunc(func() {
+	_, _ = driver.Fdatasync(true) // The only error is that the system flushes in another way.
+})
+
 func (s *Store) connectWritable(relaxed bool) (err error) {
+	useFdatasync()
 	// Payloads are as private as whatever the flows handle.
 	if err := os.MkdirAll(filepath.Join(s.dir, leaseFolder), 0o700); err != nil {
 		return fmt.Errorf("cannot make its folder: %w", err)
