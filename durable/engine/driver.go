@@ -26,6 +26,9 @@ type driver struct {
 	// reports gets one event from each of the driver's calls in flight, which calling counts.
 	reports chan durable.Event
 	calling int
+	// next, if set, makes the driver's only call. Drive runs it, as there is nothing else to wait for, and a goroutine
+	// would add much to a short step.
+	next func() durable.Event
 	// touched lists the runs that the driver's commits have moved, in order.
 	touched []string
 	// failure holds what has gone wrong. No call begins once it is set.
@@ -107,9 +110,21 @@ func (d *driver) apply(event durable.Event, request sqlite.Request) (change *dur
 		call.Stdout = d.options.Stdout
 		call.Lease = d.store.LeasePath(processLease(call.Run, call.Number, call.Attempt))
 		d.calling++
-		go func() { d.reports <- durable.Invoke(d.ctx, handlers[call.Block], call) }()
+		invoke := func() durable.Event { return durable.Invoke(d.ctx, handlers[call.Block], call) }
+		onlyCall := d.calling == 1 && len(change.Calls) == 1
+		if event.Kind == durable.Report && onlyCall && runsAlone(change.Instance, call.Run) {
+			d.next = invoke
+		} else {
+			go func() { d.reports <- invoke() }()
+		}
 	}
 	return change, nil
+}
+
+// runsAlone reports whether no other run of an instance is running.
+func runsAlone(in *durable.Instance, id string) bool {
+	isRival := func(run durable.Run) bool { return run.Status == durable.Running && run.ID != id }
+	return !slices.ContainsFunc(in.Runs, isRival)
 }
 
 func (d *driver) touch(id string) {
@@ -188,6 +203,11 @@ func (d *driver) drive(waiting func() bool) error {
 		case report := <-d.reports:
 			d.report(report)
 		default:
+		}
+		if invoke := d.next; invoke != nil {
+			d.next = nil
+			d.report(invoke())
+			continue
 		}
 		if d.adopt() {
 			continue

@@ -17,6 +17,8 @@ func TestOpeningRemovesOnlyTheLeasesThatHaveEnded(t *testing.T) {
 	leases := filepath.Join(dir, ".fgc", "leases")
 	e := open(t, dir, handling(func(ctx context.Context, call *durable.Call) (durable.Reply, error) {
 		must(0, os.WriteFile(filepath.Join(leases, "KILLED"), nil, 0o600))
+		must(0, os.WriteFile(call.Lease, nil, 0o600)) // A command is about to lock it.
+		defer func() { must(0, os.Remove(call.Lease)) }()
 		if run := must(open(t, dir, engine.Options{}).Show(call.Run)); run.Status != durable.Running {
 			t.Errorf("during its call the run is %s", run.Status)
 		}

@@ -3,6 +3,7 @@ package machine
 import (
 	"encoding/json"
 	"strconv"
+	"strings"
 )
 
 // Payloads keeps what the handles in values of type `data` stand for. Where it is nil, as in a search,
@@ -118,6 +119,12 @@ func appendKey(out []byte, key string) []byte {
 }
 
 func appendQuoted(out []byte, text string) []byte {
+	mayNeedEscape := func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }
+	if !strings.ContainsFunc(text, mayNeedEscape) {
+		out = append(out, '"')
+		out = append(out, text...)
+		return append(out, '"')
+	}
 	quoted, _ := json.Marshal(text) // a string always encodes
 	return append(out, quoted...)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -23,10 +24,13 @@ func (s *Store) folderLock() *flock.Flock {
 
 // sweepLeases removes the files of leases that have ended, as a killed process leaves them. The caller holds the
 // folder's lock, or a lease could be removed between the making of its file and its locking.
+//
+// The lease of a call's processes, whose name has a hyphen, is made without that lock. It is left for whoever takes
+// up the call.
 func (s *Store) sweepLeases() {
 	files, _ := os.ReadDir(filepath.Join(s.dir, leaseFolder)) // What is missed now is removed another time.
 	for _, file := range files {
-		if file.Name() != folderLockFile {
+		if file.Name() != folderLockFile && !strings.Contains(file.Name(), "-") {
 			s.Alive(file.Name())
 		}
 	}
