@@ -14,6 +14,7 @@ home=$tools/mcp-inspector-$inspector
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 go build -o "$work/fgc" ./cmd/fgc
+export FGC_STATE="$work/.state"
 cp examples/execution/release.flow "$work"
 cd "$work"
 cat >servers.json <<EOS

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -106,7 +107,8 @@ func (r reader) follow(language, file, text string) {
 
 func (r reader) run(command string) (string, error) {
 	cmd := exec.Command("bash", "-c", command)
-	cmd.Dir, cmd.Env = r.dir, r.env
+	cmd.Dir = r.dir
+	cmd.Env = append(slices.Clip(r.env), "FGC_STATE="+filepath.Join(r.dir, ".state"))
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

@@ -34,7 +34,7 @@ type turn struct {
 // Apply takes an event, and then every step that it makes possible, up to the calls of extern blocks.
 // It leaves its arguments as they are.
 func (p *Program) Apply(in *Instance, event Event) (*Change, error) {
-	if !p.Reads(in) {
+	if !p.Reads(in) && event.Kind != Migrate {
 		return nil, errors.New("the instance was stored by a version of fgc that packs its state in another way")
 	}
 	rules, err := event.chooseRules()
@@ -50,7 +50,9 @@ func (p *Program) Apply(in *Instance, event Event) (*Change, error) {
 	t := p.newTurn(in, &event)
 	defer t.release()
 	t.rules = rules
-	t.fillArrays()
+	if event.Kind != Migrate {
+		t.fillArrays()
+	}
 	if err := t.take(); err != nil {
 		return nil, err
 	}
@@ -96,6 +98,10 @@ func (t *turn) take() error {
 		return t.start()
 	case Signal:
 		return t.signal()
+	case Migrate:
+		return t.migrate()
+	case Retire:
+		return t.retire()
 	case Proceed:
 		if !t.in.Ready() {
 			return ErrStale

@@ -20,6 +20,8 @@ const (
 	Lost    EventKind = "lost"    // Run, Call, Key, Attempt: whoever was making the call has died
 	Resume  EventKind = "resume"  // Run; and Answers, with Reply if that call went through or Retry if not
 	Cancel  EventKind = "cancel"  // Run
+	Migrate EventKind = "migrate" // Move; and for a retry Run, a new id, and what a Resume of the old run would have
+	Retire  EventKind = "retire"  // nothing
 	Proceed EventKind = "proceed" // nothing: the instance is Ready
 )
 
@@ -47,6 +49,8 @@ type Event struct {
 	Home *Home `json:"home,omitempty"`
 	// Env is what a Start keeps of the environment: see Call.Env.
 	Env []string `json:"env,omitempty"`
+	// Move is what a Migrate carries over.
+	Move *Move `json:"move,omitempty"`
 	// Hold begins no call, for a host that is stopping or lacks the handlers. It may leave the instance Ready.
 	Hold bool `json:"hold,omitempty"`
 }

@@ -94,7 +94,7 @@ func takesWholeInput(field machine.Field) bool {
 // admit parses an input, and returns the transition's arguments. The first input creates the instance. A later
 // one may repeat the values of the fields that start as `any`, and may not change them.
 func (t *turn) admit(transition int, text json.RawMessage, c codec) (args machine.Value, err error) {
-	begins := t.in.Seq == 0
+	begins := !t.in.Live()
 	if t.isMisaddressed() {
 		t.in.Names = nil
 		begins = true
@@ -137,6 +137,7 @@ func (t *turn) create(given map[string]machine.Value) error {
 		t.in.Given[field.Name] = t.brief(value)
 	}
 	t.in.Layout = t.layout
+	t.in.Retired = false
 	t.in.Began = t.event.Rules
 	t.in.Home = t.event.Home
 	t.in.NoRunYet = t.event.Kind == Signal && t.rules.reusesIdentities()

@@ -66,6 +66,8 @@ type Instance struct {
 	Crashes  int                `json:"crashes,omitempty"`
 	// OffModel says that something has happened which the check did not explore.
 	OffModel bool `json:"off_model,omitempty"`
+	// Retired says that the state has been given up, and that the next start creates the instance again.
+	Retired bool `json:"retired,omitempty"`
 }
 
 // Run is a run of a flow.
@@ -91,6 +93,8 @@ type Run struct {
 	Unclear map[string]string `json:"unclear,omitempty"`
 	// Answered says that an attempt with no result has been answered or repeated, so that an answer must name its call.
 	Answered bool `json:"answered,omitempty"`
+	// Made has the calls of a run that this one retries, which it has yet to come to. It is replaced whole.
+	Made []*Made `json:"made,omitempty"`
 	// Failure describes the last failure, until an extern block succeeds.
 	Failure string `json:"failure,omitempty"`
 	// Env is that of the event which started it. It is nil only if that was under rules which kept none.

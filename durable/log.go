@@ -33,6 +33,10 @@ const (
 	EntryCancelling EntryKind = "cancelling" // the run is dropped when its call returns
 	EntryCancelled  EntryKind = "cancelled"
 	EntryOffModel   EntryKind = "off_model" // what follows was not explored
+	EntryMigrated   EntryKind = "migrated"  // to the Model, with the values that were given as Writes
+	EntryRetired    EntryKind = "retired"   // the next start creates the instance again
+	EntryRetried    EntryKind = "retried"   // the run takes the place of the run Name
+	EntryReused     EntryKind = "reused"    // a call of the block Name is taken from that run's log
 	EntryEnded      EntryKind = "ended"     // the last entry of every run, with its Status
 )
 

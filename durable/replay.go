@@ -19,7 +19,11 @@ type Replay struct {
 	Chain    Chain
 	// Statuses has every run so far.
 	Statuses map[string]Status
+	// Programs finds the other versions of the model that the instance has been on, by hash.
+	Programs func(hash string) (*Program, error)
 
+	latest   stretch
+	trusted  bool // the first records were left out
 	program  *Program
 	key      []byte
 	seq      int     // the number of the last record
@@ -39,6 +43,7 @@ func (r *Replay) From(in *Instance, chain Chain) {
 	r.Instance = in
 	r.Chain = chain
 	r.seq = in.Seq
+	r.trusted = true
 }
 
 func (r *Replay) fail(format string, args ...any) error {
@@ -60,10 +65,14 @@ func (r *Replay) Add(record Record) error {
 		if entry.Cause == nil {
 			return r.fail("has no cause, and the model gives no further entry")
 		}
+		if err := r.changeProgram(entry); err != nil {
+			return r.fail("is not possible: %v", err)
+		}
 		change, err := r.program.Apply(r.Instance, entry.Cause.Again())
 		if err != nil {
 			return r.fail("is not possible in the model: %v", err)
 		}
+		r.follow(r.Instance, entry.Cause.Again())
 		r.Instance = change.Instance
 		r.expected = change.Entries
 		for _, run := range change.Runs {
@@ -79,6 +88,28 @@ func (r *Replay) Add(record Record) error {
 	}
 	return nil
 }
+
+// changeProgram goes over to the model that the first entry, or that of a move, names.
+func (r *Replay) changeProgram(entry Entry) (err error) {
+	move := entry.Cause.Move
+	if r.seq > 1 && move == nil {
+		return nil
+	}
+	next := r.program
+	if entry.Model != next.Hash && r.Programs != nil {
+		if next, err = r.Programs(entry.Model); err != nil {
+			return err
+		}
+	}
+	if move != nil {
+		err = r.checkMove(next, *entry.Cause)
+	}
+	r.program = next
+	return err
+}
+
+// Program is the version of the model that the instance is on after the records so far.
+func (r *Replay) Program() *Program { return r.program }
 
 // Finish returns an error if the log is empty, or stops among the entries of one event.
 func (r *Replay) Finish() error {

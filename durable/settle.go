@@ -167,6 +167,9 @@ func (t *turn) soundOrFreeze(run *Run, outcomes []*machine.Outcome) []*machine.O
 
 // call records the intent of a run's call, or of another attempt at it, and hands the call to the host.
 func (t *turn) call(run *Run, outcomes []*machine.Outcome) {
+	if len(outcomes) > 0 && t.reuse(run, outcomes[0].CallArgs) {
+		return
+	}
 	if t.event.Hold {
 		return
 	}

@@ -24,6 +24,7 @@ type client struct {
 }
 
 func connect(t testing.TB, options Options, files map[string]string) *client {
+	t.Setenv("FGC_STATE", t.TempDir())
 	t.Helper()
 	c := &client{TB: t, dir: filepath.Join(t.TempDir(), "my wörk"), progress: make(chan string, 10000)}
 	c.write(".keep", "")

@@ -96,17 +96,34 @@ func TestARunOutlastsItsRequestAndStopsWhenDisabled(t *testing.T) {
 	c.expect("resume_run", run, `"completed"`)
 }
 
-func TestAnOldInstanceNeedsItsOwnSourceEnabled(t *testing.T) {
+func TestANewRunIsOnTheSourceThatIsEnabled(t *testing.T) {
 	calls := 0
 	c, person := paging(t, twoCalls, func(*durable.Call) error { calls++; return nil })
-	c.expect("start_run", alert("1"), `"completed"`)
+	first := c.expect("start_run", alert("1"), `"completed"`)
 	c.write("m.flow", twoCalls+"// edited\n")
 	c.expect("start_run", alert("2"), `"disabled"`)
 	c.enable(person)
-	c.expect("start_run", alert("2"), `"completed"`)
-	c.disable(person)
+	second := c.expect("start_run", alert("2"), `"completed"`)
+	if calls != 4 || second["hash"] == first["hash"] {
+		t.Errorf("%d calls were made, and the second run is %v", calls, second)
+	}
+}
+
+func TestARetryNeedsTheMendedFlowEnabled(t *testing.T) {
+	calls := 0
+	c, person := paging(t, twoCalls, func(*durable.Call) error {
+		calls++
+		if calls == 2 {
+			return durable.NotMade(errors.New("no line"))
+		}
+		return nil
+	})
+	retry := object{"run": c.expect("start_run", alert("1"), `"frozen"`)["id"], "path": "m.flow"}
+	c.write("m.flow", twoCalls+"// mended\n")
+	c.expect("resume_run", retry, `"disabled"`)
 	c.enable(person)
-	if c.expect("start_run", alert("3"), `"disabled"`); calls != 4 {
+	c.expect("resume_run", retry, `"completed"`, "reused")
+	if calls != 3 {
 		t.Errorf("%d calls were made", calls)
 	}
 }

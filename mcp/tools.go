@@ -72,7 +72,8 @@ func tools() []tool {
 		newTool("get_run", Read, (*service).GetRun, "Show a run's log and its instance's state."),
 		newTool("start_run", Execute, (*service).StartRun,
 			"Execute a flow for real. It is `disabled` until a person enables this exact version. A run that outlasts `seconds` goes on: see `get_run`."),
-		newTool("resume_run", Execute, (*service).ResumeRun, "Go on with a run that is interrupted or frozen."),
+		newTool("resume_run", Execute, (*service).ResumeRun,
+			"Go on with a run that is interrupted or frozen, or with `path` retry a failed one without repeating its calls."),
 		newTool("cancel_run", Execute, (*service).CancelRun, "Drop a run. What it has done stays."),
 
 		newTool("list_tasks", Read, (*service).ListTasks,

@@ -34,6 +34,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("FGC_CACHE", filepath.Join(env.WorkDir, ".cache"))
+			env.Setenv("FGC_STATE", filepath.Join(env.WorkDir, ".state"))
 			env.Setenv("CASES", cases)
 			return nil
 		},

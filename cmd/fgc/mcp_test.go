@@ -32,9 +32,15 @@ type session struct {
 	updated chan string
 }
 
+// withOwnState is an environment in which fgc leaves the user's record of stores alone.
+func withOwnState(dir string) []string {
+	return append(os.Environ(), "FGC_STATE="+filepath.Join(dir, ".state"))
+}
+
 func connect(t *testing.T, dir string, flags ...string) *session {
 	t.Helper()
 	s := &session{t: t, process: exec.Command("fgc", append([]string{"mcp"}, flags...)...), updated: make(chan string, 100)}
+	s.process.Env = withOwnState(dir)
 	s.process.Dir, s.process.Stderr = dir, os.Stderr
 	client := sdk.NewClient(&sdk.Implementation{Name: "test"}, &sdk.ClientOptions{
 		ResourceUpdatedHandler: func(_ context.Context, r *sdk.ResourceUpdatedNotificationRequest) { s.updated <- r.Params.URI },
@@ -99,6 +105,7 @@ func writeText(t *testing.T, path, text string) {
 func asPerson(t *testing.T, dir string, args ...string) {
 	t.Helper()
 	cmd := exec.Command("fgc", args...)
+	cmd.Env = withOwnState(dir)
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("fgc %v: %v\n%s", args, err, out)

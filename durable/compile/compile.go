@@ -2,8 +2,10 @@
 package compile
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
+	"sync"
 
 	"github.com/fgc/fgc/codegen"
 	"github.com/fgc/fgc/diag"
@@ -20,6 +22,8 @@ type Settings struct {
 	Concurrency *int              `json:"concurrency,omitempty"`
 	Crashes     *int              `json:"crashes,omitempty"`
 	Serial      bool              `json:"serial,omitempty"`
+	// Name replaces the model's name. A host sets it for a file that has been renamed since it was first executed.
+	Name string `json:"name,omitempty"`
 }
 
 // Source is all that a model is made of. It travels with an instance, so that editing a file changes no run in flight.
@@ -38,6 +42,8 @@ type Model struct {
 	Checked  *typecheck.Model
 	Warnings diag.List
 	facts    durable.Facts
+	// passedFrom has the sets of states from which the model has passed CheckMove.
+	passedFrom sync.Map
 	// These stop new runs, and not the compiler, since runs that were stored with such a source must still go on.
 	worldGuards, unsoundKeys diag.List
 }
@@ -64,6 +70,7 @@ func Read(path string, settings Settings, read func(path string) ([]byte, error)
 	if problems.HasErrors() {
 		return nil, &BadModel{Diagnostics: problems}
 	}
+	checked.Name = cmp.Or(settings.Name, checked.Name)
 	facts, unobserved := factsOf(checked)
 	instances := planInstances(checked, unobserved)
 	facts.Routing = instances.routing()

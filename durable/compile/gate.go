@@ -21,9 +21,19 @@ const NotExecutable diag.Code = "not-executable"
 type CheckOptions = verify.Options
 
 // NotPassed is the error of a model whose search failed or did not finish.
-type NotPassed struct{ Report *report.Report }
+type NotPassed struct {
+	Report *report.Report
+	// Carried says that the search began at an instance's state, and not at the model's initial ones.
+	Carried bool
+}
 
 func (e *NotPassed) Error() string {
+	if e.Carried && len(e.Report.Findings) > 0 {
+		return "from its state the model fails its check: " + e.Report.Findings[0].Title()
+	}
+	if e.Carried {
+		return "the check from its state did not finish"
+	}
 	if len(e.Report.Findings) > 0 {
 		return fmt.Sprintf("%s is not executed, as it fails its check: %s", e.Report.Model, e.Report.Findings[0].Title())
 	}
@@ -49,23 +59,40 @@ func (m *Model) Check(ctx context.Context, options CheckOptions) (report.Verdict
 	if len(m.worldGuards) > 0 {
 		return "", &BadModel{Diagnostics: m.worldGuards}
 	}
-	search, problems := verify.Load(verify.Source{Path: m.Source.Path, Read: m.Source.read, Options: m.Source.options()})
-	if search == nil {
-		return "", &BadModel{Diagnostics: problems}
+	search, err := m.search()
+	if err != nil {
+		return "", err
 	}
 	r, err := search.Run(ctx, options)
 	if err != nil {
 		return "", err
 	}
 	if r.Verdict != report.Pass && r.Verdict != report.PassWithGaps {
-		return "", &NotPassed{r}
+		return "", &NotPassed{Report: r}
 	}
+	if err := m.checkDecided(ctx, search.Machine); err != nil {
+		return "", err
+	}
+	return r.Verdict, nil
+}
+
+// search compiles the model for its check.
+func (m *Model) search() (*verify.Model, error) {
+	search, problems := verify.Load(verify.Source{Path: m.Source.Path, Read: m.Source.read, Options: m.Source.options()})
+	if search == nil {
+		return nil, &BadModel{Diagnostics: problems}
+	}
+	return search, nil
+}
+
+// checkDecided sees that every reply decides the state, in the machine of a search.
+func (m *Model) checkDecided(ctx context.Context, search func() *machine.Machine) error {
 	if !slices.ContainsFunc(m.Checked.Behaviours, m.mayBeUndecided) {
-		return r.Verdict, nil
+		return nil
 	}
-	undecided, err := durable.FindUndecided(ctx, search.Machine(), m.facts)
+	undecided, err := durable.FindUndecided(ctx, search(), m.facts)
 	if undecided == nil {
-		return r.Verdict, err
+		return err
 	}
 	i := slices.IndexFunc(m.Checked.Behaviours, func(b *typecheck.Behaviour) bool { return b.Name == undecided.Name })
 	problem := diag.Errorf(NotExecutable, m.Checked.Behaviours[i].Ident.Span, "%v", undecided)
@@ -73,7 +100,7 @@ func (m *Model) Check(ctx context.Context, options CheckOptions) (report.Verdict
 		Title: "give those outcomes different marks or outputs; or, if no reply can tell and no step is to wait for " +
 			"the field or branch on it, declare it `world`",
 	}
-	return "", &BadModel{Diagnostics: diag.List{problem}}
+	return &BadModel{Diagnostics: diag.List{problem}}
 }
 
 // mayBeUndecided reports whether something that a reply cannot see could steer a write that execution tracks.

@@ -19,13 +19,18 @@ import (
 func (e *Engine) Signal(ctx context.Context, signal Signal) (*Signalled, error) {
 	event := signal.Event()
 	var d *driver
+	var given *model
 	var err error
 	if signal.Model != nil {
-		event, err = host.Route(signal.Model, event, signal.Instance, signal.Create)
+		given, err = e.modelFor(signal.Model, signal.Fresh)
 		if err != nil {
 			return nil, err
 		}
-		d, err = e.driverFor(ctx, signal.Model, event, signal.Create, nil)
+		event, err = host.Route(given.Model, event, signal.Instance, signal.Create)
+		if err != nil {
+			return nil, err
+		}
+		d, err = e.driverFor(ctx, given, event, signal.Create, nil)
 	} else {
 		d, _, err = e.driverOf(ctx, sqlite.Filter{ID: signal.Run})
 	}
@@ -33,7 +38,14 @@ func (e *Engine) Signal(ctx context.Context, signal Signal) (*Signalled, error) 
 		return nil, err
 	}
 	defer d.close()
-	own, repeated, err := d.send(signal, event)
+	if d.instance.Retired && !signal.Create {
+		return nil, fmt.Errorf("%w: instance %s has been retired", durable.ErrRefused, d.instance.Name)
+	}
+	own, repeated, err := d.send(given, signal, event)
+	if err != nil {
+		return nil, err
+	}
+	on, err := d.modelOf(d.instance)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +55,7 @@ func (e *Engine) Signal(ctx context.Context, signal Signal) (*Signalled, error) 
 	if err := d.drive(queued); err != nil {
 		return nil, err
 	}
-	result := &Signalled{Action: own.Name, Queued: queued(), Repeated: repeated}
+	result := &Signalled{Action: own.Name, Hash: on.Hash, Queued: queued(), Repeated: repeated}
 	if own.Kind == durable.EntryQueued {
 		if err := d.refusal(own.Seq); err != nil {
 			return result, err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,10 @@ type driver struct {
 	failure error
 	// accepted, if set, is called once a start is committed, and before its first call begins.
 	accepted func(run string)
+	// expected, if set, is the id of the model that the instance must still be on when an event is applied.
+	expected string
+	// target is set while a Migrate event is applied, and is the model that the instance moves to.
+	target *model
 }
 
 // The bounds of the pause between two looks at an instance that another driver is advancing.
@@ -76,13 +81,17 @@ func (d *driver) apply(event durable.Event, request sqlite.Request) (change *dur
 		if err != nil {
 			return nil, err
 		}
+		if d.expected != "" && d.expected != in.Model {
+			return nil, errMoved
+		}
+		m = cmp.Or(d.target, m)
 		event.At = time.Now().UTC()
 		event.Hold = event.Hold || d.stopping(m)
 		change, err = m.Apply(current, event)
 		if err != nil {
 			return nil, err
 		}
-		commit := &sqlite.Commit{Runs: change.Runs, At: event.At, Request: request}
+		commit := &sqlite.Commit{Runs: change.Runs, At: event.At, Request: request, Model: m.id}
 		if event.Kind == durable.Signal {
 			commit.Signal = host.CommandEntry(change).Seq
 		}
@@ -96,7 +105,7 @@ func (d *driver) apply(event durable.Event, request sqlite.Request) (change *dur
 	if d.options.Committed != nil {
 		d.options.Committed(d.instance.Name, change.Entries)
 	}
-	if event.Kind == durable.Start && d.accepted != nil {
+	if (event.Kind == durable.Start || event.Kind == durable.Migrate && event.Run != "") && d.accepted != nil {
 		d.accepted(event.Run)
 	}
 	for _, entry := range change.Entries {

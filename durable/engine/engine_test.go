@@ -259,7 +259,7 @@ func TestAnEngineWithoutHandlersCanSignal(t *testing.T) {
 	verifies(t, worker)
 }
 
-func TestAnInstanceStaysOnItsSource(t *testing.T) {
+func TestARunStaysOnItsSource(t *testing.T) {
 	dir := t.TempDir()
 	first := load(dir, "pay.flow", pay)
 	parked := must(open(t, dir, handling(succeed)).Start(background, first, order("Deliver", 1)))
@@ -272,13 +272,16 @@ func TestAnInstanceStaysOnItsSource(t *testing.T) {
 	if outcome := must(e.Start(background, edited, order("Deliver", 2))); outcome.Status != durable.Completed || outcome.Hash != edited.Hash {
 		t.Errorf("a new instance got %+v", outcome)
 	}
-	if outcome := must(e.Start(background, edited, order("Pay", 1))); outcome.Hash != first.Hash || must(e.Show(parked.ID)).Status != durable.Parked {
-		t.Errorf("the old instance got %+v", outcome)
+	if _, err := e.Start(background, edited, order("Pay", 1)); !errors.Is(err, durable.ErrRefused) {
+		t.Errorf("the instance with a parked run gave %v", err)
+	}
+	if outcome := must(e.Show(parked.ID)); outcome.Hash != first.Hash || outcome.Status != durable.Parked {
+		t.Errorf("the parked run became %+v", outcome)
 	}
 	if _, err := e.Start(background, load(dir, "other.flow", pay+"// another"), order("Pay", 1)); !strings.Contains(fmt.Sprint(err), "same name") {
 		t.Errorf("got %v", err)
 	}
-	if runs := must(e.Runs(engine.Filter{Model: "Pay"})); len(runs) != 3 {
+	if runs := must(e.Runs(engine.Filter{Model: "Pay"})); len(runs) != 2 {
 		t.Errorf("stored %d runs", len(runs))
 	}
 	verifies(t, e)

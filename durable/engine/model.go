@@ -2,12 +2,9 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"sync"
 
 	"github.com/fgc/fgc/durable"
@@ -59,54 +56,62 @@ func (e *Engine) realPath(stored string) string {
 	return filepath.Join(e.store.Dir(), path)
 }
 
-// modelFor returns the engine's record of a model that a caller has loaded.
-func (e *Engine) modelFor(compiled *compile.Model) *model {
-	digest := sha256.Sum256([]byte(compiled.Hash + e.storedPath(compiled)))
-	return e.cache(fmt.Sprintf("%x", digest[:12]), compiled)
-}
+// modelOf returns the model that an instance is on.
+func (e *Engine) modelOf(in *sqlite.Instance) (*model, error) { return e.modelWith(in.Model, in.Name) }
 
-// modelOf returns the model that an instance began with, compiling its stored source if need be.
-func (e *Engine) modelOf(in *sqlite.Instance) (*model, error) {
-	if m, cached := e.models.Load(in.Model); cached {
+// modelWith returns the model with an id, compiling its stored source if need be.
+func (e *Engine) modelWith(id, instance string) (*model, error) {
+	if m, cached := e.models.Load(id); cached {
 		return m.(*model), nil
 	}
-	hash, text, err := e.store.Model(in.Model)
+	hash, text, err := e.store.Model(id)
 	if err != nil {
 		return nil, err
 	}
 	compiled, err := e.compileStored(text)
 	if err != nil {
 		// The cause is not wrapped, or commands would report it as a fault in the user's file.
-		return nil, fmt.Errorf("the stored source of instance %s does not compile: %s", in.Name, err.Error())
+		return nil, fmt.Errorf("the stored source of instance %s does not compile: %s", instance, err.Error())
 	}
 	if compiled.Hash != hash {
-		return nil, fmt.Errorf("the stored source of instance %s %w: it does not have its hash", in.Name, sqlite.ErrDamaged)
+		return nil, fmt.Errorf("the stored source of instance %s %w: it does not have its hash", instance, sqlite.ErrDamaged)
 	}
-	return e.cache(in.Model, compiled), nil
+	return e.cache(id, compiled), nil
 }
 
 func (e *Engine) compileStored(text []byte) (*compile.Model, error) {
-	var source compile.Source
-	if err := json.Unmarshal(text, &source); err != nil {
+	source, err := e.decodeSource(text)
+	if err != nil {
 		return nil, err
 	}
-	source.Path = e.realPath(source.Path)
 	return source.Compile()
 }
 
+func (e *Engine) decodeSource(text []byte) (source compile.Source, err error) {
+	err = json.Unmarshal(text, &source)
+	source.Path = e.realPath(source.Path)
+	return source, err
+}
+
+// storedSource reads the source with an id, if the store has one.
+func (e *Engine) storedSource(id string) (source compile.Source, stored bool, err error) {
+	stored, err = e.store.HasModel(id)
+	if !stored {
+		return source, false, err
+	}
+	_, text, err := e.store.Model(id)
+	if err == nil {
+		source, err = e.decodeSource(text)
+	}
+	return source, true, err
+}
+
 // admit makes sure that a model has passed, by checking it if no verdict is stored, and stores its source.
-// It does neither for the sake of an event that would be refused.
-func (e *Engine) admit(ctx context.Context, m *model, event durable.Event) error {
+func (e *Engine) admit(ctx context.Context, m *model) error {
 	m.checking.Lock()
 	defer m.checking.Unlock()
 	if m.admitted {
 		return nil
-	}
-	if err := host.Try(m.Model, event); err != nil {
-		return err
-	}
-	if _, err := m.handlers(); err != nil && event.Kind == durable.Start {
-		return err
 	}
 	checker := checkerVersion()
 	verdict, err := e.store.Verdict(m.Hash, checker)
@@ -133,35 +138,8 @@ func (e *Engine) admit(ctx context.Context, m *model, event durable.Event) error
 	return nil
 }
 
-// checkSameFile refuses a model that only shares its name with the one that an instance began with. An edited version
-// of the same file is accepted, and so is any file once the first has gone.
-func (e *Engine) checkSameFile(m *model, in *sqlite.Instance) error {
-	original, err := e.modelOf(in)
-	if err != nil {
-		return err
-	}
-	if original.Hash == m.Hash || !areDistinctFiles(original.Source.Path, m.Source.Path) {
-		return nil
-	}
-	return fmt.Errorf("%w: instance %s belongs to %s, whose model has the same name as that of %s: "+
-		"give one a `model` line of its own", durable.ErrBadInput, in.Name, original.Source.Path, m.Source.Path)
-}
-
-// areDistinctFiles reports whether both paths exist, and lead to different files.
-func areDistinctFiles(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && !os.SameFile(infoA, infoB)
-}
-
-// checkerVersion is fgc's version. A newer one may find what an older one missed, so it checks again.
-func checkerVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append(info.Deps, &info.Main) {
-			if module.Path == "github.com/fgc/fgc" {
-				return module.Version
-			}
-		}
-	}
-	return ""
+func (m *model) isAdmitted() bool {
+	m.checking.Lock()
+	defer m.checking.Unlock()
+	return m.admitted
 }

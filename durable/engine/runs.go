@@ -100,6 +100,14 @@ func find(v sqlite.View, filter sqlite.Filter) (row sqlite.Run, in *sqlite.Insta
 	return row, in, err
 }
 
+// Find returns an error that wraps ErrNotFound if the store has no run with an id.
+func (e *Engine) Find(id string) error {
+	return e.store.View(func(v sqlite.View) error {
+		_, err := v.Run(id)
+		return err
+	})
+}
+
 func (e *Engine) instance(name string) (in *sqlite.Instance, err error) {
 	err = e.store.View(func(v sqlite.View) error {
 		in, err = v.Instance(name)

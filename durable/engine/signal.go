@@ -9,12 +9,14 @@ import (
 )
 
 // send applies a signal, unless one with its request key has been. It returns the entry that records either.
-func (d *driver) send(signal Signal, event durable.Event) (own durable.Entry, repeated bool, err error) {
+func (d *driver) send(
+	given *model, signal Signal, event durable.Event,
+) (own durable.Entry, repeated bool, err error) {
 	var asked sqlite.Request
 	if signal.Key != "" {
 		asked = sqlite.Request{Key: signal.Key, Digest: signal.Digest(d.instance.Name)}
 	}
-	change, err := d.apply(event, asked)
+	change, err := d.applyOn(given, event, asked)
 	if err == nil {
 		return host.CommandEntry(change), false, nil
 	}

@@ -12,22 +12,26 @@ import (
 )
 
 // Start starts a run and drives it until it has ended, is parked or frozen, or the context ends. How it stands is
-// no error. A model is checked before its first instance, and an instance that exists stays on the source that it
-// began with.
-func (e *Engine) Start(ctx context.Context, m *compile.Model, request Request) (*Outcome, error) {
+// no error. The model must pass its check. An instance that is on another source moves to this one first, and if it
+// cannot the start is refused.
+func (e *Engine) Start(ctx context.Context, compiled *compile.Model, request Request) (*Outcome, error) {
+	m, err := e.modelFor(compiled, request.Fresh)
+	if err != nil {
+		return nil, err
+	}
 	var asked sqlite.Request
 	if request.Key != "" {
-		asked = sqlite.Request{Key: request.Key, Digest: request.Digest(m)}
+		asked = sqlite.Request{Key: request.Key, Digest: request.Digest(m.Model)}
 		outcome, err := e.join(ctx, asked, request.Accepted)
 		if !errors.Is(err, ErrNotFound) {
 			return outcome, err
 		}
 	}
-	event, err := host.Route(m, request.Event(host.NewID()), request.Instance, true)
+	event, err := host.Route(m.Model, request.Event(host.NewID()), request.Instance, true)
 	if err != nil {
 		return nil, err
 	}
-	if err := host.Prepare(m, &event, true); err != nil {
+	if err := host.Prepare(m.Model, &event, true); err != nil {
 		return nil, err
 	}
 	d, err := e.driverFor(ctx, m, event, true, request.Notice)
@@ -36,13 +40,13 @@ func (e *Engine) Start(ctx context.Context, m *compile.Model, request Request) (
 	}
 	defer d.close()
 	d.accepted = request.Accepted
-	_, err = d.apply(event, asked)
+	_, err = d.applyOn(m, event, asked)
 	if errors.Is(err, sqlite.ErrRequested) {
 		// Another process has started a run with this key since the look above.
 		return e.join(ctx, asked, request.Accepted)
 	}
 	if err != nil {
-		return nil, d.explainRefusal(m, err)
+		return nil, err
 	}
 	return d.finish(event.Run)
 }
@@ -64,18 +68,18 @@ func (e *Engine) join(ctx context.Context, asked sqlite.Request, accepted func(s
 	return d.finish(row.ID)
 }
 
-// driverFor makes a driver for the instance that a routed event goes to. If there is none and create is set, the model must
-// pass its check, and the instance is stored with the driver's first commit.
+// driverFor makes a driver for the instance that a routed event goes to. Only if create is set may that be
+// a new one.
 func (e *Engine) driverFor(
-	ctx context.Context, compiled *compile.Model, event durable.Event, create bool, notice func(string),
+	ctx context.Context, given *model, event durable.Event, create bool, notice func(string),
 ) (*driver, error) {
+	compiled := given.Model
 	err := e.router.Admit(ctx, compiled, *event.Home, notice)
 	if err != nil {
 		return nil, err
 	}
 	name := event.Home.Name
 	fullName := compiled.Model + "/" + name
-	given := e.modelFor(compiled)
 
 	// An instance that is named after a new run cannot exist yet.
 	var in *sqlite.Instance
@@ -83,30 +87,45 @@ func (e *Engine) driverFor(
 	if name != event.Run {
 		in, err = e.instance(fullName)
 	}
-	switch {
-	case errors.Is(err, ErrNotFound) && create:
-		in, err = e.newInstance(ctx, given, fullName, event)
-	case err == nil && in.Model != given.id:
-		err = e.checkSameFile(given, in)
+	if errors.Is(err, ErrNotFound) && create {
+		// The instance is stored with the driver's first commit.
+		empty := sqlite.Snapshot{Instance: &durable.Instance{}, Chain: durable.NewChain(fullName, e.options.AuditKey)}
+		in = &sqlite.Instance{Name: fullName, Model: given.id, Snapshot: empty}
+		err = nil
+	}
+	if err == nil && create {
+		err = e.prepare(ctx, given, in, event)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if event.Kind == durable.Start {
-		if err := e.checkHandlers(in); err != nil {
-			return nil, err
-		}
-	}
 	return e.newDriver(ctx, in)
 }
 
-// newInstance admits a model, and returns an instance of it that is not stored yet.
-func (e *Engine) newInstance(ctx context.Context, m *model, name string, event durable.Event) (*sqlite.Instance, error) {
-	if err := e.admit(ctx, m, event); err != nil {
-		return nil, err
+// prepare sees that a model may begin a run or an instance. It does not search for the sake of an event that would
+// be refused.
+func (e *Engine) prepare(ctx context.Context, m *model, in *sqlite.Instance, event durable.Event) error {
+	if event.Kind == durable.Signal && in.Live() {
+		return nil
 	}
-	empty := sqlite.Snapshot{Instance: &durable.Instance{}, Chain: durable.NewChain(name, e.options.AuditKey)}
-	return &sqlite.Instance{Name: name, Model: m.id, Snapshot: empty}, nil
+	if !in.Live() && !m.isAdmitted() {
+		if err := host.Try(m.Model, event); err != nil {
+			return err
+		}
+	}
+	if in.Live() && in.Model != m.id {
+		old, err := e.modelOf(in)
+		if err == nil {
+			err = checkSameFile(in, m, old)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if _, err := m.handlers(); err != nil && event.Kind == durable.Start {
+		return err
+	}
+	return e.admit(ctx, m)
 }
 
 // checkHandlers returns an error unless this engine can make the calls of an instance.
@@ -117,14 +136,4 @@ func (e *Engine) checkHandlers(in *sqlite.Instance) error {
 	}
 	_, err = m.handlers()
 	return err
-}
-
-// explainRefusal adds to an error about the input that it comes from an older source than the caller has.
-func (d *driver) explainRefusal(given *compile.Model, err error) error {
-	original, modelErr := d.modelOf(d.instance)
-	if modelErr != nil || original.Hash == given.Hash || !errors.Is(err, durable.ErrBadInput) {
-		return err
-	}
-	return fmt.Errorf("%w (instance %s stays on the source that it began with, which the file no longer has)",
-		err, d.instance.Name)
 }

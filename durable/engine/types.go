@@ -13,6 +13,9 @@ type (
 	Outcome   = host.Outcome
 	Signalled = host.Signalled
 	Verified  = host.Verified
+	Migration = host.Migration
+	Migrated  = host.Migrated
+	Retry     = host.Retry
 )
 
 // Interrupted is the status of a run that is stored as running, and that nobody is driving.

@@ -102,6 +102,7 @@ func (e *Engine) replay(
 		return nil, err
 	}
 	replay := m.NewReplay(in.Name, e.options.AuditKey)
+	replay.Programs = func(hash string) (*durable.Program, error) { return e.programWith(in.Name, hash) }
 	err := v.Records(in, 0, last, func(record durable.Record) error {
 		visit(record)
 		return replay.Add(record)
@@ -115,6 +116,8 @@ func (e *Engine) replay(
 	case replay.Instance.Seq != in.Seq:
 		return nil, fmt.Errorf("the log has %d entries, and the instance has had %d: it was cut or added to",
 			replay.Instance.Seq, in.Seq)
+	case replay.Program().Hash != m.Hash:
+		return nil, errors.New("the instance is on another model than the log leads to")
 	case replay.Chain.Head != in.Chain.Head:
 		return nil, errors.New("the log does not end in the instance's head: it was rewritten")
 	}

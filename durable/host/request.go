@@ -31,6 +31,8 @@ type Request struct {
 	Instance string
 	// Key makes the request safe to repeat: a second one with the same key joins the first one's run.
 	Key string
+	// Fresh says that the model is meant to begin with no memory of what it may have done under another name.
+	Fresh bool
 	// Accepted, if set, is called with the run's id as soon as the run is stored.
 	Accepted func(id string)
 	// Notice, if set, is told which state each key gets its own copy of, before the first run that goes by a key.
@@ -60,6 +62,8 @@ type Signal struct {
 	Instance string
 	// Create makes the instance if there is none.
 	Create bool
+	// Fresh is as for a Request.
+	Fresh bool
 
 	Action string
 	Input  json.RawMessage

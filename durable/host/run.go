@@ -43,7 +43,7 @@ func CommandEntry(change *durable.Change) durable.Entry {
 type Run struct {
 	ID    string `json:"id"`
 	Model string `json:"model"`
-	// Hash identifies the source that the run's instance is on.
+	// Hash identifies the source that the run began with.
 	Hash     string         `json:"hash"`
 	Instance string         `json:"instance"`
 	Flow     string         `json:"flow"`
@@ -87,6 +87,8 @@ type Outcome struct {
 // Signalled is the result of a signal.
 type Signalled struct {
 	Action string `json:"action"`
+	// Hash identifies the source whose action it was. While an instance has open runs, that is theirs.
+	Hash string `json:"hash,omitempty"`
 	// Queued says that the action has not been fired yet, as it conflicts with a call that is frozen or interrupted.
 	Queued bool `json:"queued,omitempty"`
 	// Repeated says that a signal with the same request key came before, and that this one changed nothing.

@@ -64,7 +64,7 @@ func takeSurvey(ctx context.Context, census Census, m *compile.Model) (*survey, 
 		for _, target := range targets {
 			s.strays[target] = append(s.strays[target], r.name)
 		}
-		if len(targets) == 0 && listed.Likeness != "" && r.speaksForItsLike() {
+		if len(targets) == 0 && listed.Likeness != "" && r.speaksForItsLike() && !r.wasRetired {
 			harmless[listed.Likeness] = true
 		}
 	}
@@ -85,6 +85,8 @@ type rerouting struct {
 	// lasting has the targets of the events that left something behind, and open those of the runs that have not ended.
 	lasting map[string]bool
 	open    map[string]string
+	// wasRetired says that the instance has given up what some of its runs left behind.
+	wasRetired bool
 	// stayed says that some event would come to this instance again.
 	stayed bool
 }
@@ -135,6 +137,11 @@ func (r *rerouting) visit(record durable.Record) error {
 		r.pending.Name = cmp.Or(r.pending.Name, entry.Name)
 		r.reroute(*r.pending)
 		r.pending = nil
+	}
+	if entry.Kind == durable.EntryRetired {
+		clear(r.lasting)
+		r.home = nil
+		r.wasRetired = true
 	}
 	if entry.Kind == durable.EntryEnded {
 		delete(r.open, entry.Run)

@@ -67,6 +67,7 @@ type workspace struct {
 }
 
 func newWorkspace(t *testing.T) *workspace {
+	t.Setenv("FGC_STATE", t.TempDir())
 	w := &workspace{}
 	w.Service = execute.Service{Dir: t.TempDir(), Options: engine.Options{
 		Stdout: &w.printed, Relaxed: true, Check: compile.CheckOptions{Engine: verify.Interpreted},

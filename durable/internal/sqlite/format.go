@@ -44,7 +44,10 @@ CREATE INDEX runs_by_status ON runs (status);
 // any instance. A row has its kind, the name of an instance or a schedule, and its next time in Unix milliseconds.
 //
 // The column placed_by says which routing chose an instance: see placedBy. It is empty for those of format 1.
+//
+// A run has a model of its own once its instance has moved to another.
 const format2 = `
+ALTER TABLE runs ADD COLUMN model TEXT;
 ALTER TABLE payloads ADD COLUMN previous INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE instances ADD COLUMN placed_by TEXT DEFAULT '';
 CREATE INDEX instances_by_placing ON instances (placed_by, name) WHERE placed_by IS NOT NULL;

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"hash/crc32"
 
 	"github.com/fgc/fgc/durable"
@@ -19,9 +20,12 @@ func (s *Store) writeCommit(u *update) (*Instance, error) {
 		u.err = ErrRequested
 		return nil, nil
 	}
-	next := &Instance{id: old.id, Name: old.Name, Model: old.Model, Snapshot: c.Snapshot}
+	next := &Instance{id: old.id, Name: old.Name, Model: cmp.Or(c.Model, old.Model), Snapshot: c.Snapshot}
 	written, err := s.writeSnapshot(old, next)
 	if !written {
+		return nil, err
+	}
+	if err := s.writeMove(old, next); err != nil {
 		return nil, err
 	}
 	for i, record := range c.Records {
@@ -72,7 +76,7 @@ func (s *Store) writeRuns(old, next *Instance, c *Commit) (err error) {
 			err = s.do("UPDATE runs SET status = ?, reason = ?, last = ?, updated = ? WHERE id = ?",
 				string(run.Status), run.Reason, next.Seq, at, run.ID)
 		} else {
-			err = s.do("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?)",
+			err = s.do("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, NULL)",
 				run.ID, next.id, run.Flow, string(run.Status), run.Reason,
 				c.Request.Key, c.Request.Digest, old.Seq+1, next.Seq, at, at)
 		}

@@ -26,6 +26,8 @@ type Commit struct {
 	Request Request
 	// Signal is the Seq of the entry that records the event, if that is a signal.
 	Signal int
+	// Model is the id of the source that the instance is on afterwards.
+	Model string
 }
 
 // Request ties a run or a signal to the key under which it was asked for, and to a digest of what was asked.

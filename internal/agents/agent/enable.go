@@ -69,6 +69,24 @@ func executable(v *workspace.View, file workspace.File) (*compile.Model, error) 
 	return compile.Read(v.Path(file.Name), compile.Settings{}, v.Read)
 }
 
+// enabledModel compiles a flow that a person has enabled as it is.
+func (s *Service) enabledModel(path string) (*compile.Model, error) {
+	v, file, err := s.open(Target{Path: path})
+	if err != nil {
+		return nil, err
+	}
+	enabled, err := v.Enablement()
+	if err != nil {
+		return nil, err
+	}
+	// The view reads each file once, so what is compiled is what was found enabled.
+	if !v.IsEnabled(enabled, file.Name) {
+		return nil, workspace.Errorf(workspace.Disabled,
+			"%s is disabled at version %s; ask a person to read it, and to run `fgc enable` on it", file.Name, file.Version)
+	}
+	return executable(v, file)
+}
+
 // Disable stops agents from starting a flow, and from making any more calls in its runs.
 func (s *Service) Disable(_ context.Context, request FlowPath) (*Text, error) {
 	name, err := s.Workspace.Name(request.Path)
@@ -86,7 +104,7 @@ func (s *Service) Disable(_ context.Context, request FlowPath) (*Text, error) {
 func (s *Service) mayContinue(hash string) error {
 	enabled, err := s.Workspace.Enablement()
 	if err == nil && !enabled.MayContinue(hash) {
-		err = workspace.Errorf(workspace.Disabled, "the run's instance is on a source that is not enabled; a person can go on with it at the command line")
+		err = workspace.Errorf(workspace.Disabled, "the run is on a source that is not enabled; a person can go on with it at the command line")
 	}
 	return err
 }
@@ -94,7 +112,7 @@ func (s *Service) mayContinue(hash string) error {
 // notEnabled carries that refusal out of a binder, which can only give diagnostics. No reply shows it as one.
 const notEnabled = diag.Code(workspace.Disabled)
 
-// permittedHandlers ask before each call. An instance stays on the source that it began with, and one run frees
+// permittedHandlers ask before each call. A run stays on the source that it began with, and one run frees
 // others, so a check at the start alone would let a request make the calls of a source that nobody enabled.
 func (s *Service) permittedHandlers() bind.Registry {
 	registry := s.handlers(steps.Options{})

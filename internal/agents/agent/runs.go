@@ -12,7 +12,6 @@ import (
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/engine"
 	"github.com/fgc/fgc/durable/host"
-	"github.com/fgc/fgc/internal/agents/workspace"
 	"github.com/fgc/fgc/internal/runs/dryrun"
 	"github.com/fgc/fgc/internal/runs/execute"
 	"github.com/fgc/fgc/internal/runs/runtext"
@@ -97,7 +96,7 @@ func (s *Service) store() (execute.Service, error) {
 	if service.Dir != "" {
 		return service, nil
 	}
-	service.Dir = s.Workspace.Path(".fgc")
+	service.Workspace = s.Workspace.Path(".fgc")
 	return service, s.Workspace.Confine(".fgc/" + engine.DatabaseFile)
 }
 
@@ -181,17 +180,10 @@ func (s *Service) StartRun(ctx context.Context, request StartRequest) (*Run, err
 	if start.Key == "" {
 		return nil, badRequest("give a request_key, so that a repeat starts no second run")
 	}
-	v, file, openErr := s.open(Target{Path: request.Path})
-	enabled, storeErr := v.Enablement()
-	if err = cmp.Or(err, openErr, storeErr); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	// The view reads each file once, so what is compiled is what was found enabled.
-	if !v.IsEnabled(enabled, file.Name) {
-		return nil, workspace.Errorf(workspace.Disabled,
-			"%s is disabled at version %s; ask a person to read it, and to run `fgc enable` on it", file.Name, file.Version)
-	}
-	m, err := executable(v, file)
+	m, err := s.enabledModel(request.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -207,15 +199,40 @@ type ResumeRequest struct {
 	RunID
 	Retry bool   `json:"retry,omitempty" jsonschema:"the frozen call did not go through: make it again"`
 	Call  string `json:"call,omitempty" jsonschema:"with retry: the call that it is about, as the frozen run gives it"`
+	Path  string `json:"path,omitempty" jsonschema:"a mended, enabled flow to retry the run on"`
 	Budget
 }
 
 // ResumeRun goes on with a run that is interrupted or frozen.
 func (s *Service) ResumeRun(ctx context.Context, request ResumeRequest) (*Run, error) {
+	answer := engine.Answer{Call: request.Call, Retry: request.Retry}
+	if request.Path != "" {
+		return s.retryRun(ctx, request, answer)
+	}
 	return s.driveRun(ctx, request.RunID, request.Budget,
 		func(ctx context.Context, e *engine.Engine, id string) (*engine.Outcome, error) {
-			return e.Resume(ctx, id, engine.Answer{Call: request.Call, Retry: request.Retry})
+			return e.Resume(ctx, id, answer)
 		})
+}
+
+// retryRun runs a run again on a mended flow. Values for its state, like retiring one, are for a person to give.
+func (s *Service) retryRun(ctx context.Context, request ResumeRequest, answer engine.Answer) (*Run, error) {
+	m, err := s.enabledModel(request.Path)
+	if err != nil {
+		return nil, err
+	}
+	// Whoever has disabled the run's own source means it to stay as it is.
+	old, err := s.GetRun(ctx, request.RunID)
+	if err == nil {
+		err = s.mayContinue(old.Hash)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.drive(ctx, request.Budget, func(ctx context.Context, service execute.Service, accepted func(string)) error {
+		_, err := service.Retry(ctx, m, engine.Retry{Run: old.ID, Answer: answer, Accepted: accepted})
+		return err
+	})
 }
 
 // CancelRequest drops a run.

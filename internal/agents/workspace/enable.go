@@ -18,7 +18,7 @@ type Enablement struct {
 type permit struct {
 	// Hash is that of the model that may be started. A save empties it.
 	Hash string `json:"hash,omitempty"`
-	// Approved has each hash that was enabled since the flow was last disabled by hand. Instances stay on old sources.
+	// Approved has each hash that was enabled since the flow was last disabled by hand. Runs stay on old sources.
 	Approved []string `json:"approved"`
 }
 

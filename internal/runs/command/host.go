@@ -1,4 +1,5 @@
-// Package command has the commands that start, signal, list, show, resume, cancel and verify runs. Their flags, help,
+// Package command has the commands that start, signal, list, show, resume, retry, cancel and verify runs, and migrate
+// instances. Their flags, help,
 // text, JSON and exit statuses are written once here, over the Host interface, and serve both fgc and fgc-temporal.
 //
 // A new option is a field of a request in package host and a flag here. A new command is a method of Host and a
@@ -25,6 +26,9 @@ type Host interface {
 	Signal(ctx context.Context, signal host.Signal) (*host.Signalled, error)
 	Resume(ctx context.Context, target Target, answer host.Answer) (*host.Outcome, error)
 	Cancel(ctx context.Context, target Target) (*host.Outcome, error)
+	// Retry does too. Migrate moves no run.
+	Retry(ctx context.Context, model *compile.Model, target Target, retry host.Retry) (*host.Outcome, error)
+	Migrate(ctx context.Context, model *compile.Model, migration host.Migration) ([]host.Migrated, error)
 
 	Show(ctx context.Context, target Target) (*host.Outcome, error)
 	Runs(ctx context.Context, filter host.Filter) ([]host.Run, error)
@@ -88,5 +92,5 @@ type Program struct {
 
 // Management makes the commands about runs that exist.
 func (p Program) Management() []*cobra.Command {
-	return []*cobra.Command{p.List(), p.show(), p.resume(), p.cancel(), p.verify()}
+	return []*cobra.Command{p.List(), p.show(), p.resume(), p.retry(), p.cancel(), p.migrate(), p.verify()}
 }

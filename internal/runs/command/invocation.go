@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -148,6 +149,15 @@ func (p Program) Fail(printer *cli.Printer, err error) error {
 }
 
 func (in *invocation) warn(message string) { cli.Warn(in.Name, message) }
+
+// printID prints a run's id before its first call, so that a person has it even if the command is killed.
+func (in *invocation) printID(id string) {
+	in.printer.Progress.Clear()
+	if !in.printer.JSON {
+		style := in.printer.Style(os.Stderr)
+		fmt.Fprintln(os.Stderr, style.Paint(report.Dim, "run "+id))
+	}
+}
 
 func (in *invocation) usageError(message string) error {
 	return cli.UsageError(in.cmd, errors.New(message))

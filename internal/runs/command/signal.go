@@ -44,6 +44,7 @@ Exit status: 0 fired; 1 the action is not possible now, or a run that it freed f
 		flagvalue.Name(&c.signal.Instance))
 	flags.Func("request-key", "fire nothing if a signal came with this `KEY` before", flagvalue.Name(&c.signal.Key))
 	flags.BoolVar(&c.signal.Create, "create", false, "make the instance if there is none")
+	flags.BoolVar(&c.signal.Fresh, "fresh", false, freshUsage)
 	flags.Func("mark", "the `MARK` of the outcome, for an action with a choice", flagvalue.Name(&c.mark))
 	flags.Func("reply", "the outcome as a whole `REPLY`, for an action that stores data from outside",
 		flagvalue.Reply(&c.signal.Reply))
@@ -81,6 +82,9 @@ func (c *signalCommand) send(ctx context.Context, _ []string) error {
 	result, err := c.host.Signal(ctx, c.signal)
 	if err != nil {
 		return err
+	}
+	if c.signal.Model != nil && result.Hash != c.signal.Model.Hash {
+		c.warn("the instance has runs that began with another source or other settings, so the action was theirs")
 	}
 	status := worstStatus(result.Runs)
 	if result.Queued {

@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"strings"
 
@@ -19,8 +18,9 @@ import (
 	"github.com/fgc/fgc/internal/cli/flagvalue"
 	"github.com/fgc/fgc/internal/runs/dryrun"
 	"github.com/fgc/fgc/internal/runs/runtext"
-	"github.com/fgc/fgc/runtime/report"
 )
+
+const freshUsage = "a fresh start is meant, although the model has been executed in another store or under another name"
 
 // startCommand holds the flags of the command that starts a run.
 type startCommand struct {
@@ -58,6 +58,7 @@ Exit status: 0 completed; 1 failed, aborted or frozen, or the model fails its ch
 		flagvalue.JSON(&c.request.Input))
 	flags.Func("instance", "run in the instance with this `NAME`", flagvalue.Name(&c.request.Instance))
 	flags.Func("request-key", "start no second run if one was asked for with this `KEY`", flagvalue.Name(&c.request.Key))
+	flags.BoolVar(&c.request.Fresh, "fresh", false, freshUsage)
 	flags.BoolVar(&c.dryRun, "dry-run", false, "play the run with mock handlers: no effects, and nothing is stored")
 	flags.Func("mock", "in a dry run, answer a block as `BLOCK=REPLY`; repeat it for later calls", c.addMock)
 	flags.Func("signal", "in a dry run, fire `ACTION[=JSON]` when the run is parked; may be repeated", c.addSignal)
@@ -122,22 +123,13 @@ func (c *startCommand) start(ctx context.Context, model *compile.Model) error {
 		return err
 	}
 	if outcome.Hash != model.Hash {
-		c.warn("instance " + outcome.Instance + " stays on the source and settings that it began with, which differ from these")
+		c.warn("the request key belongs to run " + outcome.ID + ", which began with another source or other settings")
 	}
 	status := runtext.ExitStatus(outcome.Status)
 	if c.detach {
 		status = worstStatus([]host.Run{outcome.Run})
 	}
 	return c.printOutcome(c.summaryFile(), status, outcome)
-}
-
-// printID prints a run's id before its first call, so that a person has it even if the command is killed.
-func (c *startCommand) printID(id string) {
-	c.printer.Progress.Clear()
-	if !c.printer.JSON {
-		style := c.printer.Style(os.Stderr)
-		fmt.Fprintln(os.Stderr, style.Paint(report.Dim, "run "+id))
-	}
 }
 
 // play makes a dry run, which needs no host.

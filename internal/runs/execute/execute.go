@@ -1,5 +1,5 @@
 // Package execute is the service behind `fgc exec`, `fgc signal` and `fgc runs`: an engine with the built-in steps,
-// on the workspace's store. It prints nothing.
+// on a model's store. It prints nothing.
 package execute
 
 import (
@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
@@ -22,35 +21,24 @@ const StoreVariable = "FGC_STORE"
 
 // Service is a store, which need not exist yet.
 type Service struct {
-	// Dir is the store's folder. The default is that of FindStore.
+	// Dir is the store's folder. The default is $FGC_STORE; else a model's own store, or for what has no model the
+	// nearest in the current folder or above.
 	Dir string
+	// Workspace, if set, is the only store that may be used without being named.
+	Workspace string
 	// Options have the built-in steps and the environment's audit key, unless they have their own.
 	engine.Options
 	// Notice, if set, is called with what a person may not expect: that a store is new, or runs are left interrupted.
 	Notice func(string)
 }
 
-// FindStore is $FGC_STORE, or else the nearest .fgc with a store in the current folder or above, or else ./.fgc.
-func FindStore() string {
-	if dir := os.Getenv(StoreVariable); dir != "" {
-		return dir
-	}
-	dir, _ := os.Getwd()
-	for {
-		if store := filepath.Join(dir, ".fgc"); engine.Exists(store) {
-			return store
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return ".fgc"
-		}
-		dir = parent
-	}
-}
+// named is the store that the user has named, or empty.
+func (s Service) named() string { return cmp.Or(s.Dir, os.Getenv(StoreVariable)) }
 
 func (s Service) withDefaults() Service {
+	s.Dir = cmp.Or(s.named(), s.Workspace)
 	if s.Dir == "" {
-		s.Dir = FindStore()
+		s.Dir = append(nearestStore(), storeName)[0]
 	}
 	if s.Handlers == nil {
 		s.Handlers = steps.Registry(steps.Options{})
@@ -100,13 +88,18 @@ func (s Service) create(m *compile.Model, event durable.Event, instance string, 
 	if err != nil {
 		return err
 	}
-	s.Notice("keeping runs in " + s.Dir)
+	s.Notice("keeping runs in " + shortPath(s.Dir))
 	return s.open(use)
 }
 
 // Start is engine.Start, on a store that it creates if need be.
 func (s Service) Start(ctx context.Context, m *compile.Model, request engine.Request) (outcome *engine.Outcome, err error) {
-	s = s.withDefaults()
+	p, err := s.placeOf(m, request.Fresh)
+	if err != nil {
+		return nil, err
+	}
+	s = p.Service
+	request.Accepted = p.remembering(request.Accepted)
 	event := request.Event("new")
 	err = s.create(m, event, request.Instance, func(e *engine.Engine) error {
 		outcome, err = e.Start(ctx, m, request)
@@ -114,10 +107,10 @@ func (s Service) Start(ctx context.Context, m *compile.Model, request engine.Req
 			return err
 		}
 		// The run's outcome matters more than an error in this.
-		left, _ := e.Runs(engine.Filter{Model: m.Model, Status: engine.Interrupted})
+		left, _ := e.Runs(engine.Filter{Model: outcome.Model, Status: engine.Interrupted})
 		if len(left) > 0 && ctx.Err() == nil {
 			count := report.Count(len(left), "interrupted run")
-			s.Notice(m.Model + " has " + count + ": `fgc runs resume --all` goes on there")
+			s.Notice(outcome.Model + " has " + count + ": `fgc runs resume --all` goes on there")
 		}
 		return nil
 	})
@@ -130,11 +123,50 @@ func (s Service) Signal(ctx context.Context, signal engine.Signal) (result *engi
 		result, err = e.Signal(ctx, signal)
 		return err
 	}
-	if signal.Create && signal.Model != nil {
-		event := signal.Event()
-		err = s.create(signal.Model, event, signal.Instance, use)
+	if signal.Model == nil {
+		err = s.ForRun(signal.Run).With(use)
+		return result, err
+	}
+	p, err := s.placeOf(signal.Model, signal.Fresh)
+	if err != nil {
+		return nil, err
+	}
+	if signal.Create {
+		err = p.create(signal.Model, signal.Event(), signal.Instance, use)
 	} else {
-		err = s.With(use)
+		err = p.With(use)
+	}
+	if result != nil {
+		p.remember("")
 	}
 	return result, err
+}
+
+// Retry is engine.Retry, on the model's store.
+func (s Service) Retry(ctx context.Context, m *compile.Model, retry engine.Retry) (outcome *engine.Outcome, err error) {
+	p, err := s.placeOf(m, false)
+	if err != nil {
+		return nil, err
+	}
+	retry.Accepted = p.remembering(retry.Accepted)
+	err = p.With(func(e *engine.Engine) error {
+		outcome, err = e.Retry(ctx, m, retry)
+		return err
+	})
+	return outcome, err
+}
+
+// Migrate is engine.Migrate, on the model's store.
+func (s Service) Migrate(
+	ctx context.Context, m *compile.Model, migration engine.Migration,
+) (all []engine.Migrated, err error) {
+	p, err := s.placeOf(m, false)
+	if err != nil {
+		return nil, err
+	}
+	err = p.With(func(e *engine.Engine) error {
+		all, err = e.Migrate(ctx, m, migration)
+		return err
+	})
+	return all, err
 }

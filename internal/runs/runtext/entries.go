@@ -41,7 +41,7 @@ func describeEntry(e durable.Entry) string {
 	for _, path := range slices.Sorted(maps.Keys(e.Writes)) {
 		parts = append(parts, " "+path+" = "+short(e.Writes[path]))
 	}
-	addIf(e.Kind == durable.EntryCreated, fmt.Sprintf("model %.12s", e.Model))
+	addIf(e.Kind == durable.EntryCreated || e.Kind == durable.EntryMigrated, fmt.Sprintf("model %.12s", e.Model))
 	addIf(e.Attempt > 0, "key "+e.Key)
 	addIf(e.Attempt > 1, "attempt "+strconv.Itoa(e.Attempt))
 	addIf(e.Message != "", "("+machine.Shorten(e.Message, 300)+")")

@@ -212,3 +212,23 @@ func describeLog(log host.Verified) string {
 	}
 	return text
 }
+
+// Migrated formats a line for each instance that a migration changed or could not, and a count of the rest.
+func (f Formatter) Migrated(all []host.Migrated) string {
+	text := ""
+	unchanged := 0
+	for _, one := range all {
+		switch one.Result {
+		case host.Moved, host.Retired:
+			text += f.headline(report.Cell{Colour: report.Green, Text: string(one.Result)}, one.Instance)
+		case host.Refused:
+			text += f.headline(report.Cell{Colour: report.Red, Text: string(one.Result)}, one.Instance+": "+one.Problem)
+		case host.Unchanged:
+			unchanged++
+		}
+	}
+	if unchanged > 0 || text == "" {
+		text += report.Count(unchanged, "instance") + " needed no change\n"
+	}
+	return text
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"testing"
@@ -26,6 +27,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("FGC_STATE", filepath.Join(env.WorkDir, ".state"))
 			env.Setenv("TEMPORAL_ADDRESS", address)
 			env.Setenv("FGC_TASK_QUEUE", rand.Text())
 			return nil
