@@ -29,6 +29,10 @@ func (c census) Instances(ctx context.Context, m *compile.Model) (all []host.Lis
 	// it is percent-encoded it has no quote.
 	query := fmt.Sprintf("WorkflowType = '%s' AND WorkflowId STARTS_WITH '%s/' AND "+
 		"ExecutionStatus IN ('Running', 'Completed')", WorkflowType, workflowID(m.Model))
+	retired, err := c.retiredClosed(ctx, m.Model)
+	if err != nil {
+		return nil, err
+	}
 	request := &workflowservice.ListWorkflowExecutionsRequest{Query: query}
 	for {
 		page, err := c.temporal.ListWorkflow(ctx, request)
@@ -36,6 +40,9 @@ func (c census) Instances(ctx context.Context, m *compile.Model) (all []host.Lis
 			return nil, fmt.Errorf("cannot list the instances of %s: %w", m.Model, err)
 		}
 		for _, execution := range page.Executions {
+			if retired[execution.Execution.WorkflowId] {
+				continue
+			}
 			listed, err := c.describe(execution)
 			if err != nil {
 				return nil, err

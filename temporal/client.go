@@ -93,7 +93,7 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request host.Reque
 	if request.Accepted != nil {
 		s.accepted = func() { request.Accepted(s.Event.Run) }
 	}
-	answer, err := c.send(ctx, s)
+	answer, err := c.sendOn(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func (c *Client) Signal(ctx context.Context, signal host.Signal) (*host.Signalle
 		s.Sender = rand.Text()
 		s.Digest = signal.Digest(s.instance)
 	}
-	answer, err := c.send(ctx, s)
+	answer, err := c.sendOn(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func (c *Client) Signal(ctx context.Context, signal host.Signal) (*host.Signalle
 	}
 	return &host.Signalled{
 		Action: answer.Receipt.Name, Queued: answer.Receipt.Queued > 0, Standing: answer.Standing, Runs: answer.Runs,
-		Repeated: answer.Receipt.Sender != s.Sender,
+		Hash: answer.Hash, Repeated: answer.Receipt.Sender != s.Sender,
 	}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	commonpb "go.temporal.io/api/common/v1"
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
@@ -34,6 +35,8 @@ type execution struct {
 	beginning
 	id, previous string
 	events       client.HistoryEventIterator
+	// moves has the sources that the instance has moved to in the events that have been read.
+	moves []*beginning
 }
 
 // open reads the first event of an execution, or with no id of the latest.
@@ -90,6 +93,9 @@ func (h history) each(ctx context.Context, visit func(*execution) error) error {
 func (h history) pages(e *execution, visit func(page) error) error {
 	for e.events.HasNext() {
 		event, err := e.events.Next()
+		if accepted := event.GetWorkflowExecutionUpdateAcceptedEventAttributes(); accepted != nil {
+			err = h.noteSource(e, accepted.GetAcceptedRequest().GetInput().GetArgs())
+		}
 		if marker := event.GetMarkerRecordedEventAttributes(); marker.GetMarkerName() == sideEffectMarker {
 			var p page
 			err = h.converter.FromPayloads(marker.Details[sideEffectData], &p)
@@ -102,4 +108,14 @@ func (h history) pages(e *execution, visit func(page) error) error {
 		}
 	}
 	return nil
+}
+
+// noteSource keeps the source that came with an update, if one did.
+func (h history) noteSource(e *execution, args *commonpb.Payloads) error {
+	var c command
+	err := h.converter.FromPayloads(args, &c)
+	if c.Source != nil {
+		e.moves = append(e.moves, &beginning{Format: format, Hash: c.Hash, Source: *c.Source})
+	}
+	return err
 }

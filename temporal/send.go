@@ -45,7 +45,8 @@ func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 	s.ID = cmp.Or(s.ID, rand.Text())
 	if s.model != nil {
 		s.Hash = s.model.Hash
-		s.File = filepath.Base(s.model.Source.Path)
+		s.Create = s.create
+		s.Exact = true
 	}
 	text, err := durable.Marshal(s.command)
 	if err != nil {
@@ -79,7 +80,7 @@ func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.follow(ctx, s.instance, question{s.Event.Run, s.ID}, answer, !s.detached)
+	return c.follow(ctx, s.instance, question{Run: s.Event.Run, Command: s.ID}, answer, !s.detached)
 }
 
 func isA[E error](err error) bool {

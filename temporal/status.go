@@ -133,6 +133,10 @@ func (in *instance) final(q question) bool {
 // query answers a question. Many fields may share a payload that the state stores once, so the answer can outgrow a
 // message. Large fields are then left out.
 func (in *instance) query(q question) (converter.RawValue, error) {
+	if q.Version {
+		v := &version{Hash: in.began.Hash, Source: in.began.Source, Single: in.began.Single, Instance: in.Instance}
+		return pack(status{Version: v}).raw(), nil
+	}
 	s := in.answer(q)
 	result := pack(s)
 	if len(result) > MaxPayload+MaxInput {
@@ -148,7 +152,7 @@ func (in *instance) query(q question) (converter.RawValue, error) {
 
 // answer describes the run that a question names and then those that its command moved, or else every run.
 func (in *instance) answer(q question) status {
-	s := status{Runs: []host.Run{}, Final: in.final(q)}
+	s := status{Runs: []host.Run{}, Final: in.final(q), Hash: in.began.Hash}
 	if q == (question{}) {
 		for i := range in.Runs {
 			s.Runs = append(s.Runs, in.describe(&in.Runs[i]))
@@ -177,7 +181,7 @@ func (in *instance) answer(q question) status {
 
 func (in *instance) describe(row *runRow) host.Run {
 	run := host.Run{
-		ID: row.ID, Hash: in.began.Hash, Flow: row.Flow, Status: row.Status, Reason: row.Reason,
+		ID: row.ID, Hash: cmp.Or(row.Hash, in.began.Hash), Flow: row.Flow, Status: row.Status, Reason: row.Reason,
 		Started: row.Started, Updated: row.Updated,
 	}
 	run.Model, run.Instance, _ = strings.Cut(in.name, "/")

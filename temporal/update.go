@@ -1,8 +1,6 @@
 package temporal
 
 import (
-	"path"
-
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/workflow"
 
@@ -27,21 +25,30 @@ func (in *instance) validate(ctx workflow.Context, c command) error {
 			return exported(failure(durable.ErrRefused, "the worker cannot advance instance %s: %v", name, err))
 		}
 	}
-	edited := c.Hash != "" && c.Hash != in.began.Hash
-	if own := path.Base(in.began.Source.Path); edited && c.File != own {
-		return exported(failure(durable.ErrBadInput,
-			"instance %s belongs to %s, whose model has the same name as that of %s: give one a `model` line of its own",
-			name, own, c.File))
-	}
 	if in.info.GetCurrentHistoryLength() >= fullEvents || in.info.GetCurrentHistorySize() >= fullBytes {
 		return exported(failure(durable.ErrRefused,
 			"the history of instance %s is full: try again when its calls in flight have returned", name))
 	}
-	_, _, err := in.try(ctx, c.Event)
-	if err != nil && edited {
-		err = failure(err, "%v (instance %s stays on the source that it began with, which the file no longer has)", err, name)
+	if err := in.checkSource(c); err != nil {
+		return exported(err)
+	}
+	m, err := in.modelAfter(c)
+	if err == nil {
+		_, _, err = in.try(ctx, m, c.Event)
 	}
 	return exported(err)
+}
+
+// obey applies a command. Another may have moved the instance since this one was validated.
+func (in *instance) obey(ctx workflow.Context, c command) (*durable.Change, error) {
+	if err := in.checkSource(c); err != nil && c.Exact {
+		return nil, err
+	}
+	m, err := in.modelAfter(c)
+	if err != nil {
+		return nil, err
+	}
+	return in.apply(ctx, m, c.Event)
 }
 
 func (in *instance) repeats(c command) bool {
@@ -52,14 +59,14 @@ func (in *instance) repeats(c command) bool {
 func (in *instance) update(ctx workflow.Context, c command) (converter.RawValue, error) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	if !in.repeats(c) {
-		change, err := in.apply(ctx, c.Event)
+		change, err := in.obey(ctx, c)
 		if err != nil {
 			return converter.RawValue{}, exported(err)
 		}
 		in.acknowledge(c, change)
 	}
 	in.updates++
-	q := question{c.Event.Run, c.ID}
+	q := question{Run: c.Event.Run, Command: c.ID}
 	if in.waiters < maxWaiters {
 		in.waiters++
 		must(workflow.Await(ctx, func() bool { return in.final(q) || in.draining() }))

@@ -3,6 +3,8 @@ package temporal
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/host"
@@ -28,16 +30,7 @@ func (c *Client) Log(ctx context.Context, instance string, visit func(durable.Re
 // continuation to the result. A head, if one is given, must be the hash of one of the entries. It needs no worker.
 func (c *Client) Verify(ctx context.Context, instance, head string) (Verified, error) {
 	a := audit{Verified: Verified{Instance: instance}, key: c.options.AuditKey, head: head}
-	h := newHistory(c.temporal, c.options.DataConverter, instance)
-	err := h.each(ctx, func(e *execution) error {
-		if err := a.begin(&e.beginning); err != nil {
-			return err
-		}
-		return h.pages(e, a.add)
-	})
-	if err == nil {
-		err = a.finish()
-	}
+	err := a.read(ctx, c)
 	if errors.Is(err, durable.ErrBadLog) {
 		a.Problem = err.Error()
 		return a.Verified, nil
@@ -67,10 +60,39 @@ type audit struct {
 	Verified
 	key    []byte
 	head   string
-	hash   string
+	single bool
 	replay *durable.Replay
 	// midEvent says that the last page stopped among the entries of an event, as that of a busy instance may.
 	midEvent bool
+}
+
+// read replays all that Temporal has of the log.
+func (a *audit) read(ctx context.Context, c *Client) error {
+	h := newHistory(c.temporal, c.options.DataConverter, a.Instance)
+	err := h.each(ctx, func(e *execution) error {
+		if err := a.begin(&e.beginning); err != nil {
+			return err
+		}
+		a.replay.Programs = e.programWith
+		return h.pages(e, a.add)
+	})
+	if err != nil {
+		return err
+	}
+	return a.finish()
+}
+
+// programWith compiles a source that the instance has moved to.
+func (e *execution) programWith(hash string) (*durable.Program, error) {
+	i := slices.IndexFunc(e.moves, func(b *beginning) bool { return b.Hash == hash })
+	if i < 0 {
+		return nil, fmt.Errorf("the history has no source with the hash %.12s", hash)
+	}
+	m, err := e.moves[i].compile()
+	if err != nil {
+		return nil, err
+	}
+	return m.Program, nil
 }
 
 // begin starts on an execution. The first sets up the replay, and each later one must carry what the replay has reached.
@@ -81,7 +103,7 @@ func (a *audit) begin(b *beginning) error {
 	}
 	if a.replay == nil {
 		a.replay = m.NewReplay(a.Instance, a.key)
-		a.hash = b.Hash
+		a.single = b.Single
 		if b.Carried != nil {
 			a.replay.From(b.Carried.Instance, b.Carried.Chain)
 			a.Missing = b.Carried.Instance.Seq
@@ -94,7 +116,7 @@ func (a *audit) begin(b *beginning) error {
 		return err
 	}
 	carried := b.Carried
-	sameLog := carried != nil && b.Hash == a.hash && carried.Chain == a.replay.Chain
+	sameLog := carried != nil && b.Hash == a.replay.Program().Hash && carried.Chain == a.replay.Chain
 	if !sameLog || m.Reads(carried.Instance) && !carried.Instance.Same(a.replay.Instance) {
 		return failure(durable.ErrBadLog,
 			"after entry %d the workflow continued with another model, state or head than the log leads to", a.Entries)

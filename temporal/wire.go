@@ -92,6 +92,7 @@ type runRow struct {
 	Status  durable.Status `json:"status"`
 	Reason  string         `json:"reason,omitempty"`
 	Digest  string         `json:"digest,omitempty"` // of its request, if that had a key
+	Hash    string         `json:"hash,omitempty"`   // of its source, if the instance has moved to another since
 	Started time.Time      `json:"started"`
 	Updated time.Time      `json:"updated"`
 }
@@ -117,15 +118,22 @@ type command struct {
 	Digest string        `json:"digest,omitempty"`
 	// Sender is the id of the update, where ID comes from a signal's request key.
 	Sender string `json:"sender,omitempty"`
-	// Hash and File are those of the sender's model, if it has one.
+	// Hash is that of the sender's model, if it has one.
 	Hash string `json:"hash,omitempty"`
-	File string `json:"file,omitempty"`
+	// Source comes with a Migrate event, and is the one with that Hash.
+	Source *compile.Source `json:"source,omitempty"`
+	// Create lets a signal begin a retired instance again.
+	Create bool `json:"create,omitempty"`
+	// Exact has the hash tested again when the command is applied. Commands of format 1 ran whatever the instance was on.
+	Exact bool `json:"exact,omitempty"`
 }
 
 // question asks about a run, about what came of a command, or with neither about every run.
 type question struct {
 	Run     string `json:"run,omitempty"`
 	Command string `json:"command,omitempty"`
+	// Version asks for the instance's source and state instead.
+	Version bool `json:"version,omitempty"`
 }
 
 // status answers a question or a command.
@@ -135,6 +143,9 @@ type status struct {
 	Replies []durable.Reply `json:"replies,omitempty"`
 	Receipt receipt         `json:"receipt,omitzero"`
 	Digest  string          `json:"digest,omitempty"`
+	// Hash is that of the source that the instance is on.
+	Hash    string   `json:"hash,omitempty"`
+	Version *version `json:"version,omitempty"`
 	// Final says that there is no more to wait for.
 	Final bool `json:"final"`
 }
@@ -198,7 +209,10 @@ func failure(kind error, format string, args ...any) error {
 }
 
 // kinds has the errors that keep their identity on the way to a client, by the type that Temporal gives them.
-var kinds = map[string]error{"fgc.bad_input": durable.ErrBadInput, "fgc.refused": durable.ErrRefused}
+var kinds = map[string]error{
+	"fgc.bad_input": durable.ErrBadInput, "fgc.refused": durable.ErrRefused,
+	"fgc.stale": durable.ErrStale, "fgc.other_source": errOtherSource,
+}
 
 // exported gives an error a type that survives the way to a client, where imported restores its kind.
 func exported(err error) error {

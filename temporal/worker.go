@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -145,7 +147,18 @@ func (h *workerHost) modelFor(ctx context.Context, digest string) (*model, error
 	if err != nil {
 		return nil, err
 	}
-	return h.modelOf(&first.beginning)
+	if m, err := h.modelOf(&first.beginning); err != nil || m.digest == digest {
+		return m, err
+	}
+	if err := stored.pages(first, func(page) error { return nil }); err != nil {
+		return nil, err
+	}
+	for _, b := range slices.Backward(first.moves) {
+		if m, err := h.modelOf(b); err != nil || m.digest == digest {
+			return m, err
+		}
+	}
+	return nil, errors.New("the instance's history lacks the source of the call")
 }
 
 // call is the activity. It fails only where the call is lost: all else is a report.

@@ -68,6 +68,7 @@ func (h *workerHost) workflow(ctx workflow.Context, b beginning) error {
 		case in.finished():
 			return nil
 		default:
+			b = in.began
 			b.Carried = &in.carried
 			return workflow.NewContinueAsNewError(ctx, WorkflowType, pack(b).raw())
 		}
@@ -106,28 +107,29 @@ func (in *instance) draining() bool {
 
 // try returns what an event would do, and the size of the instance after it. It refuses data that would make the
 // instance too large to continue as new.
-func (in *instance) try(ctx workflow.Context, event durable.Event) (*durable.Change, int, error) {
+func (in *instance) try(ctx workflow.Context, m *model, event durable.Event) (*durable.Change, int, error) {
 	event.At = workflow.Now(ctx).UTC()
 	event.Hold = in.draining()
-	change, err := in.model.Apply(in.Instance, event)
+	change, err := m.Apply(in.Instance, event)
 	if err != nil {
 		return nil, 0, err
 	}
 	state := pack(change.Instance)
-	bringsData := event.Kind == durable.Start || event.Kind == durable.Signal || event.Reply != nil
+	bringsData := event.Kind == durable.Start || event.Kind == durable.Signal || event.Reply != nil || event.Move != nil
 	if bringsData && len(state) > in.size {
 		err = state.within("with it the instance's state", MaxPayload)
 	}
 	return change, len(state), err
 }
 
-// apply advances the instance by an event, and puts what follows from it in the outbox.
-func (in *instance) apply(ctx workflow.Context, event durable.Event) (*durable.Change, error) {
+// apply advances the instance by an event of a model, and puts what follows from it in the outbox.
+func (in *instance) apply(ctx workflow.Context, m *model, event durable.Event) (*durable.Change, error) {
 	event.Rules = in.nextRules(ctx)
-	change, size, err := in.try(ctx, event)
+	change, size, err := in.try(ctx, m, event)
 	if err != nil {
 		return nil, err
 	}
+	in.moveTo(m)
 	in.Instance = change.Instance
 	in.size = size
 	in.unrecorded = append(in.unrecorded, change.Entries...)
@@ -142,9 +144,9 @@ func (in *instance) applyOwn(ctx workflow.Context, event durable.Event) {
 	if in.size > MaxPayload {
 		event.Error = clip(event.Error, maxReason) // it stays in the state
 	}
-	_, err := in.apply(ctx, event)
+	_, err := in.apply(ctx, in.model, event)
 	if errors.Is(err, durable.ErrBadInput) && event.Reply != nil {
-		_, err = in.apply(ctx, withoutReply(event, durable.InvalidReply, fmt.Errorf("the reply is not kept: %w", err)))
+		_, err = in.apply(ctx, in.model, withoutReply(event, durable.InvalidReply, fmt.Errorf("the reply is not kept: %w", err)))
 	}
 	must(err)
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/fgc/fgc/runtime/standalone"
 )
 
-// CheckMove is the gate before a Migrate event: it explores the model from the state that the event carries over, which
+// CheckFrom explores the model from the state that a Migrate event carries over, which
 // the model's own runs may never reach. The model must have passed Check too.
-func (m *Model) CheckMove(ctx context.Context, in *durable.Instance, event durable.Event, options CheckOptions) error {
+func (m *Model) CheckFrom(ctx context.Context, in *durable.Instance, event durable.Event, options CheckOptions) error {
 	arrived, err := m.Arrival(in, event)
 	if arrived == nil {
 		return err

@@ -42,7 +42,7 @@ type Model struct {
 	Checked  *typecheck.Model
 	Warnings diag.List
 	facts    durable.Facts
-	// passedFrom has the sets of states from which the model has passed CheckMove.
+	// passedFrom has the sets of states from which the model has passed CheckFrom.
 	passedFrom sync.Map
 	// These stop new runs, and not the compiler, since runs that were stored with such a source must still go on.
 	worldGuards, unsoundKeys diag.List

@@ -57,15 +57,12 @@ func (d *driver) follow(m *model, event durable.Event) error {
 			return err
 		}
 		move := old.MoveTo(m.Program, current, nil)
-		moved, err := m.Apply(current, move)
-		if err == nil && !sameText {
-			err = m.CheckMove(d.ctx, current, move, d.options.Check)
-		}
+		moved, err := host.CheckMove(d.ctx, m.Model, current, move, d.options.Check)
 		if err != nil {
 			return host.CannotMove(d.instance.Name, current.Idle(), err)
 		}
 		event.Hold = true
-		if _, err := m.Apply(moved.Instance, event); err != nil {
+		if _, err := m.Apply(moved, event); err != nil {
 			return err
 		}
 		if err := d.move(m, move); err != nil && !errors.Is(err, durable.ErrStale) {
@@ -110,12 +107,7 @@ func (e *Engine) Migrate(ctx context.Context, compiled *compile.Model, migration
 		return nil, err
 	}
 	return migration.Each(names, func(name string) (host.MigrationResult, error) {
-		for {
-			result, err := e.migrate(ctx, m, name, migration)
-			if !errors.Is(err, durable.ErrStale) {
-				return result, err
-			}
-		}
+		return e.migrate(ctx, m, name, migration)
 	})
 }
 
@@ -163,7 +155,7 @@ func (e *Engine) migrate(ctx context.Context, m *model, name string, migration M
 		return plan, err
 	}
 	move := old.MoveTo(m.Program, current, migration.Values)
-	if err := m.CheckMove(ctx, current, move, e.options.Check); err != nil {
+	if _, err := host.CheckMove(ctx, m.Model, current, move, e.options.Check); err != nil {
 		return "", err
 	}
 	return plan, d.move(m, move)
@@ -216,7 +208,7 @@ func (d *driver) retry(m *model, retry Retry, id string) error {
 	if err := d.router.Admit(d.ctx, m.Model, *event.Home, nil); err != nil {
 		return err
 	}
-	if err := m.CheckMove(d.ctx, log.Instance, event, d.options.Check); err != nil {
+	if _, err := host.CheckMove(d.ctx, m.Model, log.Instance, event, d.options.Check); err != nil {
 		return err
 	}
 	return d.move(m, event)

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -62,6 +63,9 @@ func (m Migration) Each(names []string, migrate func(name string) (MigrationResu
 	all := []Migrated{}
 	for _, name := range names {
 		result, err := migrate(name)
+		for errors.Is(err, durable.ErrStale) {
+			result, err = migrate(name)
+		}
 		_, failsCheck := errors.AsType[*compile.NotPassed](err)
 		switch {
 		case err == nil:
@@ -131,6 +135,18 @@ func keepValues(env, first []string) []string {
 		}
 	}
 	return env
+}
+
+// CheckMove is the gate before a Migrate event. It returns the instance that the event would leave.
+func CheckMove(
+	ctx context.Context, m *compile.Model, in *durable.Instance, move durable.Event, options compile.CheckOptions,
+) (*durable.Instance, error) {
+	move.Hold = true
+	change, err := m.Apply(in, move)
+	if err != nil {
+		return nil, err
+	}
+	return change.Instance, m.CheckFrom(ctx, in, move, options)
 }
 
 // CannotRetry names the run in the error of a retry.

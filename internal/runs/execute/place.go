@@ -84,7 +84,10 @@ func (p *place) readUses() (err error) {
 			return !leftBehind && (!sameFolder || !use.Model.IsGone())
 		})
 	}
-	p.uses = slices.DeleteFunc(p.uses, func(use usage.Use) bool { return !p.model.Resembles(use.Model) })
+	p.uses = slices.DeleteFunc(p.uses, func(use usage.Use) bool {
+		onOtherHost := !filepath.IsAbs(use.Store)
+		return onOtherHost || !p.model.Resembles(use.Model)
+	})
 	return err
 }
 

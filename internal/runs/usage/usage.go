@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/durable/host"
@@ -31,6 +32,8 @@ type Use struct {
 	Named string `json:"named,omitempty"`
 	// Run is the latest that began there. No run is ever deleted, so a store without it is another, or an older copy.
 	Run string `json:"run,omitempty"`
+	// At is when it was recorded.
+	At time.Time `json:"at"`
 }
 
 // file has the uses of the model at one path.
@@ -109,13 +112,14 @@ func read(path string) ([]Use, error) {
 // At lists the uses of the file at a real path.
 func (r Record) At(model string) ([]Use, error) { return read(r.fileOf(model)) }
 
-// All lists every use. A file that cannot be read is an error for its own model only.
+// All lists every use, newest first. A file that cannot be read is an error for its own model only.
 func (r Record) All() (all []Use) {
 	entries, _ := os.ReadDir(r.dir) // Open has made the folder.
 	for _, entry := range entries {
 		uses, _ := read(filepath.Join(r.dir, entry.Name()))
 		all = append(all, uses...)
 	}
+	slices.SortFunc(all, func(a, b Use) int { return b.At.Compare(a.At) })
 	return all
 }
 
@@ -131,6 +135,7 @@ func (r Record) Put(use Use) error {
 	uses = slices.DeleteFunc(uses, func(old Use) bool {
 		return old.Store == use.Store || old.Named == "" && use.Named == ""
 	})
+	use.At = time.Now()
 	text, err := json.Marshal(file{Format: format, Uses: append(uses, use)})
 	if err != nil {
 		return err

@@ -26,6 +26,8 @@ type temporalHost struct {
 	// Open sets these.
 	connection client.Client
 	client     *temporal.Client
+	// place names the server and the namespace in the record of where models have been executed.
+	place string
 
 	lookedForWorker bool
 }
@@ -40,6 +42,7 @@ func (h *temporalHost) Open(ctx context.Context, options command.Options) error 
 	}
 	dial.HostPort = cmp.Or(h.address, dial.HostPort, client.DefaultHostPort)
 	dial.Namespace = cmp.Or(h.namespace, dial.Namespace)
+	h.place = "temporal:" + dial.HostPort + "/" + cmp.Or(dial.Namespace, client.DefaultNamespace)
 	warnings := slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})
 	dial.Logger = log.NewStructuredLogger(slog.New(warnings))
 	h.connection, err = client.DialContext(ctx, dial)
@@ -69,15 +72,54 @@ func (h *temporalHost) served(ctx context.Context) *temporal.Client {
 }
 
 func (h *temporalHost) Start(ctx context.Context, model *compile.Model, request host.Request) (*host.Outcome, error) {
+	model, err := h.remembering(model, &request)
+	if err != nil {
+		return nil, err
+	}
 	return h.served(ctx).Start(ctx, model, request)
 }
 
 func (h *temporalHost) Submit(ctx context.Context, model *compile.Model, request host.Request) (*host.Outcome, error) {
+	model, err := h.remembering(model, &request)
+	if err != nil {
+		return nil, err
+	}
 	return h.served(ctx).Submit(ctx, model, request)
 }
 
 func (h *temporalHost) Signal(ctx context.Context, signal host.Signal) (*host.Signalled, error) {
-	return h.served(ctx).Signal(ctx, signal)
+	if signal.Model == nil {
+		return h.served(ctx).Signal(ctx, signal)
+	}
+	model, remember, err := h.named(signal.Model, signal.Fresh)
+	if err != nil {
+		return nil, err
+	}
+	signal.Model = model
+	result, err := h.served(ctx).Signal(ctx, signal)
+	if err == nil {
+		remember()
+	}
+	return result, err
+}
+
+func (h *temporalHost) Retry(
+	ctx context.Context, model *compile.Model, target command.Target, retry host.Retry,
+) (*host.Outcome, error) {
+	model, _, err := h.named(model, false)
+	if err != nil {
+		return nil, err
+	}
+	retry.Run = target.Run
+	return h.served(ctx).Retry(ctx, model, target.Instance, retry)
+}
+
+func (h *temporalHost) Migrate(ctx context.Context, model *compile.Model, migration host.Migration) ([]host.Migrated, error) {
+	model, _, err := h.named(model, false)
+	if err != nil {
+		return nil, err
+	}
+	return h.served(ctx).Migrate(ctx, model, migration)
 }
 
 func (h *temporalHost) Resume(ctx context.Context, target command.Target, answer host.Answer) (*host.Outcome, error) {
