@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
+	enumspb "go.temporal.io/api/enums/v1"
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
@@ -29,10 +31,7 @@ func (c census) Instances(ctx context.Context, m *compile.Model) (all []host.Lis
 	// it is percent-encoded it has no quote.
 	query := fmt.Sprintf("WorkflowType = '%s' AND WorkflowId STARTS_WITH '%s/' AND "+
 		"ExecutionStatus IN ('Running', 'Completed')", WorkflowType, workflowID(m.Model))
-	retired, err := c.retiredClosed(ctx, m.Model)
-	if err != nil {
-		return nil, err
-	}
+	retiredClosed := sync.OnceValues(func() (map[string]bool, error) { return c.retiredClosed(ctx, m.Model) })
 	request := &workflowservice.ListWorkflowExecutionsRequest{Query: query}
 	for {
 		page, err := c.temporal.ListWorkflow(ctx, request)
@@ -40,14 +39,20 @@ func (c census) Instances(ctx context.Context, m *compile.Model) (all []host.Lis
 			return nil, fmt.Errorf("cannot list the instances of %s: %w", m.Model, err)
 		}
 		for _, execution := range page.Executions {
-			if retired[execution.Execution.WorkflowId] {
-				continue
-			}
 			listed, err := c.describe(execution)
 			if err != nil {
 				return nil, err
 			}
-			all = append(all, listed)
+			var retired map[string]bool
+			if listed.By == "" && execution.Status == enumspb.WORKFLOW_EXECUTION_STATUS_COMPLETED {
+				retired, err = retiredClosed()
+			}
+			if err != nil {
+				return nil, err
+			}
+			if !retired[execution.Execution.WorkflowId] {
+				all = append(all, listed)
+			}
 		}
 		request.NextPageToken = page.NextPageToken
 		if len(request.NextPageToken) == 0 {

@@ -20,7 +20,7 @@ import (
 
 const orders, stepsFlow = "testdata/orders.flow", "testdata/steps.flow"
 
-func TestAnInstanceStaysOnItsSource(t *testing.T) {
+func TestARunStaysOnItsSource(t *testing.T) {
 	t.Parallel()
 	r, m := newRig(t, ClientOptions{}), load(orders)
 	first := r.serve(WorkerOptions{Handlers: handling(fulfil, "Charge", "Ship")})
@@ -29,9 +29,10 @@ func TestAnInstanceStaysOnItsSource(t *testing.T) {
 	r.serve(WorkerOptions{Handlers: handling(fulfil, "Charge", "Ship")})
 
 	edited := load(orders, "  Ship(o)\n", "", "Approve(", "Allow(")
-	r.refused(r.Signal(r.ctx, engine.Signal{Model: edited, Action: "Allow", Input: r.order().Input}))(durable.ErrBadInput, "stays on the source")
+	r.refused(r.Signal(r.ctx, engine.Signal{Model: edited, Action: "Allow", Input: r.order().Input}))(durable.ErrBadInput, "no action called Allow")
+	r.refused(r.Start(r.ctx, edited, r.order()))(durable.ErrRefused, "is parked")
 	other := fromText("model Orders\nid Order = 1\nflow Fulfil(o: Order) key o limit 1 {}")
-	r.refused(r.Start(r.ctx, other, r.order()))(durable.ErrBadInput, "belongs to orders.flow")
+	r.refused(r.Start(r.ctx, other, r.order()))(durable.ErrBadInput, "belongs to testdata/orders.flow")
 
 	signalled := sure(r.Signal(r.ctx, engine.Signal{Model: load(orders, "  Ship(o)\n", ""), Action: "Approve", Input: r.order().Input}))
 	if run := signalled.Runs[0]; run.Status != durable.Completed || run.Hash != m.Hash || string(signalled.State["shipped"]) != "true" {

@@ -50,7 +50,8 @@ type Listed struct {
 type Router struct {
 	Census Census
 	// surveys has the latest *survey for each model's name.
-	surveys sync.Map
+	surveys   sync.Map
+	surveying sync.Mutex
 }
 
 // Admit returns an error if a routed event must not go to its Home. If the event is the first to go by the model's
@@ -59,9 +60,13 @@ func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home,
 	if home.By == durable.ByHand || home.By == durable.ByRun {
 		return nil
 	}
-	latest, _ := r.surveys.Load(m.Model)
-	known, _ := latest.(*survey)
-	if known != nil && known.hash == m.Hash && len(known.straysOf(home.Name)) == 0 {
+	if r.isClear(m, home) {
+		return nil
+	}
+	// Many starts at once must not each list the host's instances.
+	r.surveying.Lock()
+	defer r.surveying.Unlock()
+	if r.isClear(m, home) {
 		return nil
 	}
 	// A refusal rests on a new survey, since the instances in the way may have been retired.
@@ -79,6 +84,13 @@ func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home,
 		}
 	}
 	return nil
+}
+
+// isClear reports whether the latest survey of a model found nothing in the way of an instance.
+func (r *Router) isClear(m *compile.Model, home durable.Home) bool {
+	latest, _ := r.surveys.Load(m.Model)
+	known, _ := latest.(*survey)
+	return known != nil && known.hash == m.Hash && len(known.straysOf(home.Name)) == 0
 }
 
 // strayError advises to go on in a stray only if that has seen all there is: it is the only one, and the instance to
