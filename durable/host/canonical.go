@@ -25,12 +25,12 @@ func digestOf(parts ...any) string {
 		if !json.Valid(text) {
 			text = json.RawMessage("{}") // No input is the empty one.
 		}
-		w.WriteString(separator)
+		put(w, separator)
 		writeCanonical(w, bytes.TrimSpace(text), 0)
 		separator = ","
 	}
-	w.WriteString("]")
-	w.Flush() // Writing to a hash cannot fail.
+	put(w, "]")
+	w.Flush()
 	return fmt.Sprintf("%x", digest.Sum(nil))
 }
 
@@ -46,23 +46,23 @@ func writeCanonical(w *bufio.Writer, text []byte, depth int) {
 	case text[0] == '"':
 		writeCanonicalString(w, machine.JSONString(text))
 	case !isGroup:
-		w.Write(text)
+		put(w, string(text))
 	case depth == splitDepth:
 		var value any
 		decoder := json.NewDecoder(bytes.NewReader(text))
 		decoder.UseNumber()
 		_ = decoder.Decode(&value)        // It is valid.
 		encoded, _ := json.Marshal(value) // Decoded JSON always encodes.
-		w.Write(encoded)
+		put(w, string(encoded))
 	case text[0] == '[':
-		w.WriteByte('[')
+		put(w, "[")
 		separator := ""
 		for element := range machine.JSONElements(text) {
-			w.WriteString(separator)
+			put(w, separator)
 			writeCanonical(w, element, depth+1)
 			separator = ","
 		}
-		w.WriteByte(']')
+		put(w, "]")
 	default:
 		writeCanonicalObject(w, text, depth)
 	}
@@ -78,22 +78,26 @@ func writeCanonicalObject(w *bufio.Writer, object []byte, depth int) {
 		members = append(members, member{name, value})
 	}
 	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.name, b.name) })
-	w.WriteByte('{')
+	put(w, "{")
 	separator := ""
 	for i, m := range members {
 		if i+1 < len(members) && members[i+1].name == m.name {
 			continue
 		}
-		w.WriteString(separator)
+		put(w, separator)
 		writeCanonicalString(w, m.name)
-		w.WriteByte(':')
+		put(w, ":")
 		writeCanonical(w, m.value, depth+1)
 		separator = ","
 	}
-	w.WriteByte('}')
+	put(w, "}")
 }
 
 func writeCanonicalString(w *bufio.Writer, text string) {
 	quoted, _ := json.Marshal(text) // A string always encodes.
-	w.Write(quoted)
+	put(w, string(quoted))
+}
+
+func put(w *bufio.Writer, text string) {
+	_, _ = w.WriteString(text) // Writing to a hash cannot fail.
 }
