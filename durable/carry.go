@@ -19,9 +19,8 @@ type Carried struct {
 	Candidates []map[string]json.RawMessage `json:"candidates"`
 	// Changed lists the parts that may no longer be as they began.
 	Changed []string `json:"changed,omitempty"`
-	// Steps and Marks name the blocks, flows, actions and marks of the model that the state comes from.
+	// Steps names the blocks, flows and actions of the model that the state comes from.
 	Steps []string `json:"steps,omitempty"`
-	Marks []string `json:"marks,omitempty"`
 }
 
 const crashCounter = "crashes"
@@ -80,9 +79,6 @@ func (p *Program) carry(in *Instance) *Carried {
 		}
 	}
 	c.Steps = p.StepNames()
-	for _, mark := range p.Marks {
-		c.Marks = append(c.Marks, mark.Name)
-	}
 	return c
 }
 
@@ -271,12 +267,12 @@ func (a *arrival) findMissing(states [][]uint64) {
 			continue
 		}
 		writers := a.writersOf(i, part)
-		oldWriter := firstOf(writers, func(name string) bool {
-			return slices.Contains(a.from.Steps, name) || slices.Contains(a.from.Marks, name)
-		})
+		oldWriter := firstOf(writers, func(name string) bool { return slices.Contains(a.from.Steps, name) })
 		switch {
 		case slices.Contains(a.facts.Given, i):
 			a.problems[part.Name] = "is new, and starts as `any`"
+		case strings.HasPrefix(part.Name, "saw("):
+			a.problems[part.Name] = "is new, and what it stands for may have happened already"
 		case gonePart != "":
 			a.problems[part.Name] = fmt.Sprintf("is new, and may be a new name for %q", gonePart)
 		case part.Type.Kind == machine.Data:
@@ -300,12 +296,10 @@ func (p *Program) isTracked(part machine.Field) bool {
 	return machine.FieldIndex(p.trackedFields(), part.Name) >= 0
 }
 
-// writersOf names the blocks and actions that write a field, or else what a counter counts.
+// writersOf names the blocks and actions that write a field, or else what a `limit` counts.
 func (p *Program) writersOf(index int, part machine.Field) (names []string) {
 	if index >= len(p.Fields) {
-		counted := strings.TrimPrefix(part.Name, "limit of ")
-		counted = strings.TrimPrefix(counted, "saw(")
-		return []string{strings.TrimSuffix(counted, ")")}
+		return []string{strings.TrimPrefix(part.Name, "limit of ")}
 	}
 	for _, block := range p.Blocks {
 		if slices.Contains(block.Writes, index) {

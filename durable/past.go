@@ -3,6 +3,8 @@ package durable
 import (
 	"cmp"
 	"slices"
+
+	"github.com/fgc/fgc/runtime/machine"
 )
 
 // stretch is the part of a log from the start of the latest run on, from which a retry of that run is prepared.
@@ -133,18 +135,31 @@ func (p *past) addCall(program *Program, in *Instance, run *Run, reply *Reply) {
 	made := p.call
 	made.Reply = reply
 	made.Lost = run.Intent().Lost
-	made.Effect = program.hasEffect(program.blockOf(run))
-	if made.Lost == 0 && reply == nil {
-		made.Effect = false
-	}
-	if made.Lost == 0 && reply != nil && reply.Fail != "" {
-		t := program.newTurn(in, &Event{})
-		defer t.release()
-		made.Effect = t.failsWithEffect(run, reply) || run.Intent().Repeated && made.Effect
-	}
+	t := program.newTurn(in, &Event{})
+	defer t.release()
+	made.Effect = t.mayHaveHadEffect(run, reply)
 	p.move.Redo.Past = append(p.move.Redo.Past, Happening{Call: made})
 	p.call = nil
 	p.junk = nil
+}
+
+// mayHaveHadEffect reports whether a run's pending call may have changed something that a property can see. The reply
+// is nil if a person says that its last attempt did not go through.
+func (t *turn) mayHaveHadEffect(run *Run, reply *Reply) bool {
+	intent := run.Intent()
+	succeeded := reply != nil && reply.Fail == ""
+	if succeeded || intent.Lost > 0 || reply != nil && intent.Repeated {
+		return t.hasEffect(t.blockOf(run)) || t.makesSeenMark(run)
+	}
+	return reply != nil && t.failsWithEffect(run, reply)
+}
+
+// makesSeenMark reports whether a run's next call can succeed with a mark that `saw` asks about, if only in a property.
+func (t *turn) makesSeenMark(run *Run) bool {
+	isSeen := func(mark string) bool { return t.counter("saw("+mark+")").Type != nil }
+	return slices.ContainsFunc(t.advances(t.candidates(), run), func(o *machine.Outcome) bool {
+		return o.Failed < 0 && slices.ContainsFunc(t.blockMarks(o), isSeen)
+	})
 }
 
 // answer adds the call at which a frozen run stands. A reply that fitted no outcome may fit one of the mended model.

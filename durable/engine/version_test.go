@@ -143,6 +143,7 @@ func TestAMoveThatWouldForgetSomethingIsRefused(t *testing.T) {
 		"renamed flow":  {[]string{"Pay(", "Buy("}, `"limit of Buy" is new`, `{"limit of Buy": 1}`},
 		"new field":     {[]string{"tier: ", "paid: bool, tier: ", "tier = ", "paid = true; tier = "}, "Charge may have", `{"paid": true}`},
 		"new input":     {[]string{"tier: ", "vip: bool = any, tier: "}, "starts as `any`", `{"vip": true}`},
+		"new mark":      {[]string{"receipt = any }", "receipt = any; mark paid }\nreachable Paid: saw(paid)"}, "saw(paid)", `{"saw(paid)": true}`},
 		"lost member":   {[]string{"High", "Top"}, "does not fit", `{"tier": "Top"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -259,6 +260,30 @@ func TestAFailureThatTheMendedModelGivesAnEffectIsNotRepeated(t *testing.T) {
 	w.edit("{ fail down }", "{ shipped = true; fail down }")
 	w.refused(w.retry(run, engine.Answer{}))("failed again")
 	w.called("Fetch Charge Ship")
+}
+
+func TestARetryKeepsACallThatOnlyAPropertySees(t *testing.T) {
+	text := strings.Replace(shop, "page = any", "page = any; mark fetched", 1) + "reachable Fetched: saw(fetched)\n"
+	w, run := newShop(t, text, `{"fail": "down"}`)
+	w.edit("  Fetch(o)\n", "", "mark failed }", "mark failed }\n  Fetch(o)")
+	w.refused(w.retry(run, engine.Answer{}))("it called Fetch")
+}
+
+func TestStartsRaceToMoveAnInstance(t *testing.T) {
+	w := newWorkshop(t, strings.Replace(counted, "limit 3", "limit 9", 1))
+	w.replies["Charge"] = `{"output": 1}`
+	w.run(durable.Completed)
+	w.edit("0..3", "0..4")
+	var starts sync.WaitGroup
+	for range 8 {
+		starts.Go(func() {
+			if outcome, err := w.start(); err != nil || outcome.Hash != w.model.Hash {
+				t.Errorf("got %+v, %v", outcome, err)
+			}
+		})
+	}
+	starts.Wait()
+	w.refused(w.start())("limit")
 }
 
 func TestAFrozenRunIsRetried(t *testing.T) {

@@ -49,7 +49,8 @@ func (v View) Runs(filter Filter) (runs []Run, err error) {
 	}
 	query := fmt.Sprintf(`SELECT runs.id, instances.name, flow, status, reason, coalesce(request, ''), digest, models.hash,
 		first, last, started, updated
-		FROM runs JOIN instances ON instances.id = runs.instance CROSS JOIN models ON models.id = coalesce(runs.model, instances.model)
+		FROM runs JOIN instances ON instances.id = runs.instance
+		CROSS JOIN models ON models.id = coalesce(runs.model, instances.model)
 		WHERE %s ORDER BY number DESC LIMIT ?`, strings.Join(conditions, " AND "))
 	var r Run
 	var started, updated int64

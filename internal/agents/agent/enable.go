@@ -104,7 +104,8 @@ func (s *Service) Disable(_ context.Context, request FlowPath) (*Text, error) {
 func (s *Service) mayContinue(hash string) error {
 	enabled, err := s.Workspace.Enablement()
 	if err == nil && !enabled.MayContinue(hash) {
-		err = workspace.Errorf(workspace.Disabled, "the run is on a source that is not enabled; a person can go on with it at the command line")
+		err = workspace.Errorf(workspace.Disabled,
+			"the run is on a source that is not enabled; a person can go on with it at the command line")
 	}
 	return err
 }

@@ -20,9 +20,10 @@ func (p Program) migrate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "migrate FILE",
 		Short: "Move instances to an edited model, or retire them",
-		Long: `Migrate carries the state of a model's instances over to the file as it is, by name, and checks the model from there.
-A new run does that by itself, so this is for where it is refused: --set gives the values that are missing, and --retire
-gives the state up. A retired instance keeps its log, and the next run under its name knows nothing of what it did.
+		Long: `Migrate carries the state of a model's instances over to the file as it is, by name, and checks
+the model from there. A new run does that by itself, so this is for where it is refused: --set gives the values that
+are missing, and --retire gives the state up. A retired instance keeps its log, and the next run under its name knows
+nothing of what it did.
 
 Exit status: 0 done; 1 an instance was refused, or the model fails its check; 2 a bad model or value.`,
 		Example: examples(p.ManagementPath+" migrate",
@@ -93,10 +94,10 @@ func (p Program) retry() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "retry " + syntax.run + " FILE",
 		Short: "Run a failed or frozen run again on a mended file, without repeating its calls",
-		Long: `Retry takes an instance back to before a run, moves it to the file as it is, and starts a run in the old one's place.
-Calls that the old run made with the same arguments are answered from its log. One that failed with no effect is made
-again. If the mended flow leaves out a call that may have had an effect, the retry is refused and nothing changes.
-The exit status is that of ` + p.StartVerb + ".",
+		Long: `Retry takes an instance back to before a run, moves it to the file as it is, and starts a run in the old
+one's place. Calls that the old run made with the same arguments are answered from its log. One that failed with no
+effect is made again. If the mended flow leaves out a call that may have had an effect, the retry is refused and
+nothing changes. The exit status is that of ` + p.StartVerb + ".",
 		Example: examples(p.ManagementPath+" retry",
 			syntax.example+" pay.flow",
 			syntax.example+` pay.flow --reply '{"output": true}'`),

@@ -221,7 +221,8 @@ func findRun(store, id string) error {
 
 func (p *place) refuse(format string, args ...any) error {
 	return fmt.Errorf("%w: %s has been executed before, and %s. Put the right store back or name it with --store; "+
-		"or, if a fresh start is meant, say so once with --fresh", durable.ErrBadInput, p.model.Name, fmt.Sprintf(format, args...))
+		"or, if a fresh start is meant, say so once with --fresh",
+		durable.ErrBadInput, p.model.Name, fmt.Sprintf(format, args...))
 }
 
 // remember records that the model has used the store. The run is empty for a signal.

@@ -53,7 +53,8 @@ func Open() (Record, error) {
 		err = os.MkdirAll(dir, 0o700)
 	}
 	if err != nil {
-		return Record{}, fmt.Errorf("cannot record which store the model uses (%w): set $%s to a folder that lasts", err, Variable)
+		return Record{}, fmt.Errorf("cannot record which store the model uses (%w): set $%s to a folder that lasts",
+			err, Variable)
 	}
 	return Record{dir}, nil
 }
