@@ -106,11 +106,12 @@ func (h *temporalHost) Signal(ctx context.Context, signal host.Signal) (*host.Si
 func (h *temporalHost) Retry(
 	ctx context.Context, model *compile.Model, target command.Target, retry host.Retry,
 ) (*host.Outcome, error) {
-	model, _, err := h.named(model, false)
+	model, remember, err := h.named(model, false)
 	if err != nil {
 		return nil, err
 	}
 	retry.Run = target.Run
+	retry.Accepted = after(remember, retry.Accepted)
 	return h.served(ctx).Retry(ctx, model, target.Instance, retry)
 }
 

@@ -42,12 +42,16 @@ func (h *temporalHost) named(m *compile.Model, fresh bool) (_ *compile.Model, re
 // remembering prepares a request, so that its model is recorded once the run is stored.
 func (h *temporalHost) remembering(m *compile.Model, request *host.Request) (*compile.Model, error) {
 	m, remember, err := h.named(m, request.Fresh)
-	accepted := request.Accepted
-	request.Accepted = func(id string) {
-		remember()
+	request.Accepted = after(remember, request.Accepted)
+	return m, err
+}
+
+// after returns a callback that calls first, and then accepted if that is set.
+func after(first func(), accepted func(id string)) func(id string) {
+	return func(id string) {
+		first()
 		if accepted != nil {
 			accepted(id)
 		}
 	}
-	return m, err
 }
