@@ -114,7 +114,7 @@ func (s *site) afterKeyword() (listed items, ok bool) {
 	case header && word == "key":
 		return named(s.locals()), true
 	case header && s.keyword == "scenario" && (word == "with" || word == ","):
-		return append(named(s.model.Consts), words("concurrency crashes")...), true
+		return slices.Concat(named(s.model.Consts), named(s.model.IDs()), words("concurrency crashes")), true
 	case word == "expect" && s.keyword == "scenario":
 		return append(words("some violation review limitation"), s.values()...), true
 	}

@@ -20,6 +20,12 @@ func (m *Model) Hash() string {
 	for _, constant := range m.Consts {
 		fmt.Fprintln(digest, "const", constant.Name, constant.Value)
 	}
+	for _, id := range m.IDs() {
+		// Any other id's size follows from the sources and the constants.
+		if id.Resized {
+			fmt.Fprintln(digest, "id", id.Name, id.Type.Count)
+		}
+	}
 	fmt.Fprintln(digest, "bounds", m.Concurrency, m.Crashes, m.CrashesStated, m.Serial)
 	return hex.EncodeToString(digest.Sum(nil))
 }

@@ -14,7 +14,7 @@ import (
 
 // Options override what the source says.
 type Options struct {
-	// Defines replaces constants. A value is an integer, true, false or an enum's member.
+	// Defines replaces constants and the sizes of ids. A value is an integer, true, false or an enum's member.
 	Defines              map[string]string
 	Concurrency, Crashes *int
 	Serial               bool
@@ -69,6 +69,16 @@ func (m *Model) ObjectOf(name *ast.Ident) Object {
 	return m.Uses[name]
 }
 
+// IDs lists the types that `id` declares.
+func (m *Model) IDs() (ids []*TypeName) {
+	for _, name := range m.TypeNames {
+		if is[*ast.IDDecl](name.Decl) {
+			ids = append(ids, name)
+		}
+	}
+	return ids
+}
+
 // Object is anything that has a name.
 type Object interface{ Declared() *Named }
 
@@ -101,6 +111,8 @@ type (
 		Named
 		Decl ast.Decl
 		Type *machine.Type
+		// Resized says that an option gave an id another size than its declaration does.
+		Resized bool
 	}
 
 	// Member is an enum's member.

@@ -7,7 +7,7 @@ import (
 	"github.com/fgc/fgc/diag"
 )
 
-// checkOptions reports the constants and the scenario that the options name and the model lacks.
+// checkOptions reports the constants, the ids and the scenario that the options name and the model lacks.
 func (c *checker) checkOptions() {
 	require := func(what, name string, fits func(Object) bool, names namespace) {
 		if fits(names[name]) || c.unparsed[name] {
@@ -19,11 +19,17 @@ func (c *checker) checkOptions() {
 		}
 	}
 	for name := range c.opts.Defines {
-		require("constant", name, isObject[*Const], c.globals)
+		require("constant or id", name, isSettable, c.globals)
 	}
 	if c.opts.Scenario != "" {
 		require("scenario", c.opts.Scenario, isObject[*Scenario], c.scenarios)
 	}
+}
+
+// isSettable reports whether -D or a scenario's `with` can set an object: a constant, or the size of an id.
+func isSettable(object Object) bool {
+	name, isType := object.(*TypeName)
+	return is[*Const](object) || isType && is[*ast.IDDecl](name.Decl)
 }
 
 // defaultConcurrency is how many runs of each flow may be in flight, unless the model or the options say otherwise.

@@ -29,14 +29,18 @@ func (u *unit) overrides(with []*ast.Arg, opts *Options) {
 			*bound = new(u.bound(arg.Value, name))
 			continue
 		}
-		constant, ok := resolveAs[*Const](u.checker, arg.Name, "constant", u.globals)
-		if !ok {
+		switch object := u.resolve(arg.Name, "constant or id", isSettable, u.globals).(type) {
+		case *Const:
+			u.complete(object)
+			if value, ok := u.constant(arg.Value, object.Type); ok && object.Type != invalid {
+				opts.Defines[name] = formatValue(value, object.Type)
+			}
+		case *TypeName:
+			if size, ok := u.atLeast(1, arg.Value, "the number of identities"); ok {
+				opts.Defines[name] = formatValue(size, anyInteger)
+			}
+		default:
 			u.constant(arg.Value, invalid)
-			continue
-		}
-		u.complete(constant)
-		if value, ok := u.constant(arg.Value, constant.Type); ok && constant.Type != invalid {
-			opts.Defines[name] = formatValue(value, constant.Type)
 		}
 	}
 }

@@ -142,7 +142,7 @@ scenario Second { Pay(Order(2)) }
 		`set N to "x": it takes a decimal integer`: define("N", "x"),
 		`set P to "1": it takes one of Old, New`:   define("P", "1"),
 		"fix: write `Twice`":                       define("twice", "1"),
-		`no constant called "Pay"`:                 define("Pay", "1"),
+		`no constant or id called "Pay"`:           define("Pay", "1"),
 		`no scenario called "Third"`:               {Scenario: "Third"},
 		"cannot set crashes to -1":                 {Crashes: new(-1)},
 	} {

@@ -19,9 +19,7 @@ func (u *unit) typeDecl(name *TypeName) {
 	case *ast.TypeDecl:
 		name.Type = u.typeExpr(decl.Type)
 	case *ast.IDDecl:
-		if count, ok := u.atLeast(1, decl.Count, "the number of identities"); ok {
-			name.Type = machine.IDOf(name.Name, count)
-		}
+		u.idDecl(name, decl)
 	case *ast.RecordDecl:
 		name.Type = u.recordDecl(name.Name, decl)
 	case *ast.EnumDecl:
@@ -29,6 +27,25 @@ func (u *unit) typeDecl(name *TypeName) {
 	default:
 		panic(fmt.Sprintf("typecheck: a %T declares no type", decl))
 	}
+}
+
+// idDecl builds an id type, with the size from Options.Defines if there is one.
+func (u *unit) idDecl(name *TypeName, decl *ast.IDDecl) {
+	declared, ok := u.atLeast(1, decl.Count, "the number of identities")
+	if !ok {
+		return
+	}
+	size := declared
+	if text, overridden := u.opts.Defines[name.Name]; overridden {
+		override, ok := parseValue(text, anyInteger)
+		if ok && override >= 1 {
+			size = override
+		} else {
+			u.errorf(BadOption, diag.Span{}, "cannot set %s to %q: it takes a number of identities, from 1", name.Name, text)
+		}
+	}
+	name.Type = machine.IDOf(name.Name, size)
+	name.Resized = size != declared
 }
 
 // recordDecl builds the type of a record, and declares its fields.

@@ -1390,7 +1390,9 @@ var paymentsSchema = &machine.Schema{
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Lookup", Message: "block Lookup is never reached", Pos: machine.Pos{File: "payments.flow", Line: 44, Column: 7}}, Under: -1},
 		{Gap: machine.Gap{Kind: "vacuous_premise", Name: "PaidIsCharged", Message: "in PaidIsCharged, `status[o] == Paid` is never true, so what follows `implies` is never tested", Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 36}}, Under: -1},
 	},
-	Bounds: machine.Bounds{Concurrency: 2, Crashes: 1, Limits: []machine.Setting{
+	Bounds: machine.Bounds{IDs: []machine.Setting{
+		{Name: "Order", Value: "2"},
+	}, Concurrency: 2, Crashes: 1, Limits: []machine.Setting{
 		{Name: "Ask", Value: "concurrency 1"},
 	}},
 	Symmetry: &machine.Symmetry{Sizes: []int{2}, Separable: true},

@@ -707,7 +707,9 @@ var paymentsScenarioRetrySchema = &machine.Schema{
 		{Gap: machine.Gap{Kind: "vacuous_premise", Name: "PaidIsCharged", Message: "in PaidIsCharged, `status[o] == Paid` is never true, so what follows `implies` is never tested", Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 36}}, Under: -1},
 		{Under: -1},
 	},
-	Bounds: machine.Bounds{Concurrency: 2, Limits: []machine.Setting{
+	Bounds: machine.Bounds{IDs: []machine.Setting{
+		{Name: "Order", Value: "2"},
+	}, Concurrency: 2, Limits: []machine.Setting{
 		{Name: "Ask", Value: "concurrency 1"},
 	}},
 	NoSymmetry: "the scenario may name identities",

@@ -93,7 +93,7 @@ func CompleteFlag(cmd *cobra.Command, name string, choices ...string) {
 // BindSettings declares the flags that change what a model means, and has shells complete the names of .flow files.
 func BindSettings(cmd *cobra.Command, defines *map[string]string, concurrency, crashes **int, serial *bool) {
 	flags := cmd.Flags()
-	flags.FuncP("define", "D", "override a constant, as `NAME=VALUE`; may be repeated", flagvalue.Define(defines))
+	flags.FuncP("define", "D", "set a constant or an id's size, as `NAME=VALUE`; may be repeated", flagvalue.Define(defines))
 	flags.Func("concurrency", "allow `N` runs of each flow in flight", flagvalue.Bound(concurrency))
 	flags.Func("crashes", "allow `N` crashes on a path", flagvalue.Bound(crashes))
 	flags.BoolVar(serial, "serial", false, "let no two runs overlap")

@@ -157,6 +157,7 @@ type Gap struct {
 // Bounds is how much of the world a search covers.
 type Bounds struct {
 	Constants            []Setting
+	IDs                  []Setting // an id type, and its number of identities
 	Concurrency, Crashes int
 	Serial               bool
 	Limits               []Setting // a transition, and its limit, concurrency and budget clauses

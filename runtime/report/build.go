@@ -30,6 +30,7 @@ func New(m *machine.Machine, result *explore.Result, options Options) *Report {
 		Gaps: gaps(m.Schema, result),
 		Bounds: Bounds{
 			Constants: convert(m.Bounds.Constants, settingOf), Limits: convert(m.Bounds.Limits, settingOf),
+			IDs:         convert(m.Bounds.IDs, settingOf),
 			Concurrency: m.Bounds.Concurrency, Crashes: m.Bounds.Crashes, Serial: m.Bounds.Serial,
 		},
 		Assumptions: assumptionsOf(m.Schema),

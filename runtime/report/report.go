@@ -196,6 +196,7 @@ type Gap struct {
 // Bounds is how much of the world the search covered.
 type Bounds struct {
 	Constants   []Setting `json:"constants"`
+	IDs         []Setting `json:"ids"`
 	Concurrency int       `json:"concurrency"`
 	Crashes     int       `json:"crashes"`
 	Serial      bool      `json:"serial"`

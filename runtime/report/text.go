@@ -115,6 +115,10 @@ func (b Bounds) String() string {
 	if b.Serial {
 		parts[0] += ", serial"
 	}
+	if len(b.IDs) > 0 {
+		sizes := convert(b.IDs, func(id Setting) string { return "id " + id.Name + " = " + id.Value })
+		parts = append(parts, strings.Join(sizes, ", "))
+	}
 	if len(b.Constants) > 0 {
 		parts = append(parts, FormatSettings(b.Constants))
 	}

@@ -11,11 +11,14 @@ import (
 	"github.com/fgc/fgc/typecheck"
 )
 
-// describeBounds records the constants and quotas under which the model is checked, for the report.
+// describeBounds records the constants, sizes and quotas under which the model is checked, for the report.
 func (l *lowering) describeBounds() {
 	bounds := machine.Bounds{Concurrency: l.model.Concurrency, Crashes: l.model.Crashes, Serial: l.model.Serial}
 	for _, constant := range l.model.Consts {
 		bounds.Constants = append(bounds.Constants, machine.Setting{Name: constant.Name, Value: formatConst(constant)})
+	}
+	for _, id := range l.model.IDs() {
+		bounds.IDs = append(bounds.IDs, machine.Setting{Name: id.Name, Value: fmt.Sprint(id.Type.Count)})
 	}
 	for _, tr := range l.transitions {
 		clauses := slices.Concat(
