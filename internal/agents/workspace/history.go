@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"slices"
 	"time"
 )
@@ -34,14 +35,29 @@ func (w *Workspace) History(current File) ([]Revision, error) {
 	if _, err := w.load(historyFile(current.Name), &h); err != nil {
 		return nil, err
 	}
-	if current.Version != "" && (len(h.Revisions) == 0 || h.Revisions[0].Version() != current.Version) {
-		found := Revision{Why: "written outside fgc", Text: []byte(current.Text)}
-		if info, err := w.root.Stat(current.Name); err == nil {
-			found.Time = info.ModTime().UTC().Truncate(time.Second)
+	// An editor that had the flow open during the last save has written to the file which that save replaced.
+	replaced := replacedFile(current.Name)
+	if text, err := w.root.ReadFile(replaced); err == nil && string(text) != current.Text {
+		known := slices.ContainsFunc(h.Revisions, func(r Revision) bool { return bytes.Equal(r.Text, text) })
+		if !known {
+			late := Revision{Time: w.modified(replaced), Why: "written outside fgc, during a save", Text: text}
+			h.Revisions = slices.Insert(h.Revisions, min(1, len(h.Revisions)), late)
 		}
+	}
+	if current.Version != "" && (len(h.Revisions) == 0 || h.Revisions[0].Version() != current.Version) {
+		found := Revision{Time: w.modified(current.Name), Why: "written outside fgc", Text: []byte(current.Text)}
 		h.Revisions = slices.Insert(h.Revisions, 0, found)
 	}
 	return h.Revisions[:min(len(h.Revisions), MaxRevisions)], nil
+}
+
+// modified is when a file was last written, or zero.
+func (w *Workspace) modified(name string) time.Time {
+	info, err := w.root.Stat(name)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime().UTC().Truncate(time.Second)
 }
 
 // Revision finds the text of a version in a flow's history.

@@ -79,7 +79,9 @@ func (v *View) writes(j *Judgement, save Save) (writes []write, err error) {
 				return nil, err
 			}
 			writes = append(writes, record)
-			flows = append(flows, write{Name: file.Name, Flow: true, Base: before.Version, content: []byte(file.Text)})
+			flows = append(flows, write{
+				Name: file.Name, Flow: true, Base: before.Version, Version: file.Version, content: []byte(file.Text),
+			})
 		}
 	}
 	if len(flows) > 0 {

@@ -51,12 +51,14 @@ func (w *Workspace) load(name string, record any) (found bool, err error) {
 	return true, nil
 }
 
-// write is a file's new content, or its removal. A Flow is replaced only while its version is Base.
+// write is a file's new content, or its removal. A Flow is replaced only while its version is Base, and
+// then has Version.
 type write struct {
 	Name    string `json:"name"`
 	Remove  bool   `json:"remove,omitempty"`
 	Flow    bool   `json:"flow,omitempty"`
 	Base    string `json:"base,omitempty"`
+	Version string `json:"version,omitempty"`
 	content []byte
 }
 
@@ -99,7 +101,7 @@ func (w *Workspace) locked(change func() error) error {
 	} else if slices.ContainsFunc(unfinished.Writes, w.isForeign) {
 		return Errorf(BadStore, "%s names a file that no save would write; move it away to go on without it", journalFile)
 	} else if found {
-		if err := w.finish(slices.DeleteFunc(unfinished.Writes, w.isOvertaken)); err != nil {
+		if err := w.finish(unfinished.Writes); err != nil {
 			return err
 		}
 	}
@@ -113,17 +115,6 @@ func (w *Workspace) isForeign(x write) bool {
 	}
 	_, err := w.Name(x.Name)
 	return err != nil || x.Remove
-}
-
-// isOvertaken drops a write whose flow was changed after its writer was killed. The history has the dropped text.
-func (w *Workspace) isOvertaken(x write) bool {
-	if !x.Flow {
-		return false
-	} else if now, err := w.onDisk(x.Name); err == nil && now.Version == x.Base {
-		return false
-	}
-	_ = w.root.Remove(x.staged())
-	return true
 }
 
 // commit makes all the writes, or none. An editor takes no lock, so lastCheck is made once the slow part is over.
@@ -179,16 +170,21 @@ func (w *Workspace) stage(x write) error {
 	return atomicfile.Stage(w.root.OpenFile, x.staged(), x.content, old)
 }
 
-func (w *Workspace) place(x write) (err error) {
-	if x.Remove {
-		err = w.root.Remove(x.Name)
-	} else {
-		err = w.root.Rename(x.staged(), x.Name)
+func (w *Workspace) place(x write) error {
+	defer w.syncFolder(x.Name)
+	switch {
+	case x.Remove:
+		return w.root.Remove(x.Name)
+	case x.Flow:
+		return w.replace(x)
 	}
-	// This orders the renames across a power failure. Windows cannot sync a folder.
-	if folder, unopened := w.root.Open(path.Dir(x.Name)); unopened == nil {
+	return w.root.Rename(x.staged(), x.Name)
+}
+
+// syncFolder orders the renames in a file's folder across a power failure. Windows cannot sync a folder.
+func (w *Workspace) syncFolder(name string) {
+	if folder, err := w.root.Open(path.Dir(name)); err == nil {
 		_ = folder.Sync()
 		_ = folder.Close()
 	}
-	return err
 }
