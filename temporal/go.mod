@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/rogpeppe/go-internal v1.16.0
-	github.com/fgc/fgc v0.0.0
+	github.com/fgc/fgc v0.1.0
 	github.com/spf13/cobra v1.10.2
 	go.temporal.io/api v1.64.4
 	go.temporal.io/sdk v1.53.0
@@ -50,5 +50,3 @@ require (
 	modernc.org/memory v1.12.1 // indirect
 	modernc.org/sqlite v1.63.0 // indirect
 )
-
-replace github.com/fgc/fgc => ../

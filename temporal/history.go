@@ -24,10 +24,12 @@ type history struct {
 	temporal  client.Client
 	converter converter.DataConverter
 	instance  string
+	// latest is the execution at which to stop, if not the current one.
+	latest string
 }
 
 func newHistory(c client.Client, dc converter.DataConverter, instance string) history {
-	return history{c, cmp.Or(dc, converter.GetDefaultDataConverter()), instance}
+	return history{temporal: c, converter: cmp.Or(dc, converter.GetDefaultDataConverter()), instance: instance}
 }
 
 // execution is a stretch of an instance's life, from one continuation to the next. Its events follow the first.
@@ -37,6 +39,10 @@ type execution struct {
 	events       client.HistoryEventIterator
 	// moves has the sources that the instance has moved to in the events that have been read.
 	moves []*beginning
+	// original is the execution that wrote the first event. It is another than this one after a reset.
+	original string
+	// reset says that a reset is among the events that have been read, and recordedSinceReset that entries follow it.
+	reset, recordedSinceReset bool
 }
 
 // open reads the first event of an execution, or with no id of the latest.
@@ -57,13 +63,15 @@ func (h history) open(ctx context.Context, id string) (*execution, error) {
 		return nil, fmt.Errorf("workflow %s is a %s, and no instance of a flow", h.instance, kind)
 	}
 	e.id = id
-	e.previous = started.ContinuedExecutionRunId
-	return e, h.converter.FromPayloads(started.Input, &e.beginning)
+	e.original = started.OriginalExecutionRunId
+	err = h.converter.FromPayloads(started.Input, &e.beginning)
+	e.previous = cmp.Or(started.ContinuedExecutionRunId, e.Follows)
+	return e, err
 }
 
 // each visits the executions that Temporal still has, oldest first.
 func (h history) each(ctx context.Context, visit func(*execution) error) error {
-	latest, err := h.open(ctx, "")
+	latest, err := h.open(ctx, h.latest)
 	if err != nil {
 		return err
 	}
@@ -96,7 +104,12 @@ func (h history) pages(e *execution, visit func(page) error) error {
 		if accepted := event.GetWorkflowExecutionUpdateAcceptedEventAttributes(); accepted != nil {
 			err = h.noteSource(e, accepted.GetAcceptedRequest().GetInput().GetArgs())
 		}
+		if event.GetWorkflowTaskFailedEventAttributes().GetNewRunId() != "" {
+			e.reset = true
+			e.recordedSinceReset = false
+		}
 		if marker := event.GetMarkerRecordedEventAttributes(); marker.GetMarkerName() == sideEffectMarker {
+			e.recordedSinceReset = e.reset
 			var p page
 			err = h.converter.FromPayloads(marker.Details[sideEffectData], &p)
 			if err == nil {

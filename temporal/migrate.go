@@ -197,7 +197,7 @@ func (c *Client) Retry(ctx context.Context, m *compile.Model, instance string, r
 
 func (c *Client) prepareRetry(ctx context.Context, m *compile.Model, instance string, retry host.Retry) (sending, error) {
 	a := audit{Verified: Verified{Instance: instance}, key: c.options.AuditKey}
-	if err := a.read(ctx, c); err != nil {
+	if err := a.read(ctx, newHistory(c.temporal, c.options.DataConverter, instance)); err != nil {
 		return sending{}, err
 	}
 	// A run is retried once, so its id decides that of the next, and with it the name of a new instance.

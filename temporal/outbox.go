@@ -29,6 +29,7 @@ func (in *instance) spend(ctx workflow.Context, bytes int) {
 		in.spent = 0
 	}
 	in.spent += bytes
+	in.haltIfReset(ctx)
 }
 
 // record puts entries into the history. A replay reads them from there, so that neither a new version's wording nor
@@ -100,7 +101,7 @@ func agree(entries []durable.Entry, records []record) error {
 // schedule starts the activity for the first call of the outbox, and a coroutine that applies its report.
 func (in *instance) schedule(ctx workflow.Context) {
 	call := in.unscheduled[0]
-	input := pack(order{in.model.digest, call})
+	input := pack(order{in.model.digest, call, in.info.WorkflowExecution.RunID, in.host.CallTimeout})
 	lost := in.Instance.Run(call.Run).Lost()
 	if err := input.within("the call", MaxPayload); err != nil {
 		in.unscheduled = in.unscheduled[1:]
@@ -113,7 +114,7 @@ func (in *instance) schedule(ctx workflow.Context) {
 	in.unscheduled = in.unscheduled[1:]
 	result := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		ActivityID:          fmt.Sprintf("%.200s/%s-%d/%d", workflowID(call.Block), call.Run, call.Number, call.Attempt),
-		StartToCloseTimeout: in.host.CallTimeout,
+		StartToCloseTimeout: forever,
 		HeartbeatTimeout:    in.host.LostAfter,
 		// Only the core may repeat a call.
 		RetryPolicy: &sdk.RetryPolicy{MaximumAttempts: 1},

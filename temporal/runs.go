@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,8 +37,9 @@ func (c *Client) whyNotOpen(ctx context.Context, instance string) error {
 	} else if err != nil {
 		return err
 	}
-	return failure(durable.ErrRefused, "instance %s is closed: its workflow is %s", instance,
+	closed := failure(durable.ErrRefused, "instance %s is closed: its workflow is %s", instance,
 		strings.ToLower(described.Status.String()))
+	return cmp.Or(c.terminated(ctx, instance), closed)
 }
 
 func (c *Client) ask(ctx context.Context, instance string, q question) (*status, error) {
@@ -46,9 +48,23 @@ func (c *Client) ask(ctx context.Context, instance string, q question) (*status,
 	if isA[*serviceerror.NotFound](err) {
 		return nil, notFound(instance)
 	} else if err != nil {
-		return nil, fmt.Errorf("no worker has answered for instance %s: %w", instance, err)
+		return nil, cmp.Or(c.terminated(ctx, instance), fmt.Errorf("no worker has answered for instance %s: %w", instance, err))
 	}
-	return answer, value.Get(answer)
+	err = value.Get(answer)
+	if answer.Reset {
+		return nil, resetError(instance)
+	}
+	return answer, err
+}
+
+// terminated returns an error if an instance's workflow is known to have been terminated.
+func (c *Client) terminated(ctx context.Context, instance string) error {
+	described, _ := c.temporal.DescribeWorkflow(ctx, workflowID(instance), "")
+	if described == nil || described.Status != enumspb.WORKFLOW_EXECUTION_STATUS_TERMINATED {
+		return nil
+	}
+	return failure(durable.ErrRefused,
+		"instance %s is closed: its workflow is terminated, and `fgc-temporal restore` goes on from the end of its log", instance)
 }
 
 // follow polls an instance until it has answered, and with wait set until the answer is final. It outlasts a time with
@@ -67,6 +83,11 @@ func (c *Client) follow(ctx context.Context, instance string, q question, answer
 			answer = &status{}
 		} else if err != nil {
 			return nil, err
+		}
+		if pause == longestPause && !answer.Final {
+			if err := c.terminated(ctx, instance); err != nil {
+				return nil, err
+			}
 		}
 		pause = min(max(2*pause, shortestPause), longestPause)
 	}
@@ -177,7 +198,15 @@ func pick(runs []host.Run, filter host.Filter) []host.Run {
 
 // runsIn lists the runs of a workflow execution. Those that were open when it closed are interrupted.
 func (c *Client) runsIn(ctx context.Context, execution *workflowpb.WorkflowExecutionInfo) ([]host.Run, error) {
-	runs, err := c.RunsOf(ctx, instanceNamed(execution.Execution.WorkflowId))
+	name := instanceNamed(execution.Execution.WorkflowId)
+	runs, err := c.RunsOf(ctx, name)
+	if errors.Is(err, durable.ErrRefused) {
+		// An instance that cannot name its runs has one row, which says why.
+		row := host.Run{Status: host.Interrupted, Reason: err.Error(), Started: execution.StartTime.AsTime()}
+		row.Updated = row.Started
+		row.Model, row.Instance, _ = strings.Cut(name, "/")
+		return []host.Run{row}, nil
+	}
 	if errors.Is(err, host.ErrNotFound) {
 		return nil, nil // its retention has just ended
 	}

@@ -67,6 +67,9 @@ func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 		update.WaitForStage = client.WorkflowUpdateStageAccepted
 	}
 	handle, err := c.deliver(ctx, s, update)
+	if err != nil && ctx.Err() != nil {
+		return nil, s.unconfirmed(ctx.Err())
+	}
 	answer := &status{}
 	notOpen := isA[*serviceerror.WorkflowExecutionAlreadyStarted](err) || isA[*serviceerror.NotFound](err)
 	switch {
@@ -81,6 +84,15 @@ func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 		return nil, err
 	}
 	return c.follow(ctx, s.instance, question{Run: s.Event.Run, Command: s.ID}, answer, !s.detached)
+}
+
+// unconfirmed is the error of a sender who has stopped waiting for a worker. Temporal cannot take an update back.
+func (s sending) unconfirmed(cause error) error {
+	if s.Event.Kind == durable.Start {
+		return failure(cause, "no worker has confirmed run %s of instance %s, and it may still start: "+
+			"see `list` before you start it again, or `cancel` it", s.Event.Run, s.instance)
+	}
+	return failure(cause, "no worker has confirmed the request to instance %s, and it may still take effect", s.instance)
 }
 
 func isA[E error](err error) bool {
@@ -164,7 +176,9 @@ func persist(
 		if err != nil && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if err == nil || !late {
+		if isA[*serviceerror.WorkflowNotReady](err) {
+			time.Sleep(longestPause) // Its workflow task has failed or timed out, and the next may not.
+		} else if err == nil || !late {
 			return handle, err
 		}
 	}

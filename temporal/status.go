@@ -64,6 +64,9 @@ func (in *instance) acknowledge(c command, change *durable.Change) {
 	if own.Kind == durable.EntryStarted {
 		in.row(own.Run).Digest = c.Digest
 	}
+	if id := c.keyedID(); id != "" {
+		in.Keys = in.Keys.with(id)
+	}
 	if c.Sender != "" {
 		r.Digest = c.Digest
 		r.Sender = c.Sender
@@ -133,6 +136,12 @@ func (in *instance) final(q question) bool {
 // query answers a question. Many fields may share a payload that the state stores once, so the answer can outgrow a
 // message. Large fields are then left out.
 func (in *instance) query(q question) (converter.RawValue, error) {
+	if q.Whole {
+		return pack(in.whole()).raw(), nil
+	}
+	if in.wasReset() {
+		return pack(status{Reset: true}).raw(), nil
+	}
 	if q.Version {
 		v := &version{Hash: in.began.Hash, Source: in.began.Source, Single: in.began.Single, Instance: in.Instance}
 		return pack(status{Version: v}).raw(), nil

@@ -16,18 +16,25 @@ const (
 
 // validate keeps a command that would be refused out of the history.
 func (in *instance) validate(ctx workflow.Context, c command) error {
+	name := in.name
+	if in.wasReset() {
+		return exported(resetError(name))
+	}
+	if in.full(c) {
+		return exported(failure(durable.ErrRefused,
+			"the history of instance %s is full: try again when its calls in flight have returned", name))
+	}
 	if in.repeats(c) {
 		return nil
 	}
-	name := in.name
+	if id := c.keyedID(); id != "" && in.Keys.has(id) {
+		return exported(failure(durable.ErrRefused,
+			"instance %s has served this request key, too long ago to say what came of it: see its log", name))
+	}
 	if in.Chain.Head != "" {
 		if err := in.Chain.Takes(in.host.AuditKey); err != nil {
 			return exported(failure(durable.ErrRefused, "the worker cannot advance instance %s: %v", name, err))
 		}
-	}
-	if in.info.GetCurrentHistoryLength() >= fullEvents || in.info.GetCurrentHistorySize() >= fullBytes {
-		return exported(failure(durable.ErrRefused,
-			"the history of instance %s is full: try again when its calls in flight have returned", name))
 	}
 	if err := in.checkSource(c); err != nil {
 		return exported(err)
@@ -37,6 +44,15 @@ func (in *instance) validate(ctx workflow.Context, c command) error {
 		_, _, err = in.try(ctx, m, c.Event)
 	}
 	return exported(err)
+}
+
+// full reports whether the execution has no room for a command. It keeps some for cancelling runs.
+func (in *instance) full(c command) bool {
+	if c.Event.Kind == durable.Cancel {
+		return in.updates >= fullUpdates+cancelReserve
+	}
+	return in.updates >= fullUpdates ||
+		in.info.GetCurrentHistoryLength() >= fullEvents || in.info.GetCurrentHistorySize() >= fullBytes
 }
 
 // obey applies a command. Another may have moved the instance since this one was validated.
@@ -58,6 +74,7 @@ func (in *instance) repeats(c command) bool {
 // update applies a command, and waits for what comes of it unless that would keep others waiting.
 func (in *instance) update(ctx workflow.Context, c command) (converter.RawValue, error) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	in.updates++
 	if !in.repeats(c) {
 		change, err := in.obey(ctx, c)
 		if err != nil {
@@ -65,7 +82,6 @@ func (in *instance) update(ctx workflow.Context, c command) (converter.RawValue,
 		}
 		in.acknowledge(c, change)
 	}
-	in.updates++
 	q := question{Run: c.Event.Run, Command: c.ID}
 	if in.waiters < maxWaiters {
 		in.waiters++

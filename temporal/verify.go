@@ -30,7 +30,10 @@ func (c *Client) Log(ctx context.Context, instance string, visit func(durable.Re
 // continuation to the result. A head, if one is given, must be the hash of one of the entries. It needs no worker.
 func (c *Client) Verify(ctx context.Context, instance, head string) (Verified, error) {
 	a := audit{Verified: Verified{Instance: instance}, key: c.options.AuditKey, head: head}
-	err := a.read(ctx, c)
+	err := a.read(ctx, newHistory(c.temporal, c.options.DataConverter, instance))
+	if err == nil && a.reset != nil {
+		err = a.reset
+	}
 	if errors.Is(err, durable.ErrBadLog) {
 		a.Problem = err.Error()
 		return a.Verified, nil
@@ -64,17 +67,26 @@ type audit struct {
 	replay *durable.Replay
 	// midEvent says that the last page stopped among the entries of an event, as that of a busy instance may.
 	midEvent bool
+	// reset is set if a worker that did not notice a reset has gone on after it.
+	reset error
 }
 
 // read replays all that Temporal has of the log.
-func (a *audit) read(ctx context.Context, c *Client) error {
-	h := newHistory(c.temporal, c.options.DataConverter, a.Instance)
+func (a *audit) read(ctx context.Context, h history) error {
 	err := h.each(ctx, func(e *execution) error {
 		if err := a.begin(&e.beginning); err != nil {
 			return err
 		}
 		a.replay.Programs = e.programWith
-		return h.pages(e, a.add)
+		if err := h.pages(e, a.add); err != nil {
+			return err
+		}
+		if e.recordedSinceReset {
+			a.reset = failure(durable.ErrBadLog, "the workflow went on after a reset, so the log may lack calls that were made")
+		} else if e.reset {
+			return failure(durable.ErrBadLog, "%v", resetError(a.Instance))
+		}
+		return nil
 	})
 	if err != nil {
 		return err

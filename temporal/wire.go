@@ -75,6 +75,8 @@ type beginning struct {
 	ContinueAfter int  `json:"continue_after,omitempty"`
 	// Carried is set when the workflow has continued as new.
 	Carried *carried `json:"carried,omitempty"`
+	// Follows is the execution that this one restores.
+	Follows string `json:"follows,omitempty"`
 }
 
 // carried is all that an instance remembers.
@@ -84,6 +86,7 @@ type carried struct {
 	// Runs has those that are open and the last that ended, oldest first.
 	Runs     []runRow   `json:"runs"`
 	Receipts []*receipt `json:"receipts"`
+	Keys     usedKeys   `json:"keys,omitempty"`
 }
 
 type runRow struct {
@@ -134,6 +137,8 @@ type question struct {
 	Command string `json:"command,omitempty"`
 	// Version asks for the instance's source and state instead.
 	Version bool `json:"version,omitempty"`
+	// Whole asks for the beginning with which the instance would continue as new.
+	Whole bool `json:"whole,omitempty"`
 }
 
 // status answers a question or a command.
@@ -146,6 +151,8 @@ type status struct {
 	// Hash is that of the source that the instance is on.
 	Hash    string   `json:"hash,omitempty"`
 	Version *version `json:"version,omitempty"`
+	// Reset says that the workflow was reset, and so has no true answer.
+	Reset bool `json:"reset,omitempty"`
 	// Final says that there is no more to wait for.
 	Final bool `json:"final"`
 }
@@ -169,6 +176,9 @@ func (r record) stored() durable.Record { return durable.Record{Body: r.Entry, H
 type order struct {
 	Source string       `json:"source"`
 	Call   durable.Call `json:"call"`
+	// Execution is the one that scheduled the call.
+	Execution string        `json:"execution,omitempty"`
+	Timeout   time.Duration `json:"timeout,omitempty"`
 }
 
 // packed is a value as JSON. The SDK's own encoder would escape <, > and & in payloads, and so change their digests.

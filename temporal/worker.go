@@ -58,8 +58,6 @@ type model struct {
 
 const (
 	cachedModels = 256
-	// beatsPerTimeout lets two heartbeats in a row go missing.
-	beatsPerTimeout = 4
 	// maxMessage bounds what a handler says of a failure, which is repeated in entries and reasons.
 	maxMessage = 2 << 10
 )
@@ -77,7 +75,6 @@ func NewWorker(c client.Client, options WorkerOptions) worker.Worker {
 	h := newWorkerHost(options)
 	own := options.Worker
 	own.WorkerStopTimeout = cmp.Or(own.WorkerStopTimeout, 30*time.Second)
-	own.MaxHeartbeatThrottleInterval = cmp.Or(own.MaxHeartbeatThrottleInterval, h.LostAfter/beatsPerTimeout)
 	// A workflow task may have to compile a model, for which the SDK's one second can be too little.
 	own.DeadlockDetectionTimeout = cmp.Or(own.DeadlockDetectionTimeout, 8*time.Second)
 	w := worker.New(c, cmp.Or(options.TaskQueue, DefaultTaskQueue), own)
@@ -163,7 +160,11 @@ func (h *workerHost) modelFor(ctx context.Context, digest string) (*model, error
 
 // call is the activity. It fails only where the call is lost: all else is a report.
 func (h *workerHost) call(ctx context.Context, o order) (converter.RawValue, error) {
-	defer heartbeat(ctx)()
+	ctx, release := lease(ctx, o.Timeout)
+	defer release()
+	if err := h.checkOrigin(ctx, o); err != nil {
+		return converter.RawValue{}, err
+	}
 	o.Call.Stdout = h
 	report := durable.Invoke(ctx, func(ctx context.Context, call *durable.Call) (durable.Reply, error) {
 		m, err := h.modelFor(ctx, o.Source)
@@ -203,21 +204,4 @@ func (h *workerHost) Write(p []byte) (int, error) {
 	h.printing.Lock()
 	defer h.printing.Unlock()
 	return h.Stdout.Write(p)
-}
-
-// heartbeat tells Temporal that the call's maker is alive, until it is stopped. A short call sends none.
-func heartbeat(ctx context.Context) (stop func()) {
-	done := make(chan struct{})
-	go func() {
-		ticks := time.Tick(activity.GetInfo(ctx).HeartbeatTimeout / beatsPerTimeout)
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticks:
-				activity.RecordHeartbeat(ctx)
-			}
-		}
-	}()
-	return func() { close(done) }
 }

@@ -20,6 +20,8 @@ type instance struct {
 	// rules is the version of the core's rules that the last event had, and rulesAsked counts the events that asked.
 	rules      durable.Rules
 	rulesAsked int
+	// resetAsked counts the times that an execution which comes from a reset has asked whether to halt.
+	resetAsked int
 	// size is that of the Instance as JSON.
 	size int
 
@@ -38,7 +40,9 @@ type instance struct {
 // 4,096 events or 4 MiB.
 const (
 	overdueEvents, overdueBytes, overdueUpdates = 20_000, 16 << 20, 1500
-	fullEvents, fullBytes                       = 40_000, 32 << 20
+	fullEvents, fullBytes, fullUpdates          = 40_000, 32 << 20, 1700
+	// cancelReserve is how many further updates may cancel runs.
+	cancelReserve = 280
 )
 
 // workflow panics where it cannot go on. That fails the task and not the instance, which waits for a worker that can.
@@ -53,6 +57,10 @@ func (h *workerHost) workflow(ctx workflow.Context, b beginning) error {
 		in.carried = *b.Carried
 		in.size = len(pack(b.Carried.Instance))
 	}
+	if b.Follows != "" {
+		in.began.Follows = ""
+		in.loseCalls(ctx)
+	}
 	must(workflow.SetQueryHandler(ctx, statusQuery, in.query))
 	validated := workflow.UpdateHandlerOptions{Validator: in.validate}
 	must(workflow.SetUpdateHandlerWithOptions(ctx, eventUpdate, in.update, validated))
@@ -66,13 +74,20 @@ func (h *workerHost) workflow(ctx workflow.Context, b beginning) error {
 		case in.mayProceed():
 			in.applyOwn(ctx, durable.Event{Kind: durable.Proceed})
 		case in.finished():
+			in.haltIfReset(ctx)
 			return nil
 		default:
-			b = in.began
-			b.Carried = &in.carried
-			return workflow.NewContinueAsNewError(ctx, WorkflowType, pack(b).raw())
+			in.haltIfReset(ctx)
+			return workflow.NewContinueAsNewError(ctx, WorkflowType, pack(in.whole()).raw())
 		}
 	}
+}
+
+// whole is the input of an execution that goes on from here.
+func (in *instance) whole() beginning {
+	b := in.began
+	b.Carried = &in.carried
+	return b
 }
 
 func must(err error) {

@@ -43,7 +43,7 @@ $TEMPORAL_NAMESPACE, $TEMPORAL_API_KEY, $TEMPORAL_TLS_* or a profile. An INSTANC
 Exit status: 0 done; 1 failed, aborted, frozen or refused; 2 a bad model, input or connection; 3 parked or unfinished.`,
 	}
 	a.bindGlobalFlags(root)
-	root.AddCommand(a.worker(), a.log(), a.program.Start(), a.program.Signal())
+	root.AddCommand(a.worker(), a.log(), a.restore(), a.program.Start(), a.program.Signal())
 	root.AddCommand(a.program.Management()...)
 	os.Exit(cli.Execute(root))
 }
@@ -85,6 +85,17 @@ func (a *app) log() *cobra.Command {
 			_, err := fmt.Printf(`{"hash":%q,"entry":%s}`+"\n", record.Hash, record.Body)
 			return err
 		})
+	})
+}
+
+func (a *app) restore() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "restore INSTANCE",
+		Short: "Have an instance whose workflow was reset or terminated go on from the end of its log",
+		Args:  cli.Between(1, 1, "an instance"),
+	}
+	return a.connected(cmd, func(ctx context.Context, args []string) error {
+		return a.served(ctx).Restore(ctx, args[0])
 	})
 }
 
