@@ -93,7 +93,8 @@ func TestACallStopsBeforeItIsRepeated(t *testing.T) {
 				charge.lingers = 0
 			}
 			first := remote.serve(troubled)
-			run := sure(r.Submit(r.ctx, load(orders), r.order()))
+			// The open polls of a worker that is cut off may swallow repeats.
+			run := sure(r.Submit(r.ctx, load(orders, "crashes 1", "crashes 5"), r.order()))
 			<-charge.began
 			r.serve(healthy)
 			cut.Store(cause == "cut off")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/engine"
@@ -198,4 +199,22 @@ func TestTheAuditKey(t *testing.T) {
 	if now := r.expect(r.Status(r.ctx, InstanceOf(parked.Run), parked.ID))(durable.Parked, ""); now.Head != parked.Head {
 		t.Errorf("a replay under another key changed the head from %s to %s", parked.Head, now.Head)
 	}
+}
+
+func TestAFloodOfSignalsDuringOneCallLeavesRoomToCancel(t *testing.T) {
+	r := newRig(t, ClientOptions{})
+	release := make(chan struct{})
+	r.serve(WorkerOptions{Handlers: handling(func(ctx context.Context, call *durable.Call) (durable.Reply, error) {
+		<-release
+		return fulfil(ctx, call)
+	}, "Charge", "Ship")})
+	run := sure(r.Submit(r.ctx, load(orders, "when charged && !approved", ""), r.order()))
+	instance := InstanceOf(run.Run)
+	approve := engine.Signal{Instance: instance, Action: "Approve", Input: r.order().Input}
+	for range fullUpdates - 1 {
+		sure(r.Signal(r.ctx, approve))
+	}
+	r.refused(r.Signal(r.ctx, approve))(durable.ErrRefused, "is full")
+	time.AfterFunc(time.Second, func() { close(release) })
+	r.expect(r.Cancel(r.ctx, instance, run.ID))(durable.Cancelled, "")
 }

@@ -67,7 +67,7 @@ func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 		update.WaitForStage = client.WorkflowUpdateStageAccepted
 	}
 	handle, err := c.deliver(ctx, s, update)
-	if err != nil && ctx.Err() != nil {
+	if errors.Is(err, host.ErrUnconfirmed) {
 		return nil, s.unconfirmed(ctx.Err())
 	}
 	answer := &status{}
@@ -88,6 +88,7 @@ func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 
 // unconfirmed is the error of a sender who has stopped waiting for a worker. Temporal cannot take an update back.
 func (s sending) unconfirmed(cause error) error {
+	cause = errors.Join(cause, host.ErrUnconfirmed)
 	if s.Event.Kind == durable.Start {
 		return failure(cause, "no worker has confirmed run %s of instance %s, and it may still start: "+
 			"see `list` before you start it again, or `cancel` it", s.Event.Run, s.instance)
@@ -174,7 +175,7 @@ func persist(
 		late := timedOut && time.Until(deadline) < resendAfter/2
 		cancel()
 		if err != nil && ctx.Err() != nil {
-			return nil, ctx.Err()
+			return nil, host.ErrUnconfirmed
 		}
 		if isA[*serviceerror.WorkflowNotReady](err) {
 			time.Sleep(longestPause) // Its workflow task has failed or timed out, and the next may not.

@@ -130,3 +130,6 @@ type Verified struct {
 	// the head that they led to are then taken on trust.
 	Missing int `json:"missing,omitempty"`
 }
+
+// ErrUnconfirmed is the kind of error of a sender who stopped waiting before a worker had taken its request.
+var ErrUnconfirmed = errors.New("the request may still take effect")

@@ -88,6 +88,9 @@ func (in *invocation) onHost(body action) action {
 		defer in.host.Close()
 		err = body(ctx, args)
 		_, printed := errors.AsType[cli.ExitStatus](err)
+		if errors.Is(err, host.ErrUnconfirmed) {
+			return fmt.Errorf("%w; %s", errStoppedWaiting, err.Error())
+		}
 		if err != nil && !printed && in.Workers && ctx.Err() != nil {
 			return errStoppedWaiting
 		}
