@@ -48,7 +48,10 @@ func (c *Client) Restore(ctx context.Context, instance string) error {
 			return err
 		}
 	}
-	start := client.StartWorkflowOptions{ID: id, TaskQueue: current.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true}
+	start := client.StartWorkflowOptions{
+		ID: id, TaskQueue: current.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true,
+		WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY,
+	}
 	if placed := current.GetMemo().GetFields()[placedByMemo]; placed != nil {
 		var by string
 		if err := h.converter.FromPayload(placed, &by); err != nil {
