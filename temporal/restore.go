@@ -19,11 +19,11 @@ import (
 func (c *Client) Restore(ctx context.Context, instance string) error {
 	h := newHistory(c.temporal, c.options.DataConverter, instance)
 	id := workflowID(instance)
-	described, err := c.temporal.DescribeWorkflowExecution(ctx, id, "")
+	described, err := c.temporal.DescribeWorkflow(ctx, id, "")
 	if err != nil {
 		return fmt.Errorf("instance %s: %w", instance, err)
 	}
-	current := described.WorkflowExecutionInfo
+	current := described.RawResponse.WorkflowExecutionInfo
 	halted, err := h.halted(ctx, current.Execution.RunId)
 	if err != nil {
 		return err
