@@ -58,6 +58,7 @@ func TestManual(t *testing.T) {
 	}
 	checkout, _ := filepath.Abs("..")
 	env := append(os.Environ(), "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"), "FGC_CHECKOUT="+checkout)
+	env = append(env, "GITHUB_ACTIONS=") // The manual shows no annotations.
 	for path, text := range pages(t) {
 		t.Run(path, func(t *testing.T) {
 			t.Parallel()

@@ -67,7 +67,12 @@ func (parse Parser) Model(path string, opts typecheck.Options, read Reader) (*ty
 
 // Files parses the file at path, which comes first, and each file that it imports, once.
 func Files(path string, read Reader) ([]*ast.File, diag.List) {
-	l := loadAll(path, read, nil)
+	return Parser(nil).Files(path, read)
+}
+
+// Files is the function Files, with this parser.
+func (parse Parser) Files(path string, read Reader) ([]*ast.File, diag.List) {
+	l := loadAll(path, read, parse)
 	return l.files, l.problems.Sorted()
 }
 

@@ -8,7 +8,7 @@ import (
 
 // WriteExplorer builds the model's standalone explorer at path.
 func (m *Model) WriteExplorer(ctx context.Context, path string) error {
-	if err := m.prepareOutput(path); err != nil {
+	if err := prepareOutput(path, m.Checked.Files); err != nil {
 		return err
 	}
 	return buildcache.Install(ctx, m.Program, path)

@@ -11,12 +11,14 @@ import (
 type junitSuites struct {
 	XMLName xml.Name `xml:"testsuites"`
 	junitCounts
-	Suite struct {
-		Name string `xml:"name,attr"`
-		junitCounts
-		Skipped int         `xml:"skipped,attr"`
-		Cases   []junitCase `xml:"testcase"`
-	} `xml:"testsuite"`
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Skipped int         `xml:"skipped,attr"`
+	Cases   []junitCase `xml:"testcase"`
 }
 
 type junitCounts struct {
@@ -42,32 +44,56 @@ type junitProblem struct {
 	Text    string        `xml:",chardata"`
 }
 
-// JUnit is a suite as JUnit XML, with its files under dir. An incomplete scenario is an error, and one that is left
-// to a person is skipped.
-func JUnit(suite *report.Suite, dir string) ([]byte, error) {
+// JUnitSuite is the scenarios of the model at Path, or the Error that kept them from being played.
+type JUnitSuite struct {
+	Name, Path, Error string
+	Scenarios         []report.Scenario
+}
+
+// JUnit is some suites as JUnit XML. An incomplete scenario is an error, and one that is left to a person is skipped.
+func JUnit(suites []JUnitSuite) ([]byte, error) {
 	var all junitSuites
+	for _, suite := range suites {
+		element := suite.element()
+		all.Suites = append(all.Suites, element)
+		all.Tests += element.Tests
+		all.Failures += element.Failures
+		all.Errors += element.Errors
+	}
+	text, err := xml.MarshalIndent(all, "", "  ")
+	return fmt.Appendf(nil, "%s%s\n", xml.Header, text), err
+}
+
+func (suite JUnitSuite) element() junitSuite {
+	element := junitSuite{Name: suite.Name}
+	if suite.Error != "" {
+		element.Errors++
+		element.Cases = append(element.Cases, junitCase{
+			Name: "load", Class: suite.Name, File: filepath.ToSlash(suite.Path), Line: 1, Time: "0.000",
+			Error: &junitProblem{Message: suite.Error},
+		})
+	}
+	dir := filepath.Dir(suite.Path)
 	for _, s := range suite.Scenarios {
 		c := junitCase{
-			Name: s.Name, Class: suite.Model, File: filepath.ToSlash(filepath.Join(dir, s.File)), Line: s.Line,
+			Name: s.Name, Class: suite.Name, File: filepath.ToSlash(filepath.Join(dir, s.File)), Line: s.Line,
 			Time: fmt.Sprintf("%.3f", s.Seconds),
 		}
-		problem := &junitProblem{s.Status, "expected " + s.Expected + "; observed " + s.Observed, s.Text(report.Style{Dir: dir}, false)}
+		message := "expected " + s.Expected + "; observed " + s.Observed
+		problem := &junitProblem{s.Status, message, s.Text(report.Style{Dir: dir}, false)}
 		switch {
 		case s.Status.Fails():
 			c.Failure = problem
-			all.Failures++
+			element.Failures++
 		case s.Status == report.ScenarioIncomplete:
 			c.Error = problem
-			all.Errors++
+			element.Errors++
 		case s.Status.IsGap():
 			c.Skipped = &junitProblem{Message: string(s.Status) + ": " + s.Reason}
-			all.Suite.Skipped++
+			element.Skipped++
 		}
-		all.Suite.Cases = append(all.Suite.Cases, c)
+		element.Cases = append(element.Cases, c)
 	}
-	all.Tests = len(suite.Scenarios)
-	all.Suite.Name = suite.Model
-	all.Suite.junitCounts = all.junitCounts
-	text, err := xml.MarshalIndent(all, "", "  ")
-	return fmt.Appendf(nil, "%s%s\n", xml.Header, text), err
+	element.Tests = len(element.Cases)
+	return element
 }

@@ -59,7 +59,7 @@ func Warn(program, message string) {
 	for i, line := range lines {
 		lines[i] = report.Harmless(line)
 	}
-	fmt.Fprintln(os.Stderr, program+":", strings.Join(lines, "\n"))
+	fmt.Fprintln(os.Stderr, program+":", Defuse(strings.Join(lines, "\n")))
 }
 
 // UsageError adds to an error how the command is called.

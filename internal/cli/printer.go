@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
@@ -46,7 +47,7 @@ func PrintDiagnostics(output *standalone.Output, problems diag.List) error {
 		PrintWarnings(output, problems)
 		return nil
 	}
-	return report.WriteJSON(os.Stdout, struct {
+	return PrintJSON(struct {
 		Schema      int       `json:"schema"`
 		Diagnostics diag.List `json:"diagnostics"`
 	}{report.Version, problems})
@@ -55,6 +56,22 @@ func PrintDiagnostics(output *standalone.Output, problems diag.List) error {
 // PrintWarnings prints problems as text on standard error, which leaves standard output to the command's result.
 func PrintWarnings(output *standalone.Output, problems diag.List) {
 	if len(problems) > 0 {
-		fmt.Fprint(os.Stderr, problems.Text(output.Style(os.Stderr).Colour))
+		fmt.Fprint(os.Stderr, Defuse(problems.Text(output.Style(os.Stderr).Colour)))
 	}
+}
+
+// PrintText prints a report's text on standard output.
+func PrintText(text string) error {
+	_, err := os.Stdout.WriteString(Defuse(text))
+	return err
+}
+
+// PrintJSON prints a report as one object on standard output.
+func PrintJSON(data any) error {
+	var text strings.Builder
+	if err := report.WriteJSON(&text, data); err != nil {
+		return err
+	}
+	_, err := os.Stdout.WriteString(defuseJSON(text.String()))
+	return err
 }

@@ -15,7 +15,6 @@ func (a *Audit) Text(s report.Style) string {
 		parts = append(parts, a.Findings[i].Text(s))
 	}
 	search := *a.Report
-	suite := report.Suite{Scenarios: a.Scenarios}
 	search.Gaps = nil
 	section := func(title, summary, body string) {
 		if body != "" || summary != "" {
@@ -26,9 +25,14 @@ func (a *Audit) Text(s report.Style) string {
 	section("Search", search.Size(), search.PropertiesText(s)+search.StopText(s))
 	a.Sections(s, section)
 	section("Gaps", "", report.GapsText(s, a.Gaps))
-	verdict := fmt.Sprintf("%s  %s: %s, %s, %s\n", a.Verdict.Text(s), report.Harmless(a.Model),
-		report.Count(len(a.Findings), "finding"), suite.Size(), report.Count(len(a.Gaps), "gap"))
+	verdict := fmt.Sprintf("%s  %s: %s\n", a.Verdict.Text(s), report.Harmless(a.Model), a.Totals())
 	return report.Paragraphs(append(parts, a.ScopeText(s)+verdict+a.ConfidenceText(s))...)
+}
+
+// Totals counts the findings, scenarios and gaps.
+func (a *Audit) Totals() string {
+	suite := report.Suite{Scenarios: a.Scenarios}
+	return report.Count(len(a.Findings), "finding") + ", " + suite.Size() + ", " + report.Count(len(a.Gaps), "gap")
 }
 
 // Sections visits what an audit says beyond a search. A summary or a body may be empty.

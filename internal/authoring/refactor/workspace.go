@@ -4,7 +4,6 @@ package refactor
 
 import (
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,19 +25,9 @@ type Workspace struct {
 // It goes on past a folder that it cannot read, which the error names.
 func FindModels(folders ...string) (paths []string, unread error) {
 	for _, folder := range folders {
-		// With the separator, a folder that is a symbolic link is followed.
-		root := folder + string(filepath.Separator)
-		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				unread = errors.Join(unread, err)
-			case entry.IsDir() && path != root && (entry.Name() == "node_modules" || entry.Name()[0] == '.'):
-				return fs.SkipDir
-			case !entry.IsDir() && filepath.Ext(path) == ".flow":
-				paths = append(paths, path)
-			}
-			return nil
-		})
+		found, err := load.Find(folder, func(path string) bool { return filepath.Ext(path) == ".flow" })
+		paths = append(paths, found...)
+		unread = errors.Join(unread, err)
 	}
 	return paths, unread
 }
