@@ -16,6 +16,7 @@ type question struct {
 
 var questions = []question{
 	{"small", (*lab).smallModel},
+	{"folder", (*lab).manyModels},
 	{"build", (*lab).buildTime},
 	{"in-process", (*lab).inProcess},
 	{"threads", (*lab).twoThreads},
@@ -41,6 +42,37 @@ func (l *lab) smallModel() (string, error) {
 	}
 	return fmt.Sprintf("%d states from source to verdict: fgc %s, SPIN at -O0 %s, %.0fx",
 		twophaseSmall.states, seconds(f[0].wall), seconds(f[1].wall), ratio(f[1].wall, f[0].wall)), nil
+}
+
+// manyModels runs a folder of copies of the small model, each under a name of its own.
+func (l *lab) manyModels() (string, error) {
+	const count = 200
+	source, err := os.ReadFile(l.source(twophaseSmall, ".flow"))
+	if err != nil {
+		return "", err
+	}
+	folder, err := os.MkdirTemp(l.dir, "many")
+	if err != nil {
+		return "", err
+	}
+	for i := range count {
+		name := fmt.Sprint("Copy", i)
+		text := strings.Replace(string(source), "model TwoPhase", "model "+name, 1)
+		if err := os.WriteFile(filepath.Join(folder, name+".flow"), []byte(text), 0o600); err != nil {
+			return "", err
+		}
+	}
+	f, err := race(3*l.runs, func() (figure, error) {
+		took, output, err := l.execute(l.dir, l.environment(), "./fgc", "run", folder)
+		if err == nil && !strings.Contains(string(output), fmt.Sprintf("%d models: %d passed", count, count)) {
+			err = fmt.Errorf("fgc did not pass all %d models", count)
+		}
+		return took, err
+	})
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%d models of %d states in %s", count, twophaseSmall.states, seconds(f[0].wall)), nil
 }
 
 // buildTime builds models that no cache has seen, of some actions and of ten times as many.

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,6 +22,9 @@ type auditFlags struct {
 	html     htmlFlag
 	budget   time.Duration
 	evidence string
+	// Among several models, only some need have evidence.
+	several             bool
+	someHad, someLacked atomic.Bool
 }
 
 func newAudit() *cobra.Command {
@@ -39,7 +44,12 @@ purpose, weakening guards, dropping writes and flipping conditions, and reports 
 			}
 			command := flags.command()
 			command.Work = flags.audit
-			return command.Execute(paths)
+			flags.several = !batch.IsSingle(paths, flags.source.Defines)
+			err := command.Execute(paths)
+			if flags.someLacked.Load() && !flags.someHad.Load() {
+				return fmt.Errorf("%s has no evidence about any of these models", flags.evidence)
+			}
+			return err
 		},
 	}
 	flags.bindBatch(cmd)
@@ -51,15 +61,11 @@ purpose, weakening guards, dropping writes and flipping conditions, and reports 
 }
 
 func (f *auditFlags) audit(ctx context.Context, model *verify.Model, search verify.Options) (batch.Outcome, error) {
-	options := audit.Options{Options: search, Budget: f.budget}
-	if f.evidence != "" {
-		var err error
-		options.Evidence, err = evidence.Read(f.evidence, model.Schema.Model)
-		if err != nil {
-			return batch.Outcome{}, err
-		}
+	results, err := f.evidenceAbout(model)
+	if err != nil {
+		return batch.Outcome{}, err
 	}
-	a, err := audit.Run(ctx, model, options)
+	a, err := audit.Run(ctx, model, audit.Options{Options: search, Budget: f.budget, Evidence: results})
 	if err != nil {
 		return batch.Outcome{}, err
 	}
@@ -68,4 +74,17 @@ func (f *auditFlags) audit(ctx context.Context, model *verify.Model, search veri
 		Findings: a.Findings, Scenarios: a.Scenarios, Gaps: a.Gaps,
 	}
 	return outcome, f.html.writeAudit(model, a)
+}
+
+func (f *auditFlags) evidenceAbout(model *verify.Model) ([]audit.Evidence, error) {
+	if f.evidence == "" {
+		return nil, nil
+	}
+	results, err := evidence.Read(f.evidence, model.Schema.Model)
+	if f.several && errors.Is(err, evidence.ErrNone) {
+		f.someLacked.Store(true)
+		return nil, nil
+	}
+	f.someHad.Store(true)
+	return results, err
 }

@@ -55,6 +55,7 @@ func TestCases(t *testing.T) {
 func fgc(t *testing.T, args ...string) (output []byte, status int) {
 	t.Helper()
 	cmd := exec.Command("fgc", args...)
+	cmd.Env = append(cmd.Environ(), "GITHUB_ACTIONS=")
 	cmd.Stderr = t.Output()
 	output, err := cmd.Output()
 	return output, statusOf(err)

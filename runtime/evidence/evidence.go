@@ -4,6 +4,7 @@ package evidence
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,6 +68,9 @@ func (e Evidence) write(folder, source string) error {
 	return os.WriteFile(filepath.Join(folder, name), append(text, '\n'), 0o666)
 }
 
+// ErrNone is what Read wraps when the folder has nothing about the model.
+var ErrNone = errors.New("no evidence")
+
 // Read returns the results about a model, of whatever version, among the .json files in a folder.
 func Read(folder, model string) (all []Evidence, err error) {
 	entries, err := os.ReadDir(folder)
@@ -87,8 +91,8 @@ func Read(folder, model string) (all []Evidence, err error) {
 		}
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("%s has no evidence about %s; set %s to it, then run `go test -count=1` or `fgc inventory`",
-			folder, model, Variable)
+		return nil, fmt.Errorf("%s has %w about %s; set %s to it, then run `go test -count=1` or `fgc inventory`",
+			folder, ErrNone, model, Variable)
 	}
 	return all, nil
 }
