@@ -73,6 +73,11 @@ func (f *auditFlags) audit(ctx context.Context, model *verify.Model, search veri
 		Verdict: a.Verdict, Size: a.Totals(), Report: a, Text: a.Text,
 		Findings: a.Findings, Scenarios: a.Scenarios, Gaps: a.Gaps,
 	}
+	for _, e := range a.Evidence {
+		if !e.Passed {
+			outcome.Failure = "the code fails its " + e.Kind + " check: " + e.Summary
+		}
+	}
 	return outcome, f.html.writeAudit(model, a)
 }
 

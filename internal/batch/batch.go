@@ -45,7 +45,9 @@ func (c *Command) Execute(paths []string) error {
 	if IsSingle(paths, c.Source.Defines) {
 		return c.single(job{path: paths[0], defines: c.Source.Defines})
 	}
-	c.Source.Parser = cachingParser()
+	var cache fileCache
+	c.Source.Read = cache.read
+	c.Source.Parser = cache.parse
 	p, err := c.plan(paths)
 	if err != nil {
 		return err

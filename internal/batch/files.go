@@ -58,6 +58,8 @@ func (c *Command) annotate(results []*result, sources []*ast.File) error {
 		switch {
 		case r.err != nil:
 			notes.AddProblem(model, "error", r.err.Error())
+		case r.Failure != "":
+			notes.AddProblem(model, "evidence", r.Failure)
 		case r.Verdict == report.Incomplete:
 			notes.AddProblem(model, "incomplete", "there is no verdict, since the work was stopped: "+r.Size)
 		}

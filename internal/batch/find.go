@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
@@ -82,32 +81,19 @@ func isModel(path string) bool {
 	return err != nil || flowmind.IsFlow(content)
 }
 
-// cachingParser parses each file once, however many models import it and however many settings they have.
-func cachingParser() load.Parser {
-	type source struct{ path, text string }
-	var trees sync.Map
-	return func(path, text string) (*ast.File, diag.List) {
-		parse := sync.OnceValues(func() (*ast.File, diag.List) { return load.Parser(nil).File(path, text) })
-		first, _ := trees.LoadOrStore(source{path, text}, parse)
-		return first.(func() (*ast.File, diag.List))()
-	}
-}
-
-// settable lists the names in the model that -D can set. A declaration with a syntax error may be one.
+// settable lists the names in the model that -D can set.
 func (c *candidate) settable() (names []string) {
-	for _, file := range c.files {
-		for _, decl := range file.Decls {
-			var name *ast.Ident
-			if constant, ok := decl.(*ast.ConstDecl); ok {
-				name = constant.Name
-			} else if id, ok := decl.(*ast.IDDecl); ok {
-				name = id.Name
-			} else if bad, ok := decl.(*ast.BadDecl); ok {
-				name = bad.Name
-			}
-			if name != nil {
-				names = append(names, name.Name)
-			}
+	var idents []*ast.Ident
+	for _, constant := range declared[*ast.ConstDecl](c.files...) {
+		idents = append(idents, constant.Name)
+	}
+	for _, id := range declared[*ast.IDDecl](c.files...) {
+		idents = append(idents, id.Name)
+	}
+	for _, ident := range idents {
+		// A tree with a syntax error may lack any part.
+		if ident != nil {
+			names = append(names, ident.Name)
 		}
 	}
 	return names

@@ -54,17 +54,18 @@ func (m checkedModels) of(c *candidate) *typecheck.Model {
 	return model
 }
 
-// needsOwnRun reports whether an imported file is a whole model with checks, which either was asked for by name or
+// needsOwnRun reports whether an imported file is a whole model with checks, which either is meant to stand alone or
 // has no importer that runs those checks as far as it would itself.
 func (m checkedModels) needsOwnRun(c *candidate, importers []*candidate) bool {
 	if len(c.files) == 0 || !hasChecks(c.files[0]) || m.of(c) == nil {
 		return false
 	}
-	if c.named {
+	// What an importer adds can hide a failure, as an action does that frees a run which is stuck.
+	if c.named || len(declared[*ast.ModelDecl](c.files[0])) > 0 {
 		return true
 	}
-	// A file that has no name and states no bound leaves the bounds to its importers.
-	ownsBounds := len(declared[*ast.Bound](c.files[0])) > 0 || len(declared[*ast.ModelDecl](c.files[0])) > 0
+	// A file that states no bound leaves the bounds to its importers.
+	ownsBounds := len(declared[*ast.Bound](c.files[0])) > 0
 	return !slices.ContainsFunc(importers, func(importer *candidate) bool {
 		whole := m.of(importer)
 		return whole != nil && (!ownsBounds || reachesAsFar(whole, m.of(c)))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fgc/fgc/ast"
+	"github.com/fgc/fgc/internal/cli"
 )
 
 // job is one model under one setting of its constants.
@@ -54,13 +55,13 @@ func (c *Command) plan(paths []string) (*plan, error) {
 	candidates, failed := find(paths)
 	inParallel(len(candidates), c.workers(), func(i int) {
 		candidate := candidates[i]
-		candidate.files, candidate.problems = c.Source.Parser.Files(candidate.path, nil)
+		candidate.files, candidate.problems = c.Source.Parser.Files(candidate.path, c.Source.Read)
 	})
 	parts := onlyImported(candidates, c.Source.Options)
 
 	p := &plan{jobs: failed, skipped: []skip{}}
 	var settable []string
-	anyLoaded := false
+	anyBroken := len(failed) > 0
 	for _, candidate := range candidates {
 		p.sources = append(p.sources, candidate.files...)
 		if importer := parts[candidate]; importer != nil {
@@ -71,7 +72,7 @@ func (c *Command) plan(paths []string) (*plan, error) {
 			p.skipped = append(p.skipped, skip{candidate.path, "no scenario matches"})
 			continue
 		}
-		anyLoaded = anyLoaded || !candidate.problems.HasErrors()
+		anyBroken = anyBroken || candidate.problems.HasErrors()
 		names := candidate.settable()
 		settable = append(settable, names...)
 		for _, defines := range values.combinations(names) {
@@ -81,11 +82,13 @@ func (c *Command) plan(paths []string) (*plan, error) {
 	if len(p.jobs) == 0 {
 		return nil, fmt.Errorf("no scenario of any model matches %q", c.Scenarios)
 	}
-	if !anyLoaded {
-		// Each job will say why its file cannot be loaded, which is more use than a word about -D.
+	err = values.requireAmong(settable)
+	if err != nil && anyBroken {
+		// The name may be in what could not be read. That fails the batch too, and its cause must be shown.
+		cli.Warn("fgc", err.Error())
 		return p, nil
 	}
-	return p, values.requireAmong(settable)
+	return p, err
 }
 
 // lacksScenario reports whether it is certain that none of the model's scenarios matches.

@@ -25,6 +25,8 @@ type Outcome struct {
 	Findings  []report.Finding
 	Scenarios []report.Scenario
 	Gaps      []report.Gap
+	// Failure says how real code failed against the model, if it did.
+	Failure string
 }
 
 // result is a job that has been done.

@@ -70,9 +70,12 @@ func (c *Command) run(ctx context.Context, j job, machine *sync.RWMutex) *result
 	}
 	machine.Lock()
 	defer machine.Unlock()
-	// The cap on memory depends on what is free when a search starts.
-	debug.FreeOSMemory()
+	start := time.Now()
 	r.record(c.Work(ctx, large, c.Search))
+	if time.Since(start) > sharedTime {
+		// The next search's cap on memory depends on what is free when it starts.
+		debug.FreeOSMemory()
+	}
 	return r
 }
 
