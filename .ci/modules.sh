@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Gets and installs both modules at the version that temporal/go.mod requires, from a proxy made of the last commit.
-# Arguments are passed to `go install`: with -n it resolves everything and compiles nothing.
+# Nothing built before can be reused, so it compiles only with --build. Otherwise `go install -n` loads every package.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -29,6 +29,11 @@ go get "$module/temporal@$version"
 go list -deps "$module/temporal" >/dev/null
 
 for command in cmd/fgc temporal/cmd/fgc-temporal; do
-  go install "$@" "$module/$command@$version"
-  [ $# -gt 0 ] || "$GOBIN/${command##*/}" --help >/dev/null
+  if [ "${1:-}" = --build ]; then
+    go install "$module/$command@$version"
+    "$GOBIN/${command##*/}" --help >/dev/null
+  elif ! go install -n "$module/$command@$version" 2>"$work/plan"; then
+    tail "$work/plan" >&2
+    exit 1
+  fi
 done
