@@ -26,6 +26,8 @@ expect() { # PATTERN ARGUMENTS...
   shift
   # A tool's refusal makes the Inspector exit non-zero, and some of these calls must be refused.
   HOME=$work "$home/node_modules/.bin/mcp-inspector" --cli --config servers.json --server fgc "$@" >reply 2>&1 || true
+  # A tool's reply is JSON within a JSON string, so its quotes are escaped.
+  sed -i 's/\\"/"/g' reply
   grep -qE "$pattern" reply || {
     cat reply
     echo "want $pattern from: $*"
@@ -39,11 +41,11 @@ call() { # PATTERN TOOL NAME=VALUE...
 
 expect '"name": "promote_draft"' --method tools/list
 expect 'fgc://flows/release.flow' --method resources/list
-call '"kind": "step"' catalog query=http_get
-call '"enabled": false' create_flow path=seats.flow template=starter
+call '"kind":"step"' catalog query=http_get
+call '"enabled":false' create_flow path=seats.flow template=starter
 call '"invariant:NeverOverbooked"' edit path=seats.flow 'operations=[{"op":"set_constant","name":"Atomic","text":"false"}]'
-call '"error": "version_conflict"' save_flow path=seats.flow base=stale 'text=model Other'
+call '"error":"version_conflict"' save_flow path=seats.flow base=stale 'text=model Other'
 start=(path=release.flow request_key=first 'input={"title":"Fix","failures":0,"review":"approved","digest":"9f2c"}')
-call '"error": "disabled"' start_run "${start[@]}"
+call '"error":"disabled"' start_run "${start[@]}"
 ./fgc enable release.flow >/dev/null
-call '"printed": "published Fix' start_run "${start[@]}"
+call '"printed":"published Fix' start_run "${start[@]}"

@@ -45,18 +45,18 @@ type Call struct {
 // Reply says which outcome of a block or action came about. One that matches none is invalid, and freezes the run.
 type Reply struct {
 	// Output is the block's result.
-	Output json.RawMessage `json:"output,omitempty"`
+	Output json.RawMessage `json:"output,omitempty" jsonschema:"the block's result"`
 	// Mark is a mark that the outcome makes. It is needed only where outcomes with the same output differ.
-	Mark string `json:"mark,omitempty"`
+	Mark string `json:"mark,omitempty" jsonschema:"a mark that the outcome makes, where outcomes with one output differ"`
 	// Fail is the mark with which the block failed, and Message says why.
-	Fail    string `json:"fail,omitempty"`
-	Message string `json:"message,omitempty"`
+	Fail    string `json:"fail,omitempty" jsonschema:"the mark with which the block fails"`
+	Message string `json:"message,omitempty" jsonschema:"why it fails"`
 	// Unsure says of a failure, such as a timeout, that the call may yet have had its effect. The run freezes unless
 	// the model allows for that.
-	Unsure bool `json:"unsure,omitempty"`
+	Unsure bool `json:"unsure,omitempty" jsonschema:"the failed call may yet have had its effect"`
 	// Data has, by field, the payload that the body's `any` stores there, as in `page = any` or `log.push(any)`.
 	// For a field that is left out it is Output, if the block returns `data` or nothing.
-	Data map[string]json.RawMessage `json:"data,omitempty"`
+	Data map[string]json.RawMessage `json:"data,omitempty" jsonschema:"by field, the payload that the block stores there"`
 }
 
 // ErrNotMade marks the error of a call that certainly had no effect. The run freezes, and resuming it calls again.

@@ -67,6 +67,9 @@ func (c *client) reply(tool string, arguments object) string {
 	c.Helper()
 	result, err := c.CallTool(context.Background(), &sdk.CallToolParams{Name: tool, Arguments: arguments})
 	c.must(err)
+	if len(result.Content) != 1 || result.StructuredContent != nil {
+		c.Fatalf("%s: the reply is not one text: %+v", tool, result)
+	}
 	text := result.Content[0].(*sdk.TextContent).Text
 	if result.IsError != strings.HasPrefix(text, `{"error":`) {
 		c.Fatalf("%s: isError is %t for %s", tool, result.IsError, text)

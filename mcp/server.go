@@ -121,6 +121,7 @@ func isHangUp(err error) bool { return err != nil && strings.HasSuffix(err.Error
 func newServer(options Options) *sdk.Server {
 	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}
 	settings := &sdk.ServerOptions{Instructions: instructions, Capabilities: capabilities}
+	settings.SupportedProtocolVersions = slices.DeleteFunc(sdk.SupportedProtocolVersions(), hasBatches)
 	if slices.Contains(options.Allow, Read) {
 		// The SDK keeps the subscriptions.
 		settings.SubscribeHandler = func(context.Context, *sdk.SubscribeRequest) error { return nil }
@@ -128,6 +129,9 @@ func newServer(options Options) *sdk.Server {
 	}
 	return sdk.NewServer(&sdk.Implementation{Name: "fgc", Version: options.Version}, settings)
 }
+
+// hasBatches reports whether a version of the protocol obliges a server to take batches, which this one does not.
+func hasBatches(version string) bool { return version == "2025-03-26" }
 
 func addTools(server *sdk.Server, service *agent.Service, tools []tool, allowed []Class) error {
 	withheld := map[string]Class{}

@@ -47,10 +47,15 @@ func (t tool) schema() (*jsonschema.Schema, error) {
 	schema, err := jsonschema.ForType(t.method.Type().In(2), &jsonschema.ForOptions{
 		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {Description: "any JSON"}},
 	})
-	if err == nil {
-		dropNull(schema)
+	if err != nil {
+		return nil, err
 	}
-	return schema, err
+	dropNull(schema)
+	if schema.Properties == nil {
+		// Some clients refuse a tool whose schema lacks the key.
+		schema.Properties = map[string]*jsonschema.Schema{}
+	}
+	return schema, nil
 }
 
 // dropNull gives each slice and pointer one type, since several clients understand no list of types.
@@ -118,14 +123,14 @@ func (t tool) answer(
 	return t.call(service, ctx, arguments)
 }
 
-// result has the reply both as structure and as text, since clients read one or the other.
+// result has the reply once, as JSON in a text. Every client shows that to its model. Some ignore structured content,
+// and others show both.
 func result(reply any) (*sdk.CallToolResult, error) {
 	encoded, err := durable.Marshal(reply)
 	_, failed := reply.(*agent.Failure)
 	return &sdk.CallToolResult{
-		IsError:           failed,
-		StructuredContent: json.RawMessage(encoded),
-		Content:           []sdk.Content{&sdk.TextContent{Text: string(encoded)}},
+		IsError: failed,
+		Content: []sdk.Content{&sdk.TextContent{Text: string(encoded)}},
 	}, err
 }
 

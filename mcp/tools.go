@@ -36,7 +36,7 @@ func tools() []tool {
 			"Judge a model's properties on every path, and give the shortest trace that goes wrong."+model),
 		newTool("test", Read, (*service).Test, "Play a model's scenarios."+model),
 		newTool("audit", Read, (*service).Audit,
-			"Explore and test a model, and ask by mutation and by its intent how much a pass is worth."+model),
+			"Explore and test a model, and ask by mutation, by raising each bound and by its intent how much a pass is worth."+model),
 		newTool("graph", Read, (*service).Graph, "Draw a model's flows, a counterexample or its states."+model),
 		newTool("edit", Read, (*service).Edit,
 			"Propose `operations`, all or nothing, keeping comments. Gives the diff and the verdict, and saves nothing: pass the same to `save_flow` or `update_draft`."+

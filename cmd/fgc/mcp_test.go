@@ -59,8 +59,7 @@ func try[Reply any](s *session, tool string, arguments object) (reply Reply, fai
 	if err != nil {
 		return reply, failure, err
 	}
-	structured, _ := json.Marshal(result.StructuredContent)
-	decoder := json.NewDecoder(strings.NewReader(string(structured)))
+	decoder := json.NewDecoder(strings.NewReader(result.Content[0].(*sdk.TextContent).Text))
 	if decoder.DisallowUnknownFields(); result.IsError {
 		err = decoder.Decode(&failure)
 	} else {

@@ -29,8 +29,8 @@ func (s *Service) Validate(_ context.Context, target Target) (*Check, error) {
 type Search struct {
 	Target
 	Constants   map[string]json.RawMessage `json:"constants,omitempty" jsonschema:"overrides, by name"`
-	Crashes     *int                       `json:"crashes,omitempty"`
-	Concurrency *int                       `json:"concurrency,omitempty"`
+	Crashes     *int                       `json:"crashes,omitempty" jsonschema:"how many crashes a path may have; default the model's"`
+	Concurrency *int                       `json:"concurrency,omitempty" jsonschema:"how many runs of each flow may be in flight; default the model's"`
 	Budget
 }
 

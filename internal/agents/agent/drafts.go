@@ -72,7 +72,7 @@ func (s *Service) CreateDraft(ctx context.Context, request CreateDraftRequest) (
 
 // GetDraftRequest asks for a draft's text.
 type GetDraftRequest struct {
-	ID string `json:"draft"`
+	ID string `json:"draft" jsonschema:"the draft's id, from create_draft or list_drafts"`
 	Excerpt
 }
 
@@ -115,7 +115,7 @@ func (s *Service) ListDrafts(context.Context, struct{}) (*Drafts, error) {
 
 // DraftVersion names a draft as it was last seen.
 type DraftVersion struct {
-	ID      string `json:"draft"`
+	ID      string `json:"draft" jsonschema:"the draft's id, from create_draft or list_drafts"`
 	Version string `json:"version" jsonschema:"the draft's own version"`
 }
 

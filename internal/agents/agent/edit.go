@@ -12,7 +12,7 @@ import (
 // EditRequest asks what some operations would do.
 type EditRequest struct {
 	Target
-	Operations []edit.Operation `json:"operations"`
+	Operations []edit.Operation `json:"operations" jsonschema:"the changes, made in order"`
 	Budget
 }
 

@@ -12,7 +12,7 @@ import (
 // CatalogRequest searches the catalog.
 type CatalogRequest struct {
 	Query string `json:"query,omitempty" jsonschema:"a name, a keyword or a few words; empty for the index"`
-	Kind  string `json:"kind,omitempty"`
+	Kind  string `json:"kind,omitempty" jsonschema:"only entries of this kind"`
 }
 
 // Found has the best entries whole, and a line for each of the next.

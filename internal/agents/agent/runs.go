@@ -111,7 +111,7 @@ func (s *Service) onEngine(use func(*engine.Engine) error) error {
 // ListRunsRequest picks runs.
 type ListRunsRequest struct {
 	Model  string         `json:"model,omitempty" jsonschema:"a model's name"`
-	Status durable.Status `json:"status,omitempty"`
+	Status durable.Status `json:"status,omitempty" jsonschema:"only runs with this status, such as parked, frozen or completed"`
 	Limit  int            `json:"limit,omitempty" jsonschema:"default 20, at most 50"`
 }
 
@@ -145,7 +145,7 @@ func (s *Service) ListRuns(_ context.Context, request ListRunsRequest) (*Runs, e
 
 // RunID names a run.
 type RunID struct {
-	ID string `json:"run"`
+	ID string `json:"run" jsonschema:"the run's id, from start_run or list_runs"`
 }
 
 // GetRun shows a run with its log.
@@ -168,7 +168,7 @@ type StartRequest struct {
 	FlowPath
 	Arguments
 	RequestKey string `json:"request_key" jsonschema:"unique to this request; repeating it joins the first run"`
-	Instance   string `json:"instance,omitempty"`
+	Instance   string `json:"instance,omitempty" jsonschema:"the instance's name; default the one that the flow's key picks"`
 	Budget
 }
 

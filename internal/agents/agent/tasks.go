@@ -50,7 +50,7 @@ func (s *Service) ListTasks(_ context.Context, request ListTasksRequest) (*Tasks
 
 // StartTaskRequest opens a task.
 type StartTaskRequest struct {
-	Task   string   `json:"task"`
+	Task   string   `json:"task" jsonschema:"what is to be done, in a line"`
 	Reason string   `json:"reason,omitempty" jsonschema:"why it is worth modelling"`
 	Models []string `json:"models,omitempty" jsonschema:"paths"`
 }
@@ -69,8 +69,8 @@ type FinishTaskRequest struct {
 	Models       []string `json:"models,omitempty" jsonschema:"more paths"`
 	Blocked      string   `json:"blocked,omitempty" jsonschema:"why it could not be done"`
 	Skipped      string   `json:"skipped,omitempty" jsonschema:"why it was not modelled"`
-	SkippedSteps []string `json:"skipped_steps,omitempty"`
-	Next         []string `json:"next_actions,omitempty"`
+	SkippedSteps []string `json:"skipped_steps,omitempty" jsonschema:"the steps of the work that were left out"`
+	Next         []string `json:"next_actions,omitempty" jsonschema:"what remains to be done"`
 	Budget
 }
 

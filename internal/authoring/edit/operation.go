@@ -11,7 +11,7 @@ import (
 
 // Operation is one change. Kinds says which fields each takes.
 type Operation struct {
-	Op         string `json:"op"`
+	Op         string `json:"op" jsonschema:"the operation's name, such as add, replace or set_constant"`
 	Name       string `json:"name,omitempty" jsonschema:"what to change, such as Pay, Job.tries, scenario Broken or intent"`
 	Text       string `json:"text,omitempty" jsonschema:"new source"`
 	To         string `json:"to,omitempty" jsonschema:"the new name"`

@@ -28,8 +28,8 @@ type Script struct {
 
 // Signal is an action and its input.
 type Signal struct {
-	Action string          `json:"action"`
-	Input  json.RawMessage `json:"input,omitempty"`
+	Action string          `json:"action" jsonschema:"the action's name"`
+	Input  json.RawMessage `json:"input,omitempty" jsonschema:"its arguments, as an object by name"`
 }
 
 // maxCalls bounds a dry run whose mocks never let it leave a loop.
