@@ -8,7 +8,10 @@ import (
 	"testing"
 
 	"github.com/fgc/fgc/durable/compile"
+	"github.com/fgc/fgc/internal/assess/audit"
+	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/typecheck"
 	"github.com/fgc/fgc/verify"
 )
 
@@ -58,6 +61,23 @@ func TestCounterexamples(t *testing.T) {
 		}
 		if got := strings.Join(got, " "); got != want {
 			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestRightFixesPassAStrictAudit(t *testing.T) {
+	for path := range gallery {
+		model := load(t, path)
+		scenario, _ := model.Scenario("RightFix")
+		plan := slices.IndexFunc(scenario.Schema.Bounds.Constants, func(c machine.Setting) bool { return c.Name == "Plan" })
+		options := typecheck.Options{Defines: map[string]string{"Plan": scenario.Schema.Bounds.Constants[plan].Value}}
+		fixed, _ := model.Variant(model.Checked.Files, options)
+		a, err := audit.Run(t.Context(), fixed, audit.Options{Options: verify.Options{Engine: verify.Interpreted}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if a.Verdict != report.Pass {
+			t.Errorf("%s:\n%s", path, a.Text(report.Style{}))
 		}
 	}
 }

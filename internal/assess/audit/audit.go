@@ -1,9 +1,12 @@
 // Package audit asks how much a pass is worth. It explores a model, plays its scenarios, holds its checks against its
-// intent, and tests its properties by mutation.
+// intent, tests its properties by mutation, and looks just past its bounds.
 package audit
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/fgc/fgc/runtime/evidence"
@@ -11,13 +14,13 @@ import (
 	"github.com/fgc/fgc/verify"
 )
 
-// DefaultBudget is how long mutants are explored for, unless Options says otherwise.
+// DefaultBudget is how long mutants and other variants of the model are explored for, unless Options says otherwise.
 const DefaultBudget = 30 * time.Second
 
 // Options bounds an audit. The caps apply to the search and to each scenario.
 type Options struct {
 	verify.Options
-	Budget   time.Duration // for all mutants together
+	Budget   time.Duration // for all mutants, raised bounds and repeats together
 	Evidence []Evidence
 }
 
@@ -42,6 +45,10 @@ const (
 	GapUncaughtFailure  = "uncaught_failure"
 	GapSkippedCheck     = "skipped_check"
 	GapStaleEvidence    = "stale_evidence"
+	GapFailsPastBound   = "fails_past_bound"
+	GapExcludedRisk     = "excluded_risk"
+	GapUnseenRepeat     = "unseen_repeat"
+	GapUnfinishedAudit  = "unfinished_audit"
 )
 
 // Audit is the search's report, with the Verdict and Gaps of the whole audit.
@@ -50,6 +57,8 @@ type Audit struct {
 	Search     report.Verdict    `json:"search_verdict"`
 	Scenarios  []report.Scenario `json:"scenarios"`
 	Mutation   Mutation          `json:"mutation"`
+	Raised     []*Raised         `json:"raised_bounds"`
+	Repeats    []Repeat          `json:"unseen_repeats"`
 	Risks      []Risk            `json:"risks"`
 	Blindspots []string          `json:"blindspots"`
 	Evidence   []Evidence        `json:"evidence"`
@@ -69,17 +78,16 @@ func Run(ctx context.Context, m *verify.Model, options Options) (*Audit, error) 
 	}
 	a := &Audit{
 		Report: search, Search: search.Verdict, Scenarios: suite.Scenarios,
+		Raised: []*Raised{}, Repeats: []Repeat{},
 		Risks: []Risk{}, Blindspots: []string{}, Evidence: []Evidence{}, Confidence: ModelOnly,
-	}
-	a.Mutation, err = mutate(ctx, m, search, options)
-	if err != nil {
-		return nil, err
 	}
 	// A model needs no scenario, since the search plays every input.
 	if len(suite.Scenarios) > 0 {
 		a.Gaps = append(a.Gaps, suite.Gaps...)
 	}
-	a.Gaps = append(a.Gaps, a.Mutation.gaps()...)
+	if err := a.vary(ctx, m, options); err != nil {
+		return nil, err
+	}
 	codeFails := a.weigh(options.Evidence)
 	reviewer := &review{Audit: a, model: m.Checked}
 	reviewer.intent()
@@ -88,6 +96,61 @@ func Run(ctx context.Context, m *verify.Model, options Options) (*Audit, error) 
 	incomplete := a.Search == report.Incomplete || suite.Verdict == report.Incomplete || ctx.Err() != nil
 	a.Verdict = report.VerdictOf(failed, incomplete, len(a.Gaps) > 0)
 	return a, nil
+}
+
+// vary spends the budget on changed copies of the model. Mutants may take two thirds of it, and the others the rest.
+func (a *Audit) vary(ctx context.Context, m *verify.Model, options Options) error {
+	budget := cmp.Or(options.Budget, DefaultBudget)
+	if deadline, ok := ctx.Deadline(); ok {
+		// To overrun the caller's deadline would make the whole audit incomplete.
+		budget = min(budget, time.Until(deadline)/10*9)
+	}
+	ctx, cancel := context.WithTimeout(ctx, budget)
+	defer cancel()
+	forMutants, cancelMutants := context.WithTimeout(ctx, budget/3*2)
+	defer cancelMutants()
+	m, err := editable(m)
+	if err != nil {
+		return err
+	}
+	a.Mutation, err = mutate(forMutants, m, a.Report, options)
+	if err != nil {
+		return err
+	}
+	a.Gaps = append(a.Gaps, a.Mutation.gaps()...)
+	if !a.searchPassed() {
+		return nil
+	}
+	return a.lookFurther(ctx, m, options.Options)
+}
+
+// searchPassed reports whether there is a pass to look beyond.
+func (a *Audit) searchPassed() bool {
+	return a.Search == report.Pass || a.Search == report.PassWithGaps
+}
+
+// lookFurther raises each bound, and looks for effects that repeat unseen.
+func (a *Audit) lookFurther(ctx context.Context, m *verify.Model, options verify.Options) error {
+	suspected, variants := suspects(m)
+	raised, larger := raise(m)
+	variants = append(variants, larger...)
+	if err := searchAll(ctx, m, variants, options); err != nil {
+		return err
+	}
+	a.Raised = raised
+	a.Repeats = repeatsAmong(m, suspected)
+	a.Gaps = slices.Concat(a.Gaps, raisedGaps(a.Raised), repeatGaps(a.Repeats))
+	var unfinished []string
+	for _, v := range variants {
+		if v.result.Status == Unfinished {
+			unfinished = append(unfinished, v.name)
+		}
+	}
+	if len(unfinished) > 0 {
+		message := "the budget or a cap ended the search with " + strings.Join(slices.Compact(unfinished), ", with ")
+		a.Gaps = append(a.Gaps, report.Gap{Kind: GapUnfinishedAudit, Name: a.Model, Message: message})
+	}
+	return nil
 }
 
 // weigh takes in the evidence that is about this very model, and reports whether any of it is a failure.

@@ -37,12 +37,12 @@ func placeOf(m *verify.Model, n ast.Node) report.Place {
 	return report.Place{}
 }
 
-// parse returns the files of a mutant, or nil if one has a syntax error.
-func (t *trial) parse(m mutant) []*ast.File {
-	files := slices.Clone(t.model.Checked.Files)
+// applied returns the files with some edits made, or nil if one then has a syntax error.
+func applied(files []*ast.File, edits []diag.Edit) []*ast.File {
+	files = slices.Clone(files)
 	for i, file := range files {
 		var fix diag.Fix
-		for _, edit := range append(slices.Clip(t.disarmed), m.edit) {
+		for _, edit := range edits {
 			if edit.Span.File == file.Source {
 				fix.Edits = append(fix.Edits, edit)
 			}

@@ -46,9 +46,7 @@ func (m *mutator) widen(domain ast.Expr) {
 
 // unclamp replaces a min or max by each operand that is not a constant.
 func (m *mutator) unclamp(call *ast.Call) {
-	name, _ := call.Fun.(*ast.Ident)
-	builtin, ok := m.model.Uses[name].(*typecheck.Builtin)
-	if !ok || builtin.Name != "min" && builtin.Name != "max" {
+	if !isMinOrMax(m.model, call) {
 		return
 	}
 	for _, arg := range call.Args {
@@ -57,4 +55,10 @@ func (m *mutator) unclamp(call *ast.Call) {
 			m.add(call, "("+text+")", "is just `"+excerpt(text)+"`")
 		}
 	}
+}
+
+func isMinOrMax(model *typecheck.Model, call *ast.Call) bool {
+	name, _ := call.Fun.(*ast.Ident)
+	builtin, ok := model.Uses[name].(*typecheck.Builtin)
+	return ok && (builtin.Name == "min" || builtin.Name == "max")
 }

@@ -62,6 +62,7 @@ func (r *review) intent() {
 	for _, entry := range entries["failure"] {
 		r.failure(entry, checks)
 	}
+	r.exclusions()
 	for _, entry := range entries["skip"] {
 		for _, name := range entry.Names {
 			r.gap(GapSkippedCheck, name.Name, name, "%s is skipped%s", name.Name, because(entry))

@@ -6,7 +6,6 @@ package audit
 // the result does not depend on the number of cores.
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -102,14 +101,8 @@ func newTrial(m *verify.Model, properties []*typecheck.Property, options Options
 	return t
 }
 
-// mutate looks, within the budget, for a mutant that breaks each property that the search did not.
+// mutate looks, until the context ends, for a mutant that breaks each property that the search did not.
 func mutate(ctx context.Context, m *verify.Model, search *report.Report, options Options) (Mutation, error) {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(options.Budget, DefaultBudget))
-	defer cancel()
-	m, err := editable(m)
-	if err != nil {
-		return Mutation{}, err
-	}
 	unbroken := unbrokenIn(search, m.Checked.Properties)
 	mutants := mutantsOf(m.Checked)
 	relevantFirst(mutants, unbroken)
@@ -223,7 +216,7 @@ func (t *trial) explore(ctx context.Context, m mutant, pending []*typecheck.Prop
 	if ctx.Err() != nil {
 		return outcome{unfinished: true}
 	}
-	files := t.parse(m)
+	files := applied(t.model.Checked.Files, append(slices.Clip(t.disarmed), m.edit))
 	if files == nil {
 		return o
 	}

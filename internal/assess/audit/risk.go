@@ -110,10 +110,15 @@ func (r *review) seesRepeat(c check) bool {
 	}
 	return slices.ContainsFunc(r.model.Behaviours, func(b *typecheck.Behaviour) bool {
 		starts := b.Decl.Kind == ast.Flow || b.Decl.Kind == ast.Action
-		survivesCrash := b.Decl.Kind == ast.Flow && r.model.Crashes > 0 && b.OnCrash != "drop"
-		again := b.Limit == nil || b.Limit.N > 1 || loopsOrCatches(b) || survivesCrash
+		again := b.Limit == nil || b.Limit.N > 1 || r.repeatsWithinRun(b)
 		return starts && again && c.sees.hasAny(b.Writes)
 	})
+}
+
+// repeatsWithinRun reports whether a single start may make a call again.
+func (r *review) repeatsWithinRun(b *typecheck.Behaviour) bool {
+	survivesCrash := b.Decl.Kind == ast.Flow && r.model.Crashes > 0 && b.OnCrash != "drop"
+	return survivesCrash || loopsOrCatches(b)
 }
 
 // scenarioRepeats reports whether a scenario takes an input twice, explores the whole model or allows a crash.

@@ -7,8 +7,8 @@ import (
 	"github.com/fgc/fgc/runtime/report"
 )
 
-// Text is one summary of the search, the scenarios, the mutants, the intent and the gaps. It ends by saying what
-// the confidence is about.
+// Text is one summary of the search, the scenarios, the mutants, the raised bounds, the intent and the gaps. It ends
+// by saying what the confidence is about.
 func (a *Audit) Text(s report.Style) string {
 	var parts []string
 	for i := range a.Findings {
@@ -40,7 +40,80 @@ func (a *Audit) Sections(s report.Style, section func(title, summary, body strin
 	suite := report.Suite{Scenarios: a.Scenarios}
 	section("Scenarios", suite.Size(), suite.ScenariosText(s, false))
 	section("Mutation", report.Count(a.Mutation.Mutants, "mutant")+" tried", a.Mutation.text(s))
+	if !a.searchPassed() {
+		section("Raised bounds", "none tried, since the search did not pass", "")
+	} else if len(a.Raised) > 0 {
+		section("Raised bounds", "each by one, in turn", a.raisedText(s))
+	}
+	section("Unseen repeats", "", a.repeatsText(s))
 	section("Intent", "", a.intentText(s))
+}
+
+// raisedText has a row for each bound, and then the first trace of each failure that the intent does not admit.
+func (a *Audit) raisedText(s report.Style) string {
+	var rows [][]report.Cell
+	var traces []string
+	for _, r := range a.Raised {
+		name := strings.ReplaceAll(r.change(), "`", "")
+		rows = append(rows, row(r.Status == Holds, name, r.summary(), s.Where(r.Place)))
+		if r.Status == Fails && r.AdmittedBy == "" {
+			traces = append(traces, traceUnder(s, "With "+r.change()+r.widenings()+":", r.Findings[0]))
+		}
+	}
+	return report.Paragraphs(append([]string{s.Table("", rows)}, traces...)...)
+}
+
+func (r *Raised) summary() string {
+	states := report.Count(r.States, "state")
+	switch r.Status {
+	case Holds:
+		return "holds in " + states + r.widenings()
+	case Fails:
+		if r.AdmittedBy != "" {
+			return failing(r.Findings) + `, which the intent admits: "` + r.AdmittedBy + `"`
+		}
+		return failing(r.Findings)
+	case Overflows:
+		return "not judged, since the model's own type is too small: " + r.Problem
+	case Invalid:
+		return "not tried, since the model does not compile: " + r.Problem
+	case Unfinished:
+		return "not finished, after " + states
+	}
+	panic("a raised bound has the status " + r.Status)
+}
+
+// widenings lists the types that were given more room, as the end of a sentence.
+func (result *Result) widenings() (text string) {
+	for _, w := range result.Widened {
+		text += ", and `" + w.To + "` for `" + w.From + "`"
+		if w.Line > 0 {
+			text += fmt.Sprint(" on line ", w.Line)
+		}
+	}
+	return text
+}
+
+func (a *Audit) repeatsText(s report.Style) string {
+	var traces []string
+	for _, r := range a.Repeats {
+		traces = append(traces, traceUnder(s, "If `"+r.Write+"` did not hide a repeat of "+r.Block+":", r.Finding))
+	}
+	return report.Paragraphs(traces...)
+}
+
+// traceUnder indents a variant's finding under a heading, so that it is not taken for one of the model's own.
+func traceUnder(s report.Style, heading string, f report.Finding) string {
+	// Advice would be about the variant.
+	f.Hints = nil
+	text := report.Harmless(heading) + "\n"
+	for line := range strings.Lines(f.Text(s)) {
+		if line != "\n" {
+			text += "  "
+		}
+		text += line
+	}
+	return text
 }
 
 func row(good bool, name, detail, where string) []report.Cell {
