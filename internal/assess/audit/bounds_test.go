@@ -151,6 +151,8 @@ flow Pay(o: Order) on crash restart { if !IsPaid(o) { Charge(o); MarkPaid(o) } }
 		"extern block Charge(o: Order) { to += {o} }" + feared:                                             "Charge",
 		"extern block Charge(o: Order) { n = min(n + 1, 1) }" + feared:                                     "Charge",
 		"extern block Charge(o: Order) { n = min(n + 1, 3) }\ninvariant A: n <= 3":                         "Charge",
+		"extern block Charge(o: Order) { n = if n < 1 { n + 1 } else { n } }" + feared:                     "Charge",
+		"extern block Charge(o: Order) { to = to | {o} }" + feared:                                         "Charge",
 		"block Charge(o: Order) { to.add(o) }" + feared:                                                    "Charge",
 		"extern block Charge(o: Order) { n = min(n + 1, 2) }" + feared:                                     "",
 		"extern block Charge(o: Order) { to.add(o) }\nintent { risk side_effect }":                         "",

@@ -30,7 +30,8 @@ const absorbedMessage = "this call repeats the effect, and leaves no sign of it"
 // write is a statement that changes a field.
 type write struct {
 	ast.Stmt
-	field *typecheck.Field
+	field    *typecheck.Field
+	isNumber bool
 	// counts says that it leaves a sign each time.
 	counts bool
 	// changes is the condition under which it leaves a sign, if it can absorb a repeat.
@@ -125,6 +126,7 @@ func assignment(model *typecheck.Model, s *ast.Assign) write {
 	if w.field == nil || t == nil {
 		return write{}
 	}
+	w.isNumber = t.Kind == machine.Range
 	target := s.Target.Where().Source()
 	value := "(" + s.Value.Where().Source() + ")"
 	constant, isConstant := model.Values[s.Value]
@@ -137,12 +139,23 @@ func assignment(model *typecheck.Model, s *ast.Assign) write {
 	case step != nil:
 		w.changes = target + " != " + value
 		w.unclamped = &diag.Edit{Span: s.Value.Where(), Text: step.Where().Source()}
-	case isConstant && constant != 0:
+	case t.Kind != machine.Set && isStep(model, s.Value):
+		w.counts = true
+	case isConstant && constant != 0, reads(model, s.Value, w.field):
 		w.changes = target + " != " + value
-	default:
-		w.counts = isStep(model, s.Value)
 	}
 	return w
+}
+
+// reads reports whether a value names a field.
+func reads(model *typecheck.Model, value ast.Expr, field *typecheck.Field) (found bool) {
+	ast.Inspect(value, func(n ast.Node) bool {
+		if name, ok := n.(*ast.Ident); ok && model.Uses[name] == field {
+			found = true
+		}
+		return !found
+	})
+	return found
 }
 
 // insertion describes a call of `add` or `push`. Any other call is no write of interest.
@@ -208,7 +221,8 @@ func (s *suspect) shown() *report.Finding {
 			}
 		}
 		// A counter that absorbs only a later call does tell one call from two.
-		tellsTwo := s.write.unclamped != nil && f.Kind == machine.KindAssert && f.Name == s.block.Name && s.countedTo(f) > 1
+		isAbsorbed := f.Kind == machine.KindAssert && f.Name == s.block.Name
+		tellsTwo := isAbsorbed && s.write.isNumber && s.countedTo(f) > 1
 		if calls > 1 && f.Kind != machine.KindFault && !tellsTwo {
 			return &f
 		}
