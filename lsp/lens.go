@@ -16,6 +16,8 @@ func propertyVerdicts(model *typecheck.Model, r *report.Report) map[typecheck.Ob
 	byName := map[string]string{}
 	for _, property := range r.Properties {
 		switch {
+		case len(property.RestsOn) > 0:
+			byName[property.Name] = property.Status + " · " + states + " · " + property.Proviso()
 		case property.Status == report.Holds || property.Status == report.Fails:
 			byName[property.Name] = property.Status + " · " + states
 		case r.Stopped != "":

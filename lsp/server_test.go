@@ -93,7 +93,7 @@ func TestCounterexampleComesAndGoes(t *testing.T) {
 
 func TestUnreachedCodeIsDimmed(t *testing.T) {
 	c := start(t, Options{}, nil)
-	c.open("a.flow", "state { up: bool }\naction A() { if up { up = false } }\naction B() when up {\n}\ninvariant I: !up")
+	c.open("a.flow", "state { up: bool, n: 0..1 }\naction A() { n = 1; if up { up = false } }\naction B() when up {\n}\ninvariant I: !up")
 	found := c.await("a.flow", "unreached_branch", "unreached_action")
 	c.equal(c.textAt("a.flow", found[0].Range)+c.textAt("a.flow", found[1].Range), "{ up = false }action B() when up {\n}")
 	c.equal(found[0].Tags, []int{1})

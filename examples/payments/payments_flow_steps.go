@@ -66,7 +66,7 @@ func (w paymentsSteps) init(states []uint64) {
 
 func (w paymentsSteps) expand(states []uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[17]uint8)(w.Cover)
+	cover := (*[18]uint8)(w.Cover)
 	for at := range states {
 		w.At = at
 		state := states[at]
@@ -84,7 +84,7 @@ func (w paymentsSteps) expand(states []uint64) {
 			w.Violate(3) // invariant PaidIsCharged
 			reg[2] |= 1
 		}
-		cover[16] |= uint8(machine.Bit(state&3 == 2) | machine.Bit(state>>2&3 == 2))
+		cover[17] |= uint8(machine.Bit(state&3 == 2) | machine.Bit(state>>2&3 == 2))
 		if machine.Bit(state>>2&3 != 2)|machine.Bit(state>>6&3 == 1) == 0 {
 			w.Violate(3) // invariant PaidIsCharged
 			reg[2] |= 1
@@ -153,15 +153,16 @@ func (w paymentsSteps) expand(states []uint64) {
 								n += 1
 							}
 						} else {
-							cover[3] = 1
+							cover[4] = 1
 							key2 := t10 & 1
 							t21 := key2 << 1
 							t22 := state >> (t21 & 63) & 3
 							t23 := machine.Bit(t22 != 0)
-							cover[4] |= uint8(t23)
+							cover[5] |= uint8(t23)
 							claim := machine.Bit(t22 == 0)
-							cover[5] |= uint8(claim)
+							cover[6] |= uint8(claim)
 							cover[2] |= uint8(claim)
+							cover[3] |= uint8(t23)
 							next5 := state &^ (uint64(3) << (t21 & 63))
 							t24 := machine.Select(t23 != 0, state, next5|uint64(1)<<(t21&63)) &^ 0x1fe00
 							t25 := state >> 13 & 15 << 9
@@ -183,9 +184,9 @@ func (w paymentsSteps) expand(states []uint64) {
 							out[n&31] = next7
 							n += 1
 							if state>>8&1 == 0 {
-								cover[3] = 1
-								cover[4] |= uint8(t23)
-								cover[5] |= uint8(claim)
+								cover[4] = 1
+								cover[5] |= uint8(t23)
+								cover[6] |= uint8(claim)
 								t33 := t24 | 0x100
 								reg[1] = reg5 + 2
 								out[n&31] = t33 | t25
@@ -216,7 +217,7 @@ func (w paymentsSteps) expand(states []uint64) {
 							n += 1
 						}
 						if open == 1 {
-							cover[6] = 1
+							cover[7] = 1
 							if t37 != 0 {
 								w.Violate(0) // fault Charge
 							} else {
@@ -238,8 +239,8 @@ func (w paymentsSteps) expand(states []uint64) {
 								n += 1
 							}
 						}
-						cover[7] = 1
-						cover[11] = 1
+						cover[8] = 1
+						cover[12] = 1
 						t51 := state &^ 0x1fe00
 						t52 := state>>13&15 | 136
 						t53 := key3 | 8 + 1
@@ -254,47 +255,47 @@ func (w paymentsSteps) expand(states []uint64) {
 						out[n&31] = next12
 						n += 1
 						if state>>8&1 == 0 {
-							cover[6] = 1
 							cover[7] = 1
+							cover[8] = 1
 							reg[1] = reg6 + 2
 							t59 := state >> 13 & 15 << 9
 							next13 := t51 | t59
 							out[n&31] = next13 | 0x100
 							n += 1
 						}
-						cover[13] = 1
+						cover[14] = 1
 						t60 := state >> 13 & 15 << 9
 						next14 := t51 | t60
 						out[n&31] = next14
 						n += 1
-						cover[8] = 1
+						cover[9] = 1
 						out[n&31] = next14 | 0x100
 						n += machine.Bit(state>>8&1 == 0)
 						t61 := reg[1] + machine.Bit(state>>8&1 == 0)
 						reg[1] = t61 + 1
 						open = 2
-						cover[6] = 1
+						cover[7] = 1
 						if t37 != 0 {
 							w.Violate(1) // fault Charge
 						} else {
 							t62 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
+							cover[10] = 1
 							cover[9] = 1
-							cover[8] = 1
 							open = machine.Select(t62>>8&1 == 0, 1, 2)
-							cover[13] = 1
+							cover[14] = 1
 							reg[1] = t61 + 2
 							out[n&31] = t62&^0x1fe00 | t62>>13&15<<9
 							n += 1
 						}
 						if open == 1 {
-							cover[6] = 1
+							cover[7] = 1
 							if t37 != 0 {
 								w.Violate(1) // fault Charge
 							} else {
 								t63 := state&^(uint64(3)<<(t35&63)) | (t36+1)<<(t35&63)
+								cover[10] = 1
 								cover[9] = 1
-								cover[8] = 1
-								cover[13] |= uint8(t63 >> 8 & 1)
+								cover[14] |= uint8(t63 >> 8 & 1)
 								reg[1]++
 								out[n&31] = t63&^0x1fe00 | machine.Bit(t63>>8&1 == 0)<<8 | t63>>13&15<<9
 								n += 1
@@ -309,7 +310,7 @@ func (w paymentsSteps) expand(states []uint64) {
 						next16 := t65 | uint64(2)<<(t64&63) | t66
 						out[n&31] = next16
 						n += 1
-						cover[10] = 1
+						cover[11] = 1
 						out[n&31] = next16 | 0x100
 						n += machine.Bit(state>>8&1 == 0)
 						reg[1] = reg[1] + machine.Bit(state>>8&1 == 0) + 1
@@ -322,7 +323,7 @@ func (w paymentsSteps) expand(states []uint64) {
 						next18 := t68 | t69
 						out[n&31] = next18
 						n += 1
-						cover[12] = 1
+						cover[13] = 1
 						out[n&31] = next18 | 0x100
 						n += machine.Bit(state>>8&1 == 0)
 						reg[1] = reg[1] + machine.Bit(state>>8&1 == 0) + 1
@@ -351,7 +352,7 @@ func (w paymentsSteps) expand(states []uint64) {
 							out2, n2 := (*[11]uint64)(w.Out[len(w.Out):len(w.Out)+11]), uint64(0)
 							out2[n2&3] = next19
 							n2 += 1
-							cover[10] = 1
+							cover[11] = 1
 							out2[n2&3] = next19 | 0x100
 							n2 += machine.Bit(state>>8&1 == 0)
 							w.Commit(n2)
@@ -373,7 +374,7 @@ func (w paymentsSteps) expand(states []uint64) {
 
 func (w paymentsSteps) expandPayAtScreen(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[17]uint8)(w.Cover)
+	cover := (*[18]uint8)(w.Cover)
 	cover[1] = 1
 	t := reg[4] << 2
 	t2 := state>>9&255&(uint64(1)<<(t&63)-1) | state>>13&15>>(t&63)<<(t&63)
@@ -396,17 +397,18 @@ func (w paymentsSteps) expandPayAtScreen(state uint64) {
 
 func (w paymentsSteps) expandPayAtClaim(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[17]uint8)(w.Cover)
-	cover[3] = 1
+	cover := (*[18]uint8)(w.Cover)
+	cover[4] = 1
 	t := reg[4] << 2
 	key := (state>>((t+9)&63)&15 - 1) & 1
 	t2 := key << 1
 	t3 := state >> (t2 & 63) & 3
 	t4 := machine.Bit(t3 != 0)
-	cover[4] |= uint8(t4)
+	cover[5] |= uint8(t4)
 	claim := machine.Bit(t3 == 0)
-	cover[5] |= uint8(claim)
+	cover[6] |= uint8(claim)
 	cover[2] |= uint8(claim)
+	cover[3] |= uint8(t4)
 	next := machine.Select(t4 != 0, state, state&^(uint64(3)<<(t2&63))|uint64(1)<<(t2&63))
 	t5 := next &^ 0x1fe00
 	t6 := uint64(1)<<(t&63) - 1
@@ -426,9 +428,9 @@ func (w paymentsSteps) expandPayAtClaim(state uint64) {
 	reg[1] = reg2 + 1
 	w.Out = append(w.Out, next3)
 	if state>>8&1 == 0 {
-		cover[3] = 1
-		cover[4] |= uint8(t4)
-		cover[5] |= uint8(claim)
+		cover[4] = 1
+		cover[5] |= uint8(t4)
+		cover[6] |= uint8(claim)
 		next5 := next | 0x100
 		reg[1] = reg2 + 2
 		w.Out = append(w.Out, next5&^0x1fe00|(next5>>9&255&t6|next5>>13&15>>(t&63)<<(t&63))<<9)
@@ -437,7 +439,7 @@ func (w paymentsSteps) expandPayAtClaim(state uint64) {
 
 func (w paymentsSteps) expandPayAtCharge(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[17]uint8)(w.Cover)
+	cover := (*[18]uint8)(w.Cover)
 	open := uint64(2)
 	t := reg[4] << 2
 	key := (state>>((t+9)&63)&15 - 1) & 1
@@ -467,7 +469,7 @@ func (w paymentsSteps) expandPayAtCharge(state uint64) {
 		n += 1
 	}
 	if open == 1 {
-		cover[6] = 1
+		cover[7] = 1
 		if t4 != 0 {
 			w.Violate(0) // fault Charge
 		} else {
@@ -491,8 +493,8 @@ func (w paymentsSteps) expandPayAtCharge(state uint64) {
 			n += 1
 		}
 	}
-	cover[7] = 1
-	cover[11] = 1
+	cover[8] = 1
+	cover[12] = 1
 	t22 := uint64(1)<<(t&63) - 1
 	t23 := state>>9&255&t22 | state>>13&15>>(t&63)<<(t&63)
 	t24 := key | 8 + 1
@@ -507,45 +509,45 @@ func (w paymentsSteps) expandPayAtCharge(state uint64) {
 	out[n&15] = next4
 	n += 1
 	if state>>8&1 == 0 {
-		cover[6] = 1
 		cover[7] = 1
+		cover[8] = 1
 		reg[1] = reg2 + 2
 		next5 := t28 | t23<<9
 		out[n&15] = next5 | 0x100
 		n += 1
 	}
-	cover[13] = 1
+	cover[14] = 1
 	next6 := t28 | t23<<9
 	out[n&15] = next6
 	n += 1
-	cover[8] = 1
+	cover[9] = 1
 	out[n&15] = next6 | 0x100
 	n += machine.Bit(state>>8&1 == 0)
 	t30 := reg[1] + machine.Bit(state>>8&1 == 0)
 	reg[1] = t30 + 1
 	open = 2
-	cover[6] = 1
+	cover[7] = 1
 	if t4 != 0 {
 		w.Violate(1) // fault Charge
 	} else {
 		t31 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
+		cover[10] = 1
 		cover[9] = 1
-		cover[8] = 1
 		open = machine.Select(t31>>8&1 == 0, 1, 2)
-		cover[13] = 1
+		cover[14] = 1
 		reg[1] = t30 + 2
 		out[n&15] = t31&^0x1fe00 | (t31>>9&255&t22|t31>>13&15>>(t&63)<<(t&63))<<9
 		n += 1
 	}
 	if open == 1 {
-		cover[6] = 1
+		cover[7] = 1
 		if t4 != 0 {
 			w.Violate(1) // fault Charge
 		} else {
 			t32 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
+			cover[10] = 1
 			cover[9] = 1
-			cover[8] = 1
-			cover[13] |= uint8(t32 >> 8 & 1)
+			cover[14] |= uint8(t32 >> 8 & 1)
 			reg[1]++
 			out[n&15] = t32&^0x1fe00 | machine.Bit(t32>>8&1 == 0)<<8 | (t32>>9&255&t22|t32>>13&15>>(t&63)<<(t&63))<<9
 			n += 1
@@ -556,7 +558,7 @@ func (w paymentsSteps) expandPayAtCharge(state uint64) {
 
 func (w paymentsSteps) expandPayAtRelease(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[17]uint8)(w.Cover)
+	cover := (*[18]uint8)(w.Cover)
 	t := reg[4] << 2
 	t2 := state&^(uint64(3)<<((state>>((t+9)&63)&15-1)&1<<1&63))&^0x1fe00 | (state>>9&255&(uint64(1)<<(t&63)-1)|state>>13&15>>(t&63)<<(t&63))<<9
 	if cap(w.Out)-len(w.Out) < 11 {
@@ -565,7 +567,7 @@ func (w paymentsSteps) expandPayAtRelease(state uint64) {
 	out, n := (*[11]uint64)(w.Out[len(w.Out):len(w.Out)+11]), uint64(0)
 	out[n&3] = t2
 	n += 1
-	cover[12] = 1
+	cover[13] = 1
 	out[n&3] = t2 | 0x100
 	n += machine.Bit(state>>8&1 == 0)
 	w.Commit(n)
@@ -574,7 +576,7 @@ func (w paymentsSteps) expandPayAtRelease(state uint64) {
 
 func (w paymentsSteps) expandAsk(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[17]uint8)(w.Cover)
+	cover := (*[18]uint8)(w.Cover)
 	if cap(w.Out)-len(w.Out) < 15 {
 		w.Grow(15)
 	}
@@ -586,7 +588,7 @@ func (w paymentsSteps) expandAsk(state uint64) {
 		next := state | 0x100
 		out[n&7] = next
 		n += machine.Bit(state>>8&1 == 0)
-		cover[14] = 1
+		cover[15] = 1
 		out[n&7] = t | 0x40000
 		n += 1
 		out[n&7] = next
@@ -598,7 +600,7 @@ func (w paymentsSteps) expandAsk(state uint64) {
 
 func (w paymentsSteps) expandAskAtLookup(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[17]uint8)(w.Cover)
+	cover := (*[18]uint8)(w.Cover)
 	next := state &^ 0x60000
 	if cap(w.Out)-len(w.Out) < 11 {
 		w.Grow(11)
@@ -606,7 +608,7 @@ func (w paymentsSteps) expandAskAtLookup(state uint64) {
 	out, n := (*[11]uint64)(w.Out[len(w.Out):len(w.Out)+11]), uint64(0)
 	out[n&3] = next
 	n += 1
-	cover[15] = 1
+	cover[16] = 1
 	out[n&3] = next | 0x100
 	n += machine.Bit(state>>8&1 == 0)
 	w.Commit(n)
@@ -943,13 +945,13 @@ func (w paymentsSteps) stepsPayAtClaim(state uint64) {
 			w.Event(machine.EventCall, 1, run&1)
 			run2 = 0
 			goesOn = 0
-			w.Event(machine.EventCovered, 3)
+			w.Event(machine.EventCovered, 4)
 			claim := uint64(0)
 			t2 := run & 1 << 1
 			if state>>(t2&63)&3 != 0 {
-				w.Event(machine.EventCovered, 4)
-			} else {
 				w.Event(machine.EventCovered, 5)
+			} else {
+				w.Event(machine.EventCovered, 6)
 				next = state&^(uint64(3)<<(t2&63)) | uint64(1)<<(t2&63)
 				claim = 1
 			}
@@ -970,6 +972,8 @@ func (w paymentsSteps) stepsPayAtClaim(state uint64) {
 				run2 = run3
 				goesOn = 1
 				w.Event(machine.EventPark, 2, run3)
+			} else {
+				w.Event(machine.EventCovered, 3)
 			}
 		}
 		t3 := next &^ 0x1fe00
@@ -1019,14 +1023,14 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 				catch:
 					switch {
 					default:
-						w.Event(machine.EventCovered, 6)
+						w.Event(machine.EventCovered, 7)
 						failure := uint64(0)
 						candidate := w.Choices[0].Resume()
 						w.Choices[0].Keep(candidate, candidate != 3)
 						if candidate >= 2 {
 							if candidate != 3 {
 								w.Event(machine.EventMark, 1)
-								w.Event(machine.EventCovered, 8)
+								w.Event(machine.EventCovered, 9)
 								w.Event(machine.EventFail, 1)
 								failure = 2
 							} else {
@@ -1041,15 +1045,15 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 								next2 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
 								next = next2
 								w.Event(machine.EventMark, 2)
-								w.Event(machine.EventCovered, 9)
+								w.Event(machine.EventCovered, 10)
 								w.Event(machine.EventMark, 1)
-								w.Event(machine.EventCovered, 8)
+								w.Event(machine.EventCovered, 9)
 								w.Event(machine.EventFail, 1)
 								failure = 2
 							}
 						} else if candidate != 0 {
 							w.Event(machine.EventMark, 0)
-							w.Event(machine.EventCovered, 7)
+							w.Event(machine.EventCovered, 8)
 							w.Event(machine.EventFail, 0)
 							failure = 1
 						} else {
@@ -1086,14 +1090,14 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 							break done
 						}
 						w.Event(machine.EventCaught, 0)
-						w.Event(machine.EventCovered, 11)
+						w.Event(machine.EventCovered, 12)
 						run4 := run&1 | 8
 						run2 = run4
 						goesOn = 1
 						w.Event(machine.EventPark, 4, run4)
 						break done
 					}
-					w.Event(machine.EventCovered, 13)
+					w.Event(machine.EventCovered, 14)
 				}
 				t8 := next &^ 0x1fe00
 				t9 := next>>9&255&(uint64(1)<<(t&63)-1) | next>>13&15>>(t&63)<<(t&63)
@@ -1129,7 +1133,7 @@ func (w paymentsSteps) stepsPayAtSettle(state uint64) {
 		w.Event(machine.EventBegin, 0, run&1)
 		w.Event(machine.EventRun, 3, run)
 		w.Event(machine.EventCall, 3, run&1)
-		w.Event(machine.EventCovered, 10)
+		w.Event(machine.EventCovered, 11)
 		t2 := run & 1 << 1
 		next := state&^(uint64(3)<<(t2&63)) | uint64(2)<<(t2&63)
 		next2 := next
@@ -1160,7 +1164,7 @@ func (w paymentsSteps) stepsPayAtRelease(state uint64) {
 		w.Event(machine.EventBegin, 0, run&1)
 		w.Event(machine.EventRun, 4, run)
 		w.Event(machine.EventCall, 4, run&1)
-		w.Event(machine.EventCovered, 12)
+		w.Event(machine.EventCovered, 13)
 		next := state &^ (uint64(3) << (run & 1 << 1 & 63))
 		next2 := next
 		w.Event(machine.EventReturned, 0)
@@ -1201,7 +1205,7 @@ func (w paymentsSteps) stepsAsk2(state uint64) {
 						break done
 					}
 				}
-				w.Event(machine.EventCovered, 14)
+				w.Event(machine.EventCovered, 15)
 				run = reg[4] & 1
 				goesOn = 1
 				w.Event(machine.EventPark, 5, reg[4]&1)
@@ -1226,7 +1230,7 @@ func (w paymentsSteps) stepsAskAtLookup(state uint64) {
 		w.Event(machine.EventRun, 5, run)
 		next := state
 		w.Event(machine.EventCall, 5, run)
-		w.Event(machine.EventCovered, 15)
+		w.Event(machine.EventCovered, 16)
 		w.Event(machine.EventResult, 0, state>>(run<<1&63)&3)
 		w.Event(machine.EventReturned, 0)
 		if state>>8&1 == 0 {
@@ -1375,9 +1379,10 @@ var paymentsSchema = &machine.Schema{
 		{Gap: machine.Gap{Kind: "unreached_flow", Name: "Pay", Message: "flow Pay is never reached", Pos: machine.Pos{File: "payments.flow", Line: 47, Column: 6}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Screen", Message: "block Screen is never reached", Pos: machine.Pos{File: "payments.flow", Line: 19, Column: 14}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Pay", Message: "a branch of Pay is never taken: `Claim(o)` is never true", Pos: machine.Pos{File: "payments.flow", Line: 49, Column: 15}}},
+		{Gap: machine.Gap{Kind: "one_way_condition", Name: "Pay", Message: "in Pay, `Claim(o)` is never false, so the pass does not show that this test works", Pos: machine.Pos{File: "payments.flow", Line: 49, Column: 6}}},
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Claim", Message: "block Claim is never reached", Pos: machine.Pos{File: "payments.flow", Line: 22, Column: 7}}, Under: -1},
-		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Claim", Message: "a branch of Claim is never taken: `status[o] != New` is never true", Pos: machine.Pos{File: "payments.flow", Line: 23, Column: 23}}, Under: 3},
-		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Claim", Message: "a branch of Claim is never taken: every path leaves at `if status[o] != New { return false }`", Pos: machine.Pos{File: "payments.flow", Line: 24, Column: 3}}, Under: 3},
+		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Claim", Message: "a branch of Claim is never taken: `status[o] != New` is never true", Pos: machine.Pos{File: "payments.flow", Line: 23, Column: 23}}, Under: 4},
+		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Claim", Message: "a branch of Claim is never taken: every path leaves at `if status[o] != New { return false }`", Pos: machine.Pos{File: "payments.flow", Line: 24, Column: 3}}, Under: 4},
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Charge", Message: "block Charge is never reached", Pos: machine.Pos{File: "payments.flow", Line: 28, Column: 14}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_mark", Name: "declined", Message: "mark declined is never made", Pos: machine.Pos{File: "payments.flow", Line: 32, Column: 10}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_mark", Name: "timeout", Message: "mark timeout is never made", Pos: machine.Pos{File: "payments.flow", Line: 34, Column: 10}}, Under: -1},
@@ -1395,6 +1400,9 @@ var paymentsSchema = &machine.Schema{
 	}, Concurrency: 2, Crashes: 1, Limits: []machine.Setting{
 		{Name: "Ask", Value: "concurrency 1"},
 	}},
+	Allowances: []machine.Allowance{
+		{Clause: "crashes 1"},
+	},
 	Symmetry: &machine.Symmetry{Sizes: []int{2}, Separable: true},
 }
 

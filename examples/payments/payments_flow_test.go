@@ -93,11 +93,11 @@ func (w paymentsScenarioRetrySteps) expandChargedOnce(state uint64) {
 
 func (w paymentsScenarioRetrySteps) expandPaidIsCharged(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[16]uint8)(w.Cover)
+	cover := (*[17]uint8)(w.Cover)
 	for i := uint64(0); i < 2; i++ {
 		t := i << 1
 		t2 := state >> (t & 63) & 3
-		cover[14] |= uint8(machine.Bit(t2 == 2))
+		cover[15] |= uint8(machine.Bit(t2 == 2))
 		if machine.Bit(t2 != 2)|machine.Bit(state>>((t+4)&63)&3 == 1) == 0 {
 			w.Violate(3) // invariant PaidIsCharged
 			reg[2] |= 1
@@ -106,10 +106,10 @@ func (w paymentsScenarioRetrySteps) expandPaidIsCharged(state uint64) {
 }
 
 func (w paymentsScenarioRetrySteps) expandExpectations(state uint64) {
-	cover := (*[16]uint8)(w.Cover)
+	cover := (*[17]uint8)(w.Cover)
 	if state>>10&15 == 0 {
 		if state>>8&3 == 2 {
-			cover[15] |= uint8(machine.Bit(state&3 == 2))
+			cover[16] |= uint8(machine.Bit(state&3 == 2))
 			if state>>5&1 != 0 {
 				w.Violate(6) // expect Retry
 			}
@@ -153,7 +153,7 @@ func (w paymentsScenarioRetrySteps) expandInput(state uint64) {
 
 func (w paymentsScenarioRetrySteps) expandPayAtScreen(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[16]uint8)(w.Cover)
+	cover := (*[17]uint8)(w.Cover)
 	cover[1] = 1
 	reg[1]++
 	w.Out = append(w.Out, state&^0x3c00|((state>>10&15-1)&1|2+1)<<10)
@@ -161,18 +161,18 @@ func (w paymentsScenarioRetrySteps) expandPayAtScreen(state uint64) {
 
 func (w paymentsScenarioRetrySteps) expandPayAtClaim(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[16]uint8)(w.Cover)
+	cover := (*[17]uint8)(w.Cover)
 	next := state
 	run := uint64(0)
 	goesOn := uint64(0)
-	cover[3] = 1
+	cover[4] = 1
 	claim := uint64(0)
 	key := (state>>10&15 - 1) & 1
 	t := key << 1
 	if state>>(t&63)&3 != 0 {
-		cover[4] = 1
-	} else {
 		cover[5] = 1
+	} else {
+		cover[6] = 1
 		next = state&^(uint64(3)<<(t&63)) | uint64(1)<<(t&63)
 		claim = 1
 	}
@@ -180,6 +180,8 @@ func (w paymentsScenarioRetrySteps) expandPayAtClaim(state uint64) {
 		cover[2] = 1
 		run = key | 4
 		goesOn = 1
+	} else {
+		cover[3] = 1
 	}
 	next2 := next &^ 0x3c00
 	next = next2
@@ -192,7 +194,7 @@ func (w paymentsScenarioRetrySteps) expandPayAtClaim(state uint64) {
 
 func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[16]uint8)(w.Cover)
+	cover := (*[17]uint8)(w.Cover)
 	var run uint64
 	var goesOn uint64
 	w.Choices[0].Reset()
@@ -210,13 +212,13 @@ func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 			catch:
 				switch {
 				default:
-					cover[6] = 1
+					cover[7] = 1
 					failure := uint64(0)
 					candidate := w.Choices[0].Resume()
 					w.Choices[0].Keep(candidate, candidate != 3)
 					if candidate >= 2 {
 						if candidate != 3 {
-							cover[8] = 1
+							cover[9] = 1
 							failure = 2
 						} else {
 							key := (state>>10&15 - 1) & 1
@@ -229,12 +231,12 @@ func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 							}
 							t4 := state&^(uint64(3)<<(t&63)) | (t2+1)<<(t&63)
 							next = t4
+							cover[10] = 1
 							cover[9] = 1
-							cover[8] = 1
 							failure = 2
 						}
 					} else if candidate != 0 {
-						cover[7] = 1
+						cover[8] = 1
 						failure = 1
 					} else {
 						key2 := (state>>10&15 - 1) & 1
@@ -257,13 +259,13 @@ func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 						goesOn = 1
 						break done
 					}
-					cover[11] = 1
+					cover[12] = 1
 					key4 := (state>>10&15 - 1) & 1
 					run = key4 | 8
 					goesOn = 1
 					break done
 				}
-				cover[13] = 1
+				cover[14] = 1
 			}
 			next2 := next &^ 0x3c00
 			next = next2
@@ -278,8 +280,8 @@ func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 
 func (w paymentsScenarioRetrySteps) expandPayAtSettle(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[16]uint8)(w.Cover)
-	cover[10] = 1
+	cover := (*[17]uint8)(w.Cover)
+	cover[11] = 1
 	reg[1]++
 	t := (state>>10&15 - 1) & 1 << 1
 	w.Out = append(w.Out, state&^(uint64(3)<<(t&63))&^0x3c00|uint64(2)<<(t&63))
@@ -287,15 +289,15 @@ func (w paymentsScenarioRetrySteps) expandPayAtSettle(state uint64) {
 
 func (w paymentsScenarioRetrySteps) expandPayAtRelease(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[16]uint8)(w.Cover)
-	cover[12] = 1
+	cover := (*[17]uint8)(w.Cover)
+	cover[13] = 1
 	reg[1]++
 	w.Out = append(w.Out, state&^(uint64(3)<<((state>>10&15-1)&1<<1&63))&^0x3c00)
 }
 
 func (w paymentsScenarioRetrySteps) expandPay(state uint64) {
 	reg := (*[6]uint64)(w.Reg)
-	cover := (*[16]uint8)(w.Cover)
+	cover := (*[17]uint8)(w.Cover)
 	if state>>10&15 == 0 {
 		cover[0] = 1
 		reg[1]++
@@ -374,13 +376,13 @@ func (w paymentsScenarioRetrySteps) stepsPayAtClaim(state uint64) {
 	w.Event(machine.EventCall, 1, noted)
 	run2 := uint64(0)
 	goesOn := uint64(0)
-	w.Event(machine.EventCovered, 3)
+	w.Event(machine.EventCovered, 4)
 	claim := uint64(0)
 	t := noted << 1
 	if state>>(t&63)&3 != 0 {
-		w.Event(machine.EventCovered, 4)
-	} else {
 		w.Event(machine.EventCovered, 5)
+	} else {
+		w.Event(machine.EventCovered, 6)
 		next = state&^(uint64(3)<<(t&63)) | uint64(1)<<(t&63)
 		claim = 1
 	}
@@ -392,6 +394,8 @@ func (w paymentsScenarioRetrySteps) stepsPayAtClaim(state uint64) {
 		run2 = run3
 		goesOn = 1
 		w.Event(machine.EventPark, 2, run3)
+	} else {
+		w.Event(machine.EventCovered, 3)
 	}
 	next2 := next &^ 0x3c00
 	next = next2
@@ -430,14 +434,14 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 				catch:
 					switch {
 					default:
-						w.Event(machine.EventCovered, 6)
+						w.Event(machine.EventCovered, 7)
 						failure := uint64(0)
 						candidate := w.Choices[0].Resume()
 						w.Choices[0].Keep(candidate, candidate != 3)
 						if candidate >= 2 {
 							if candidate != 3 {
 								w.Event(machine.EventMark, 1)
-								w.Event(machine.EventCovered, 8)
+								w.Event(machine.EventCovered, 9)
 								w.Event(machine.EventFail, 1)
 								failure = 2
 							} else {
@@ -452,15 +456,15 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 								next2 := state&^(uint64(3)<<(t&63)) | (t2+1)<<(t&63)
 								next = next2
 								w.Event(machine.EventMark, 2)
-								w.Event(machine.EventCovered, 9)
+								w.Event(machine.EventCovered, 10)
 								w.Event(machine.EventMark, 1)
-								w.Event(machine.EventCovered, 8)
+								w.Event(machine.EventCovered, 9)
 								w.Event(machine.EventFail, 1)
 								failure = 2
 							}
 						} else if candidate != 0 {
 							w.Event(machine.EventMark, 0)
-							w.Event(machine.EventCovered, 7)
+							w.Event(machine.EventCovered, 8)
 							w.Event(machine.EventFail, 0)
 							failure = 1
 						} else {
@@ -488,14 +492,14 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 							break done
 						}
 						w.Event(machine.EventCaught, 0)
-						w.Event(machine.EventCovered, 11)
+						w.Event(machine.EventCovered, 12)
 						run4 := noted | 8
 						run2 = run4
 						goesOn = 1
 						w.Event(machine.EventPark, 4, run4)
 						break done
 					}
-					w.Event(machine.EventCovered, 13)
+					w.Event(machine.EventCovered, 14)
 				}
 				next4 := next &^ 0x3c00
 				next = next4
@@ -519,7 +523,7 @@ func (w paymentsScenarioRetrySteps) stepsPayAtSettle(state uint64) {
 	w.Event(machine.EventBegin, 0, noted)
 	w.Event(machine.EventRun, 3, run)
 	w.Event(machine.EventCall, 3, noted)
-	w.Event(machine.EventCovered, 10)
+	w.Event(machine.EventCovered, 11)
 	w.Event(machine.EventReturned, 0)
 	t := noted << 1
 	w.Event(machine.EventEnd, 0, state&^(uint64(3)<<(t&63))&^0x3c00|uint64(2)<<(t&63))
@@ -534,7 +538,7 @@ func (w paymentsScenarioRetrySteps) stepsPayAtRelease(state uint64) {
 	w.Event(machine.EventBegin, 0, noted)
 	w.Event(machine.EventRun, 4, run)
 	w.Event(machine.EventCall, 4, noted)
-	w.Event(machine.EventCovered, 12)
+	w.Event(machine.EventCovered, 13)
 	w.Event(machine.EventReturned, 0)
 	w.Event(machine.EventEnd, 0, state&^(uint64(3)<<(noted<<1&63))&^0x3c00)
 }
@@ -678,7 +682,7 @@ var paymentsScenarioRetrySchema = &machine.Schema{
 	Properties: []machine.Property{
 		{Kind: "invariant", Name: "ChargedOnce", Text: "charges[o] <= 1", Pos: machine.Pos{File: "payments.flow", Line: 61, Column: 11}, Params: paymentsScenarioRetryType6, Within: -1, Reads: []int{1}},
 		{Kind: "invariant", Name: "PaidIsCharged", Text: "status[o] == Paid implies charges[o] == 1", Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 11}, Params: paymentsScenarioRetryType6, Within: -1, Reads: []int{0, 1}},
-		{Kind: "expect", Name: "Retry", Text: "status[Order(1)] == Paid", Pos: machine.Pos{File: "payments.flow", Line: 67, Column: 3}, Params: paymentsScenarioRetryType10, Within: -1, Point: 15},
+		{Kind: "expect", Name: "Retry", Text: "status[Order(1)] == Paid", Pos: machine.Pos{File: "payments.flow", Line: 67, Column: 3}, Params: paymentsScenarioRetryType10, Within: -1, Point: 16},
 	},
 	CheckSites: []machine.CheckSite{
 		{Kind: "fault", Name: "Charge", Message: "{value} is outside 0..2 in `charges[o] += 1`", HasDetail: true, Pos: machine.Pos{File: "payments.flow", Line: 30, Column: 5}, Property: -1, Step: true, Cuts: true},
@@ -693,9 +697,10 @@ var paymentsScenarioRetrySchema = &machine.Schema{
 		{Gap: machine.Gap{Kind: "unreached_flow", Name: "Pay", Message: "flow Pay is never reached", Pos: machine.Pos{File: "payments.flow", Line: 47, Column: 6}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Screen", Message: "block Screen is never reached", Pos: machine.Pos{File: "payments.flow", Line: 19, Column: 14}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Pay", Message: "a branch of Pay is never taken: `Claim(o)` is never true", Pos: machine.Pos{File: "payments.flow", Line: 49, Column: 15}}},
+		{Gap: machine.Gap{Kind: "one_way_condition", Name: "Pay", Message: "in Pay, `Claim(o)` is never false, so the pass does not show that this test works", Pos: machine.Pos{File: "payments.flow", Line: 49, Column: 6}}},
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Claim", Message: "block Claim is never reached", Pos: machine.Pos{File: "payments.flow", Line: 22, Column: 7}}, Under: -1},
-		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Claim", Message: "a branch of Claim is never taken: `status[o] != New` is never true", Pos: machine.Pos{File: "payments.flow", Line: 23, Column: 23}}, Under: 3},
-		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Claim", Message: "a branch of Claim is never taken: every path leaves at `if status[o] != New { return false }`", Pos: machine.Pos{File: "payments.flow", Line: 24, Column: 3}}, Under: 3},
+		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Claim", Message: "a branch of Claim is never taken: `status[o] != New` is never true", Pos: machine.Pos{File: "payments.flow", Line: 23, Column: 23}}, Under: 4},
+		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Claim", Message: "a branch of Claim is never taken: every path leaves at `if status[o] != New { return false }`", Pos: machine.Pos{File: "payments.flow", Line: 24, Column: 3}}, Under: 4},
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Charge", Message: "block Charge is never reached", Pos: machine.Pos{File: "payments.flow", Line: 28, Column: 14}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_mark", Name: "declined", Message: "mark declined is never made", Pos: machine.Pos{File: "payments.flow", Line: 32, Column: 10}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_mark", Name: "timeout", Message: "mark timeout is never made", Pos: machine.Pos{File: "payments.flow", Line: 34, Column: 10}}, Under: -1},

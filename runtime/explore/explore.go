@@ -43,6 +43,10 @@ func run(ctx context.Context, m *machine.Machine, options Options, tune tuning) 
 		return result
 	}
 	s.judge(ctx, result)
+	if !s.halted() && !result.Cut && m.Scenario == nil {
+		result.Still = s.isStill()
+		s.findReliances(ctx, result)
+	}
 	if options.KeepGraph {
 		result.Drawing = s.draw(result.Findings)
 	}

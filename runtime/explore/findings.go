@@ -12,6 +12,7 @@ import (
 
 	"github.com/fgc/fgc/runtime/internal/liveness"
 	"github.com/fgc/fgc/runtime/machine"
+	"github.com/fgc/fgc/runtime/witness"
 )
 
 // findingName is what makes two violations one finding.
@@ -38,13 +39,7 @@ func (s *search) judge(ctx context.Context, result *Result) {
 	if ofGraph != nil {
 		for i := range ofGraph.Findings {
 			found := &ofGraph.Findings[i]
-			var f Finding
-			if found.Site >= 0 {
-				f = s.findingOfSite(found.Site)
-			} else {
-				f = s.findingOfProperty(found.Property, found.Args)
-			}
-			f.Liveness = found
+			f := s.findingOfGraph(found)
 			if s.fragile() && f.Kind == machine.KindFault {
 				result.RedoWithoutSymmetry = true
 			}
@@ -62,7 +57,7 @@ func (s *search) judge(ctx context.Context, result *Result) {
 func (t *tracer) addFinding(result *Result, f Finding, state int) {
 	var err error
 	f.Trace, err = t.traceTo(state)
-	if err == nil && f.Raise.Site >= 0 {
+	if err == nil && f.Raise.Site >= 0 && f.Raise.Args.Type == nil {
 		f.Raise, err = t.explain(f.Trace, f.Raise.Site)
 	}
 	if err != nil {
@@ -154,6 +149,20 @@ func (s *search) keepFirst(result *Result) {
 	slices.Sort(result.NotJudged)
 	result.NotJudged = slices.Compact(result.NotJudged)
 	result.Findings = result.Findings[:1]
+}
+
+func (s *search) findingOfGraph(found *witness.Finding) (f Finding) {
+	if found.Site < 0 {
+		f = s.findingOfProperty(found.Property, found.Args)
+	} else {
+		f = s.findingOfSite(found.Site)
+		f.Raise.Args = found.Args
+	}
+	// A fault on the right of a `leadsto` shows in its state alone.
+	if found.Site < 0 || found.Property < 0 {
+		f.Liveness = found
+	}
+	return f
 }
 
 func (s *search) findingOfSite(site int) Finding {

@@ -37,6 +37,11 @@ type Result struct {
 	Covered []bool
 	// Cut says that a finding cut off a step or a state.
 	Cut bool
+	// Still says that no step changes a field, or a mark that `saw` asks about.
+	Still bool
+	// Reliances has the allowances that must run out for a property to hold, by property.
+	// Neither it nor Still is worked out for a scenario, or after a stop or a cut.
+	Reliances []Reliance
 	// NotJudged has the Schema.Properties about which a stopped or cut search can say nothing: goals, eventuallys,
 	// unmet reachables and `expect some`s, and settleds that need the whole graph.
 	NotJudged []int

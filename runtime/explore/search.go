@@ -40,6 +40,7 @@ type search struct {
 	initial     int // the number of initial states
 	expanded    int // the states before this one have had their successors stored
 	depth       int // the depth of the level that is being expanded
+	levelStart  int // the first state of that level
 	levelEnd    int // the first state after that level
 	checkpoints []checkpoint
 
@@ -74,6 +75,7 @@ func (s *search) expandLevels() {
 	for s.expanded < s.set.Len() && !s.halted() {
 		if s.expanded == s.levelEnd {
 			s.depth++
+			s.levelStart = s.levelEnd
 			s.levelEnd = s.set.Len()
 		}
 		end := s.spanEnd()
@@ -108,7 +110,7 @@ func (s *search) addInitialStates() {
 func (s *search) spanEnd() int {
 	size := int64(s.levelEnd - s.expanded)
 	if s.options.First || s.fragile() {
-		size = min(size, findingSpan)
+		size = min(size, int64(findingSpan-s.sinceFindingTest()))
 	}
 	if s.options.MaxStates > 0 {
 		// Go about half of the way to the cap, at the rate so far. That rate says little about a span longer than
@@ -123,10 +125,19 @@ func (s *search) spanEnd() int {
 	return s.expanded + int(size)
 }
 
+// sinceFindingTest counts the states expanded since Options.First was last due to be tested. That is at fixed places in
+// each level, and not after every span, so that a cap which is not reached makes no difference to the result.
+func (s *search) sinceFindingTest() int {
+	if s.expanded == s.levelEnd {
+		return 0
+	}
+	return (s.expanded - s.levelStart) % findingSpan
+}
+
 // testStopOptions halts the search if Options.First or Options.MaxStates says so. It runs only between spans.
 func (s *search) testStopOptions() {
 	switch {
-	case s.options.First && len(s.violations) > 0, s.mustRedo():
+	case s.options.First && len(s.violations) > 0 && s.sinceFindingTest() == 0, s.mustRedo():
 		s.halt(FirstFinding)
 	case s.options.MaxStates > 0 && int64(s.set.Len()) > s.options.MaxStates:
 		s.halt(StateCap)

@@ -89,6 +89,7 @@ const (
 const (
 	TagPremise = 1 << iota
 	TagTarget
+	TagFault // the right side of a `leadsto` faults, and Worker.Violations says where
 )
 
 // EventKind says what a trace event records. In Worker.Events an event is a header word, kind | id<<8 | words<<40,

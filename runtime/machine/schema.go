@@ -25,6 +25,7 @@ type Schema struct {
 	CoveragePoints  []CoveragePoint
 
 	Bounds      Bounds
+	Allowances  []Allowance
 	Assumptions []Assumption
 	Gaps        []Gap // those known before the search
 
@@ -161,6 +162,13 @@ type Bounds struct {
 	Concurrency, Crashes int
 	Serial               bool
 	Limits               []Setting // a transition, and its limit, concurrency and budget clauses
+}
+
+// Allowance is a bound that a path can use up: the crashes, or a transition's `limit`.
+type Allowance struct {
+	Counter int    // indexes Counters; it starts at zero, and nothing but the bound depends on it
+	Owner   string // the transition, or empty for the crashes
+	Clause  string // as a model would write it: "crashes 1", "limit 2 each"
 }
 
 // Setting is a name and its value as a model would write it.

@@ -26,7 +26,7 @@ func New(m *machine.Machine, result *explore.Result, options Options) *Report {
 	r := &Report{
 		Schema: Version, Model: m.Model, Hash: m.Hash,
 		States: result.States, IdleStates: result.IdleStates, Transitions: result.Transitions, Depth: result.Depth,
-		Stopped: stopNames[result.Stop], Cut: result.Cut,
+		Stopped: stopNames[result.Stop], Cut: result.Cut, CutOff: cutOff(m.Schema, result),
 		Gaps: gaps(m.Schema, result),
 		Bounds: Bounds{
 			Constants: convert(m.Bounds.Constants, settingOf), Limits: convert(m.Bounds.Limits, settingOf),
@@ -84,6 +84,7 @@ func (r *Report) judgeProperties(s *machine.Schema, result *explore.Result) {
 	r.NotJudged = []Property{}
 	for i, p := range s.Properties {
 		property := Property{Kind: p.Kind, Name: p.Name, Condition: p.Text, Status: Holds, Place: Place(p.Pos)}
+		property.RestsOn = reliancesOf(s, result, i)
 		// One witness settles these, however little else was explored.
 		witnessed := p.Kind == machine.KindReachable || p.Kind == machine.KindExpect
 		switch {
@@ -102,21 +103,58 @@ func (r *Report) judgeProperties(s *machine.Schema, result *explore.Result) {
 // gaps lists, in source order, the gaps that the compiler found and the coverage points that the search never reached.
 func gaps(s *machine.Schema, result *explore.Result) []Gap {
 	found := slices.Clone(s.Gaps)
-	// What a stopped search has not reached says nothing about the model.
-	if result.Stop == explore.Exhausted {
-		for i, point := range s.CoveragePoints {
-			// Of nested code that never runs, only the outermost part is reported.
-			outermost := point.Under < 0 || result.Covered[point.Under]
-			if point.Kind != "" && !result.Covered[i] && outermost {
-				found = append(found, point.Gap)
-			}
-		}
+	if !result.Cut {
+		found = append(found, uncovered(s, result)...)
+	}
+	if result.Still {
+		found = append(found, nothingMoves(s))
 	}
 	slices.SortStableFunc(found, func(a, b machine.Gap) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
 	})
 	found = slices.Compact(found)
 	return convert(found, func(g machine.Gap) Gap { return Gap{g.Kind, g.Name, g.Message, Place(g.Pos)} })
+}
+
+// GapNothingMoves is the gap of a model in which no step changes the state.
+const GapNothingMoves = "nothing_moves"
+
+// nothingMoves points at the first action or flow, or failing that at the first property.
+func nothingMoves(s *machine.Schema) machine.Gap {
+	const message = "nothing moves: no step changes the state, so only its initial values were checked"
+	gap := machine.Gap{Kind: GapNothingMoves, Name: s.Model, Message: message}
+	if len(s.Transitions) > 0 {
+		gap.Pos = s.Transitions[0].Pos
+	} else if len(s.Properties) > 0 {
+		gap.Pos = s.Properties[0].Pos
+	}
+	return gap
+}
+
+// uncovered lists the gaps of the coverage points that the search never reached.
+func uncovered(s *machine.Schema, result *explore.Result) (found []machine.Gap) {
+	// What a stopped search has not reached says nothing about the model.
+	if result.Stop != explore.Exhausted {
+		return nil
+	}
+	for i, point := range s.CoveragePoints {
+		// Of nested code that never runs, only the outermost part is reported.
+		outermost := point.Under < 0 || result.Covered[point.Under]
+		if point.Kind != "" && !result.Covered[i] && outermost {
+			found = append(found, point.Gap)
+		}
+	}
+	return found
+}
+
+// cutOff lists the places of the code that a search with a cut never reached.
+func cutOff(s *machine.Schema, result *explore.Result) (places []Place) {
+	for _, gap := range uncovered(s, result) {
+		if result.Cut && machine.IsUnreached(gap.Kind) {
+			places = append(places, Place(gap.Pos))
+		}
+	}
+	return places
 }
 
 const largestShown = 5

@@ -55,6 +55,8 @@ type Report struct {
 	Stopped string `json:"stopped,omitempty"`
 	// Cut says that a finding ended some path, so that what lies beyond it was not explored.
 	Cut bool `json:"cut,omitempty"`
+	// CutOff has, after a cut, the code that was not reached. It is no gap, since the cut may be the cause.
+	CutOff []Place `json:"cut_off,omitempty"`
 
 	Findings    []Finding    `json:"findings"`
 	Properties  []Property   `json:"properties"`
@@ -182,6 +184,8 @@ type Property struct {
 	Name      string `json:"name"`
 	Condition string `json:"condition"`
 	Status    string `json:"status"`
+	// RestsOn has the bounds that must run out for it to hold.
+	RestsOn []Reliance `json:"rests_on,omitempty"`
 	Place
 }
 

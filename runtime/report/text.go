@@ -12,7 +12,7 @@ func (r *Report) Text(s Style) string {
 	for i := range r.Findings {
 		b.WriteString(r.Findings[i].Text(s) + "\n")
 	}
-	gaps := GapsText(s, r.Gaps) + r.cutText(s)
+	gaps := GapsText(s, r.Gaps)
 	verdict := r.ScopeText(s) + r.Summary(s)
 	b.WriteString(Paragraphs(r.PropertiesText(s), gaps, r.StopText(s), verdict))
 	return b.String()
@@ -30,7 +30,11 @@ func (r *Report) PropertiesText(s Style) string {
 		name := Cell{Plain, p.Kind + " " + p.Name}
 		switch p.Status {
 		case Holds:
-			rows = append(rows, []Cell{{Green, "ok  "}, name})
+			row := []Cell{{Green, "ok  "}, name}
+			if len(p.RestsOn) > 0 {
+				row = append(row, Cell{Yellow, p.Proviso()})
+			}
+			rows = append(rows, row)
 		case Unrefuted:
 			rows = append(rows, []Cell{{Yellow, "?   "}, name, {Dim, "no violation in the part explored"}})
 		case NotJudged:
@@ -49,14 +53,6 @@ func GapsText(s Style, gaps []Gap) string {
 		b.WriteString(s.Table("", [][]Cell{row}))
 	}
 	return b.String()
-}
-
-// cutText warns that the gaps may be due to a finding.
-func (r *Report) cutText(s Style) string {
-	if !r.Cut || len(r.Gaps) == 0 {
-		return ""
-	}
-	return s.Paint(Dim, "      A path ends at a finding, so more may be reached once that is mended.") + "\n"
 }
 
 var stopReasons = map[string]string{

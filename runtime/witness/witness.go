@@ -6,14 +6,15 @@ import "github.com/fgc/fgc/runtime/machine"
 
 // Finding is a failure that takes the whole graph to see.
 type Finding struct {
-	// Site is the check site that fails at rest (settled, stuck, or a fault in a settled), and -1 for a goal or eventually.
+	// Site is the check site that fails at rest (settled, stuck, or a fault in a settled), or that of a fault on the
+	// right of a `leadsto`. It is -1 for a goal or eventually that fails.
 	Site int
-	// Property is the goal or eventually, with its failing arguments, and -1 where there is a Site.
+	// Property is the goal or eventually, with its failing arguments, and -1 for a failure at rest.
 	Property int
 	Args     machine.Value
 	// State is the number of the first state that shows it. The caller traces the way there.
 	State int
-	// Resting is the number of states in the resting set, where there is a Site.
+	// Resting is the number of states in the resting set, for a failure at rest.
 	Resting int
 	Trap    *Trap  // of a goal
 	Lasso   *Lasso // of an eventually

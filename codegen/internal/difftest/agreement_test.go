@@ -1,6 +1,7 @@
 package difftest
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -65,10 +66,7 @@ func (o *oracle) agrees(m *machine.Machine, result *explore.Result, seen tally) 
 		return mismatchf("idle states", "got %d, want %d", result.IdleStates, o.idle)
 	}
 	for i, point := range m.CoveragePoints {
-		reached := o.reached[point.Kind+" "+point.Name]
-		if point.Kind == "unreached_branch" {
-			reached = o.enteredAt(point.Gap)
-		}
+		reached := o.covers(point.Gap)
 		if point.Kind != "" && point.Kind != "vacuous_premise" && result.Covered[i] != reached {
 			return mismatchf("gap "+point.Kind, "%v is covered: %v", point.Gap, result.Covered[i])
 		}
@@ -77,6 +75,20 @@ func (o *oracle) agrees(m *machine.Machine, result *explore.Result, seen tally) 
 		return mismatchf("cut", "got %v", result.Cut)
 	}
 	return nil
+}
+
+// covers reports whether the oracle has seen what a gap says never happens.
+func (o *oracle) covers(gap machine.Gap) bool {
+	name := gap.Name
+	switch gap.Kind {
+	case "unreached_branch":
+		return o.enteredAt(gap)
+	case "one_way_condition":
+		name = fmt.Sprint(gap.Pos, strings.Contains(gap.Message, "is never true"))
+	case "one_way_answer":
+		name = fmt.Sprint(gap.Name, strings.Contains(gap.Message, "never answers true"))
+	}
+	return o.reached[gap.Kind+" "+name]
 }
 
 func (o *oracle) enteredAt(gap machine.Gap) bool {

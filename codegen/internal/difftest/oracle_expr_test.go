@@ -148,7 +148,7 @@ func (x *interpreter) evalNode(e ast.Expr) value {
 		container := x.some(e.X)
 		return container.items[x.index(e, container)]
 	case *ast.IfExpr:
-		if x.holds(e.Cond) {
+		if x.test(e.Cond) {
 			return x.eval(e.Then)
 		}
 		return x.eval(e.Else)

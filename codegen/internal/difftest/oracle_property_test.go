@@ -126,17 +126,26 @@ func (o *oracle) judgeProperty(p *typecheck.Property) {
 		var premises, targets, others []*node
 		for _, n := range o.sound() {
 			premise := kind != machine.KindEventually || n.depth == 0
-			if p.Decl.Premise != nil {
-				premise = o.ask(n, p, p.Decl.Premise, args) == isTrue
+			var target truth
+			if p.Decl.Premise == nil {
+				target = o.ask(n, p, p.Decl.Cond, args)
+			} else if left := o.ask(n, p, p.Decl.Premise, args); left == faults {
+				premise = false
+			} else {
+				premise = left == isTrue
+				target = o.evaluate(n, p.Decl.Cond, p.Params, args)
 			}
 			if premise {
 				premises = append(premises, n)
 			}
-			if o.ask(n, p, p.Decl.Cond, args) == isTrue {
+			if target == isTrue {
 				targets = append(targets, n)
 			} else {
 				others = append(others, n)
 			}
+		}
+		if p.Decl.Premise != nil {
+			o.findFaultsOnRight(p, args, premises, targets)
 		}
 		switch {
 		case kind == machine.KindStable:
@@ -159,6 +168,18 @@ func (o *oracle) judgeProperty(p *typecheck.Property) {
 				}
 			}
 		}
+	}
+}
+
+// findFaultsOnRight asks for the right side of a `leadsto` from each state with the left, until it is true. After a
+// cut it asks only in those states themselves.
+func (o *oracle) findFaultsOnRight(p *typecheck.Property, args []value, premises, targets []*node) {
+	goesOn := func(from *node, s *step) bool {
+		counts := p.Decl.Keyword == machine.KindEventually || s.crash == machine.NoCrash
+		return !o.cut && counts && !slices.Contains(targets, from)
+	}
+	for n := range distances(premises, false, goesOn) {
+		o.ask(n, p, p.Decl.Cond, args)
 	}
 }
 

@@ -203,6 +203,7 @@ func (st *stepper) advance(index int) {
 		a.idle = false
 		a.bindAll(block.Params, r.callArgs)
 		if !a.all(block.When) {
+			a.reach("one_way_guard", block.Name)
 			return false
 		}
 		a.reach("unreached_block", block.Name)
@@ -212,6 +213,7 @@ func (st *stepper) advance(index int) {
 		outcome := a.perform(block)
 		a.result = outcome.value
 		if outcome.failed == "" {
+			a.reach("one_way_answer", fmt.Sprint(block.Name, outcome.value.n != 0))
 			if !block.Decl.Extern {
 				a.obey(block, false, true)
 			}

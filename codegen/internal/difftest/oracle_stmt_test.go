@@ -87,7 +87,7 @@ func (x *interpreter) exec(f *frame, s ast.Stmt) jump {
 	case *ast.ExprStmt:
 		x.eval(s.X)
 	case *ast.If:
-		if x.holds(s.Cond) {
+		if x.test(s.Cond) {
 			return x.body(f, s.Then)
 		} else if s.Else != nil {
 			return x.exec(f, s.Else)
@@ -102,7 +102,7 @@ func (x *interpreter) exec(f *frame, s ast.Stmt) jump {
 			return turn < len(members)
 		})
 	case *ast.While:
-		return x.loop(f, s.Body, func(int) bool { return x.holds(s.Cond) })
+		return x.loop(f, s.Body, func(int) bool { return x.test(s.Cond) })
 	case *ast.Break:
 		return breaks
 	case *ast.Continue:
@@ -163,6 +163,13 @@ func (x *interpreter) reach(gap, name string) {
 	if !x.repeating {
 		x.reached[gap+" "+name] = true
 	}
+}
+
+// test evaluates the condition of an `if` or `while`, and records the way that it goes.
+func (x *interpreter) test(cond ast.Expr) bool {
+	holds := x.holds(cond)
+	x.reach("one_way_condition", fmt.Sprint(x.PosOf(cond), holds))
+	return holds
 }
 
 func (x *interpreter) loop(f *frame, body *ast.Body, next func(turn int) bool) jump {

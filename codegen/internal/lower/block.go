@@ -70,7 +70,7 @@ func (c *context) pause(call *ast.Call, b *typecheck.Behaviour, args []pack.Valu
 		// The guard is asked before the step has copied the state.
 		inner := c.seeing(c.layout.state, c.layout.state)
 		inner.trap.exit = c.steps.guardViolated
-		inner.require(b.When...)
+		inner.await(b)
 	})
 	ir.Walk(guard.Stmts, func(s *ir.Stmt) {
 		if s.Kind == ir.Break && s.Label == c.steps.refused {
@@ -90,6 +90,7 @@ func (c *context) runChecked(b *typecheck.Behaviour, result pack.Value, failure 
 	c.b.IfThen(succeeded, func() {
 		if result.Type != nil {
 			c.b.EventValue(machine.EventResult, 0, result)
+			c.coverAnswer(b, result)
 		}
 		inner := c.withResult(result)
 		if !b.Decl.Extern {

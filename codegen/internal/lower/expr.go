@@ -49,7 +49,7 @@ func (c *context) expr(e ast.Expr) pack.Value {
 	case *ast.IfExpr:
 		then := func() pack.Value { return c.exprAs(e.Then, t) }
 		otherwise := func() pack.Value { return c.exprAs(e.Else, t) }
-		return c.b.Choose(t, c.truth(e.Cond), then, otherwise)
+		return c.b.Choose(t, c.selector(e.Cond), then, otherwise)
 	case *ast.Quantifier:
 		return c.quantifier(e)
 	case *ast.Call:

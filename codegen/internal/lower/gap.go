@@ -11,13 +11,16 @@ import (
 
 // The kinds of gap. An unreached block, flow or action has "unreached_" and its keyword.
 const (
-	gapBranch   = "unreached_branch"
-	gapMark     = "unreached_mark"
-	gapPremise  = "vacuous_premise"
-	gapFinish   = "never_finishes"
-	gapProperty = "no_property"
-	gapCrashes  = "crashes_not_explored"
-	gapData     = "rests_on_data"
+	gapBranch    = "unreached_branch"
+	gapMark      = "unreached_mark"
+	gapPremise   = "vacuous_premise"
+	gapCondition = "one_way_condition"
+	gapAnswer    = "one_way_answer"
+	gapGuard     = "one_way_guard"
+	gapFinish    = "never_finishes"
+	gapProperty  = "no_property"
+	gapCrashes   = "crashes_not_explored"
+	gapData      = "rests_on_data"
 )
 
 // addGap lists a gap that is known without a search.

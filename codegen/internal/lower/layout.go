@@ -3,6 +3,8 @@ package lower
 import (
 	"math/bits"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
@@ -84,6 +86,13 @@ func (lay *layout) addCounter(at ast.Node, name string, t *machine.Type) machine
 	return field
 }
 
+// addAllowance records that the last counter counts towards a clause, which is given word by word.
+func (lay *layout) addAllowance(owner string, clause ...string) {
+	s := lay.schema
+	allowance := machine.Allowance{Counter: len(s.Counters) - 1, Owner: owner, Clause: strings.Join(clause, " ")}
+	s.Allowances = append(s.Allowances, allowance)
+}
+
 // reserveArgs leaves room in the registers for arguments of type t.
 func (lay *layout) reserveArgs(t *machine.Type) {
 	lay.shared.Words = max(lay.shared.Words, machine.RegArgs+machine.WordsFor(t.Width))
@@ -109,6 +118,7 @@ func (l *lowering) layOutCounters() {
 	at := l.startOfModel()
 	if l.model.Crashes > 0 {
 		lay.crashes = lay.addCounter(at, "crashes", machine.RangeOf(0, int64(l.model.Crashes)))
+		lay.addAllowance("", "crashes", strconv.Itoa(l.model.Crashes))
 	}
 	if l.execution != nil {
 		lay.handles = lay.addCounter(at, machine.NextHandle, machine.DataOf(machine.HandleWidth))
@@ -130,6 +140,7 @@ func (l *lowering) layOutCounters() {
 			}
 		}
 		tr.starts = lay.addCounter(tr.Ident, "limit of "+tr.Name, t)
+		lay.addAllowance(tr.Name, quotaWords("limit", tr.Limit)...)
 	}
 	if l.scripted() {
 		lay.inputsIn = lay.addCounter(at, "inputs", machine.RangeOf(0, int64(len(l.inputs))))

@@ -70,7 +70,8 @@ func (c *context) checks(wanted func(kind string) bool) (funcs []*ir.Func) {
 func (c *context) check(index int, p *typecheck.Property, args []pack.Value) {
 	described := c.schema.Properties[index]
 	if p.Decl.Premise != nil {
-		c.premise(p.Decl.Premise, "leadsto")
+		c.checkLeadsTo(p)
+		return
 	}
 	holds := c.truth(p.Decl.Cond)
 	switch described.Kind {
@@ -86,6 +87,16 @@ func (c *context) check(index int, p *typecheck.Property, args []pack.Value) {
 	default:
 		panic("lower: unknown kind of property " + described.Kind)
 	}
+}
+
+// checkLeadsTo evaluates both sides of a `leadsto`, for their coverage and their faults. A fault on the right counts
+// here only if the left is true. Judge finds those in the states that follow.
+func (c *context) checkLeadsTo(p *typecheck.Property) {
+	premise := c.b.Bind(c.premise(p.Decl.Premise, "leadsto"))
+	evaluate := func(c *context) { c.truth(p.Decl.Cond) }
+	c.trapped(trap{silent: true}, evaluate, func() {
+		c.b.IfThen(premise, func() { evaluate(c) })
+	})
 }
 
 // coverNonValues covers the instances of each `reachable` whose index belongs to no value, as no state could.
@@ -139,16 +150,17 @@ func (c *context) judge() *ir.Func {
 		c.b.SetWord(tag, pack.Zero)
 		c.b.Dispatch(c.register(machine.RegAsk), len(properties), func(index int) {
 			if p := properties[index]; isProgress(p.Decl.Keyword) {
-				c.at(p.Ident).judgeInstance(p, c.schema.Properties[index].Params, tag)
+				c.at(p.Ident).judgeInstance(index, p, tag)
 			}
 		})
-		c.tag(pack.Word(tag).Within(pack.UpTo(machine.TagPremise | machine.TagTarget)))
+		c.tag(pack.Word(tag).Within(pack.UpTo(machine.TagPremise | machine.TagTarget | machine.TagFault)))
 	})
 }
 
 // judgeInstance sets tag for the instance whose arguments are in the registers. Before each part that may leave
 // early, tag is set to what that should give: an instance that does not exist is met, and one that faults is not.
-func (c *context) judgeInstance(p *typecheck.Property, params *machine.Type, tag *ir.Var) {
+func (c *context) judgeInstance(index int, p *typecheck.Property, tag *ir.Var) {
+	params := c.schema.Properties[index].Params
 	args := c.paramVariables(p.Params)
 	c.define(p.Params, args)
 	c.loadArgs(args, params)
@@ -162,6 +174,9 @@ func (c *context) judgeInstance(p *typecheck.Property, params *machine.Type, tag
 		premise := pack.One
 		if p.Decl.Premise != nil {
 			premise = c.b.Bind(c.truth(p.Decl.Premise))
+			c.b.SetWord(tag, pack.Or(pack.Times(premise, machine.TagPremise), ir.Int(machine.TagFault)))
+			site := machine.CheckSite{Name: p.Name, Property: index}
+			c = c.withTrap(trap{site: site, exit: c.trap.exit, unlabelled: true})
 		}
 		target := c.truth(p.Decl.Cond)
 		c.b.SetWord(tag, pack.Or(pack.Times(premise, machine.TagPremise), pack.Times(target, machine.TagTarget)))

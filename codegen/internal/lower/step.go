@@ -105,12 +105,15 @@ func (c *context) outcome(s step) {
 }
 
 // require leaves the step unless all the conditions hold.
-func (c *context) require(conds ...ast.Expr) {
+func (c *context) require(conds ...ast.Expr) { c.requireCovering(noPoint, conds...) }
+
+// requireCovering is require, and covers a point where it leaves.
+func (c *context) requireCovering(point int, conds ...ast.Expr) {
 	for _, cond := range conds {
 		if both, ok := ast.Unparen(cond).(*ast.Binary); ok && both.Op == "&&" {
-			c.require(both.X, both.Y)
+			c.requireCovering(point, both.X, both.Y)
 		} else if !c.b.Unreachable() {
-			c.b.LeaveIf(ir.Not(c.truth(cond)), c.steps.refused)
+			c.leaveUnless(c.truth(cond), point, c.steps.refused)
 		}
 	}
 }

@@ -136,11 +136,14 @@ func (c *context) ifStmt(s *ast.If) {
 		then = c.branchPoint(s.Then, "`%s` is never true", s.Cond)
 		if body, ok := s.Else.(*ast.Body); ok {
 			otherwise = c.branchPoint(body, "`%s` is never false", s.Cond)
+		} else {
+			otherwise = c.wayPoint(s.Cond, false)
 		}
 	}
 	c.b.IfElse(c.condition(s.Cond), func() { c.enter(then).stmt(s.Then) }, func() {
+		inner := c.enter(otherwise)
 		if s.Else != nil {
-			c.enter(otherwise).stmt(s.Else)
+			inner.stmt(s.Else)
 		}
 	})
 }
@@ -213,7 +216,8 @@ func (c *context) forStmt(s *ast.For) {
 func (c *context) while(s *ast.While) {
 	c.flow.loops = true
 	c.b.Forever("while", func(end *ir.Label) {
-		c.b.LeaveIf(ir.Not(c.condition(s.Cond)), end)
+		exit := c.wayPoint(s.Cond, false)
+		c.leaveUnless(c.condition(s.Cond), exit, end)
 		point := noPoint
 		if _, decided := c.facts.Decided(s.Cond); len(s.Body.Stmts) > 0 && !decided {
 			point = c.branchPoint(s.Body, "`%s` is never true", s.Cond)

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"strings"
+
 	"github.com/fgc/fgc/codegen/internal/ir"
 	"github.com/fgc/fgc/codegen/internal/lower/pack"
 	"github.com/fgc/fgc/runtime/machine"
@@ -38,6 +40,8 @@ type trap struct {
 	silent bool
 	// repeated says that this is the second call that tests `idempotent`. Any violation there is one of idempotence.
 	repeated bool
+	// unlabelled says that the code is never run with trace events, so that a message cannot be given its detail.
+	unlabelled bool
 }
 
 // trapped runs body under a trap, and then onViolation, which may be nil, if body violated something.
@@ -66,6 +70,10 @@ func (c *context) violate(kind, message string, detail *ir.Expr) {
 		panic("lower: a violation outside any trap: " + message)
 	}
 	c.checkSites.written++
+	if c.trap.unlabelled {
+		message = strings.ReplaceAll(message, machine.Detail, "a number")
+		detail = nil
+	}
 	if !c.trap.silent {
 		site := c.trap.site
 		site.Kind = kind

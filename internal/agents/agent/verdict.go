@@ -73,6 +73,11 @@ func (s *Service) explored(name string, r *report.Report, wanted string) *Check 
 	style := styleFor(name)
 	c := &Check{Model: name, Verdict: r.Verdict, Gaps: s.gaps(style, r.Gaps)}
 	c.Scope = s.clip(strings.TrimSpace(r.Size()+"\n"+r.StopText(style)+r.ScopeText(style)), 12)
+	for _, p := range r.Properties {
+		if len(p.RestsOn) > 0 {
+			c.Scope += "\n" + p.Kind + " " + p.Name + " " + p.Proviso()
+		}
+	}
 	for _, f := range r.Findings {
 		c.Findings = append(c.Findings, findingName(f))
 	}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/runtime/machine"
@@ -58,7 +59,8 @@ func newSource(m *verify.Model, r *report.Report) *source {
 	missed := make([]bool, len(m.Schema.CoveragePoints))
 	for i, p := range m.Schema.CoveragePoints {
 		gap := report.Gap{Kind: p.Kind, Name: p.Name, Message: p.Message, Place: report.Place(p.Pos)}
-		missed[i] = gaps[gap] || p.Under >= 0 && missed[p.Under]
+		cutOff := machine.IsUnreached(p.Kind) && slices.Contains(r.CutOff, gap.Place)
+		missed[i] = gaps[gap] || cutOff || p.Under >= 0 && missed[p.Under]
 	}
 	got := map[diag.Span]bool{}
 	for _, statement := range m.Statements() {
@@ -70,8 +72,14 @@ func newSource(m *verify.Model, r *report.Report) *source {
 			line.Shade = map[bool]string{true: reached, false: unreached}[ran]
 		}
 	}
+	places := slices.Clone(r.CutOff)
 	for _, gap := range r.Gaps {
-		if line := s.line(gap.Place); line != nil && s.Shaded && machine.IsUnreached(gap.Kind) {
+		if machine.IsUnreached(gap.Kind) {
+			places = append(places, gap.Place)
+		}
+	}
+	for _, place := range places {
+		if line := s.line(place); line != nil && s.Shaded {
 			line.Shade = unreached
 		}
 	}

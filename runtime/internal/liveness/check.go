@@ -25,8 +25,7 @@ type Result struct {
 // Check judges a complete graph on up to threads goroutines; the result is the same for any number.
 // If ctx ends first, it returns what was settled by then, and the context's error.
 func Check(ctx context.Context, m *machine.Machine, g *Graph, threads int) (*Result, error) {
-	c := &checker{m: m, g: g, ctx: ctx, fairMarks: hasFairMarks(m.Schema)}
-	c.reversed = sync.OnceValue(func() *reversedGraph { return reverse(ctx, g) })
+	c := newChecker(ctx, m, g)
 	result := &Result{Cover: make([]uint8, len(m.CoveragePoints))}
 
 	var jobs []*job
@@ -38,7 +37,7 @@ func Check(ctx context.Context, m *machine.Machine, g *Graph, threads int) (*Res
 		if !needsGraph(&m.Properties[i]) {
 			continue
 		}
-		v := &verdict{property: i, state: noState}
+		v := &verdict{property: i, failure: earliest{state: noState}, fault: earliest{state: noState}}
 		verdicts = append(verdicts, v)
 		if !g.Cut {
 			jobs = append(jobs, &job{count: m.Properties[i].Params.Count, run: v.judge})
@@ -48,8 +47,11 @@ func Check(ctx context.Context, m *machine.Machine, g *Graph, threads int) (*Res
 
 	for _, v := range verdicts {
 		judged := v.judged == m.Properties[v.property].Params.Count
-		if judged && v.state != noState {
-			p := passes[0]
+		p := passes[0]
+		if judged && v.fault.state != noState {
+			judged = p.try(func() { result.Findings = append(result.Findings, v.explainFault(p)) })
+		}
+		if judged && v.failure.state != noState {
 			judged = p.try(func() { result.Findings = append(result.Findings, v.explain(p)) })
 		}
 		if !judged {
@@ -112,6 +114,13 @@ type checker struct {
 	ctx       context.Context
 	reversed  func() *reversedGraph // builds it on first use
 	fairMarks bool                  // the model has a fair mark, and so strong fairness constraints
+	takes     edgeFilter            // the edges that take a weak constraint
+}
+
+func newChecker(ctx context.Context, m *machine.Machine, g *Graph) *checker {
+	c := &checker{m: m, g: g, ctx: ctx, fairMarks: hasFairMarks(m.Schema), takes: fairStep}
+	c.reversed = sync.OnceValue(func() *reversedGraph { return reverse(ctx, g) })
+	return c
 }
 
 // job is some independent passes over the graph, such as one for each instance of a property.
@@ -159,32 +168,56 @@ func (p *pass) runJobs(jobs []*job) {
 type verdict struct {
 	property int
 
-	mutex    sync.Mutex
-	judged   int    // how many instances have been judged
-	state    uint32 // the first state from which one fails, or noState
-	instance int    // the first that fails from there
+	mutex   sync.Mutex
+	judged  int // how many instances have been judged
+	failure earliest
+	fault   earliest // of the right side of a `leadsto`
+}
+
+// earliest is the first state in which an instance goes wrong, or noState, and the first instance that does so there.
+type earliest struct {
+	state    uint32
+	instance int
+}
+
+func (e *earliest) offer(state uint32, instance int) {
+	if state < e.state || state == e.state && instance < e.instance {
+		*e = earliest{state, instance}
+	}
 }
 
 func (v *verdict) judge(p *pass, instance int) {
-	state := noState
-	if args, ok := ArgumentsAt(p.m.Properties[v.property].Params, instance); ok {
-		state = p.firstFailure(v.property, args)
+	property := &p.m.Properties[v.property]
+	failure := noState
+	fault := noState
+	if args, ok := ArgumentsAt(property.Params, instance); ok {
+		p.judgeStates(v.property, args)
+		fault = p.firstFault(property)
+		failure = p.firstFailure(property)
 	}
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
 	v.judged++
-	if state < v.state || state == v.state && instance < v.instance {
-		v.state = state
-		v.instance = instance
-	}
+	v.failure.offer(failure, instance)
+	v.fault.offer(fault, instance)
+}
+
+// explainFault asks Judge again, to learn the check site.
+func (v *verdict) explainFault(p *pass) witness.Finding {
+	args, _ := ArgumentsAt(p.m.Properties[v.property].Params, v.fault.instance)
+	p.ask(v.property, args)
+	state := int(v.fault.state)
+	w := p.call(machine.Judge, state, state+1)
+	return witness.Finding{Site: w.Violations[0].Site, Property: v.property, Args: args, State: state}
 }
 
 // explain judges the failing instance again, which is cheaper than keeping the flags of all that might have won.
 func (v *verdict) explain(p *pass) witness.Finding {
 	property := &p.m.Properties[v.property]
-	args, _ := ArgumentsAt(property.Params, v.instance)
-	state := p.firstFailure(v.property, args)
-	if state != v.state {
+	args, _ := ArgumentsAt(property.Params, v.failure.instance)
+	p.judgeStates(v.property, args)
+	state := p.firstFailure(property)
+	if state != v.failure.state {
 		panic("liveness: a property was judged differently the second time")
 	}
 	finding := witness.Finding{Site: -1, Property: v.property, Args: args, State: int(state)}

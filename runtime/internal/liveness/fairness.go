@@ -101,7 +101,7 @@ func (l *labeller) strongConstraint(o *machine.Outcome, mark int) constraint {
 func (l *labeller) weakIn(state uint32) []enabling {
 	l.weak = l.weak[:0]
 	for i, e := range l.g.edges(state) {
-		if !fairStep.admits(e) {
+		if !l.takes.admits(e) {
 			continue
 		}
 		c := constraint(e.tag & machine.TagKey)

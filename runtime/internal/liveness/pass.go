@@ -12,6 +12,7 @@ type pass struct {
 	worker  *machine.Worker
 	states  []uint64 // the input of the last routine called
 	flags   []uint8  // by state
+	faulted []uint32 // the states in which the target faults, ascending
 	finder  componentFinder
 	refiner componentFinder // finds components within one that finder is visiting
 	labels  labeller
@@ -109,38 +110,45 @@ func (p *pass) call(routine machine.RoutineID, from, to int) *machine.Worker {
 	return w
 }
 
-// firstFailure judges one instance of a goal or eventually. It returns the first state from which that fails, or
-// noState, and leaves the flags that explain why.
-func (p *pass) firstFailure(index int, args machine.Value) uint32 {
-	property := &p.m.Properties[index]
-	p.judgeStates(index, args)
+// firstFailure judges the instance of a goal or eventually that judgeStates has flagged. It returns the first state
+// from which that fails, or noState, and leaves the flags that explain why.
+func (p *pass) firstFailure(property *machine.Property) uint32 {
 	if property.Kind == machine.KindGoal {
 		return p.judgeGoal(property.Within)
-	}
-	if !property.LeadsTo {
-		// A plain eventually is about the paths from the initial states alone.
-		for s := p.g.Initial; s < len(p.flags); s++ {
-			p.flags[s] &^= premise
-		}
 	}
 	return p.judgeEventually()
 }
 
-// judgeStates sets every state's flags to its premise and target.
-func (p *pass) judgeStates(property int, args machine.Value) {
-	const batch = 1024
-	p.flags = slices.Grow(p.flags[:0], p.g.states)
+// ask tells Judge which instance of a property is meant.
+func (p *pass) ask(property int, args machine.Value) {
 	p.worker.Reg[machine.RegAsk] = uint64(property)
 	copy(p.worker.Reg[machine.RegArgs:p.m.SharedWords], args.Words)
+}
+
+// judgeStates sets every state's flags to its premise and target, and lists the states in which the target faults.
+func (p *pass) judgeStates(index int, args machine.Value) {
+	const batch = 1024
+	p.flags = slices.Grow(p.flags[:0], p.g.states)
+	p.faulted = p.faulted[:0]
+	p.ask(index, args)
 	for from := 0; from < p.g.states; from += batch {
 		p.poll()
 		w := p.call(machine.Judge, from, min(from+batch, p.g.states))
 		for _, tag := range w.Tags {
-			p.flags = append(p.flags, uint8(tag))
+			if tag&machine.TagFault != 0 {
+				p.faulted = append(p.faulted, uint32(len(p.flags)))
+			}
+			p.flags = append(p.flags, uint8(tag&^machine.TagFault))
 		}
 	}
 	if len(p.flags) != p.g.states {
 		panic("liveness: Judge did not give each state one tag")
+	}
+	if property := &p.m.Properties[index]; property.Kind == machine.KindEventually && !property.LeadsTo {
+		// A plain eventually is about the paths from the initial states alone.
+		for s := p.g.Initial; s < len(p.flags); s++ {
+			p.flags[s] &^= premise
+		}
 	}
 }
 

@@ -22,11 +22,12 @@ type Facts struct {
 	decisions  map[typecheck.Object]decision
 	switchable map[typecheck.Object]bool
 	calling    map[ast.Expr]bool
+	tests      tests
 }
 
 // New prepares the analyses of a model that has no errors.
 func New(model *typecheck.Model, fold Folder) *Facts {
-	return &Facts{
+	f := &Facts{
 		model:       model,
 		fold:        fold,
 		definitions: namedConditions(model),
@@ -34,6 +35,8 @@ func New(model *typecheck.Model, fold Folder) *Facts {
 		switchable:  map[typecheck.Object]bool{},
 		calling:     map[ast.Expr]bool{},
 	}
+	f.findTests()
+	return f
 }
 
 // Callee is the func, behaviour, type or builtin that a call names.
