@@ -82,7 +82,10 @@ func (c *Command) single(j job) error {
 			return err
 		}
 	}
-	printErr := c.printAlone(r)
+	var printErr error
+	if r.err == nil {
+		printErr = c.printAlone(r)
+	}
 	if err := errors.Join(r.err, c.annotate(results, sources)); err != nil {
 		return err
 	}
@@ -91,8 +94,6 @@ func (c *Command) single(j job) error {
 
 func (c *Command) printAlone(r *result) error {
 	switch {
-	case r.err != nil:
-		return nil
 	case r.refusals != nil:
 		return cli.PrintDiagnostics(c.Output, r.refusals)
 	case c.Work == nil:

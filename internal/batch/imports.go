@@ -60,12 +60,12 @@ func (m checkedModels) needsOwnRun(c *candidate, importers []*candidate) bool {
 	if len(c.files) == 0 || !hasChecks(c.files[0]) || m.of(c) == nil {
 		return false
 	}
-	// What an importer adds can hide a failure, as an action does that frees a run which is stuck.
-	if c.named || len(declared[*ast.ModelDecl](c.files[0])) > 0 {
+	hasName := len(declared[*ast.ModelDecl](c.files[0])) > 0
+	if c.named || hasName && checksProgress(c.files[0]) {
 		return true
 	}
-	// A file that states no bound leaves the bounds to its importers.
-	ownsBounds := len(declared[*ast.Bound](c.files[0])) > 0
+	// A file that has no name and states no bound leaves the bounds to its importers.
+	ownsBounds := hasName || len(declared[*ast.Bound](c.files[0])) > 0
 	return !slices.ContainsFunc(importers, func(importer *candidate) bool {
 		whole := m.of(importer)
 		return whole != nil && (!ownsBounds || reachesAsFar(whole, m.of(c)))
@@ -76,6 +76,15 @@ func (m checkedModels) needsOwnRun(c *candidate, importers []*candidate) bool {
 func hasChecks(file *ast.File) bool {
 	return len(declared[*ast.Property](file)) > 0 || len(declared[*ast.Law](file)) > 0 ||
 		len(declared[*ast.Scenario](file)) > 0 || len(declared[*ast.Behaviour](file)) > 0
+}
+
+// checksProgress reports whether a file has a check that an importer's steps could help to pass, as an action does
+// that frees a run which is stuck. More steps can only break the other checks.
+func checksProgress(file *ast.File) bool {
+	isFlow := func(b *ast.Behaviour) bool { return b.Kind == ast.Flow }
+	isProgress := func(p *ast.Property) bool { return p.Keyword != "invariant" && p.Keyword != "stable" }
+	return slices.ContainsFunc(declared[*ast.Behaviour](file), isFlow) ||
+		slices.ContainsFunc(declared[*ast.Property](file), isProgress)
 }
 
 func reachesAsFar(whole, part *typecheck.Model) bool {

@@ -59,14 +59,13 @@ func (p *printer) summarise(results []*result, skipped []skip) {
 	p.err = cmp.Or(p.err, cli.PrintText(text))
 }
 
+var colours = map[report.Verdict]report.Colour{
+	badInput: report.Red, report.Fail: report.Red, report.Incomplete: report.Yellow,
+	report.PassWithGaps: report.Yellow, report.Pass: report.Green,
+}
+
 func verdictCell(verdict report.Verdict) report.Cell {
-	cell := report.Cell{Colour: report.Yellow, Text: verdict.Text(report.Style{})}
-	if verdict == report.Pass {
-		cell.Colour = report.Green
-	} else if verdict == report.Fail || verdict == badInput {
-		cell.Colour = report.Red
-	}
-	return cell
+	return report.Cell{Colour: colours[verdict], Text: verdict.Text(report.Style{})}
 }
 
 func table(s report.Style, results []*result, skipped []skip) string {
