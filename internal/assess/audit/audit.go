@@ -88,7 +88,7 @@ func Run(ctx context.Context, m *verify.Model, options Options) (*Audit, error) 
 	if err := a.vary(ctx, m, options); err != nil {
 		return nil, err
 	}
-	a.Gaps = append(a.Gaps, relianceGaps(search)...)
+	a.Gaps = append(a.Gaps, relianceGaps(m.Checked, search)...)
 	codeFails := a.weigh(options.Evidence)
 	reviewer := &review{Audit: a, model: m.Checked}
 	reviewer.intent()

@@ -3,26 +3,27 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
+	"github.com/fgc/fgc/typecheck"
 )
 
 // GapRestsOnBound is the gap of a property that holds only because a `limit` or the crashes run out.
 const GapRestsOnBound = "rests_on_bound"
 
 // relianceGaps has a gap for each bound that a property rests on, unless the intent assumes that it runs out.
-func relianceGaps(search *report.Report) (gaps []report.Gap) {
+func relianceGaps(model *typecheck.Model, search *report.Report) (gaps []report.Gap) {
 	for _, p := range search.Properties {
 		for _, reliance := range p.RestsOn {
-			if isByDesign(p, reliance) || isAssumed(reliance, search.Assumptions) {
+			if isByDesign(p, reliance) || isAdmitted(model, reliance) {
 				continue
 			}
-			const format = "%s %s %v; if the real system has that bound too, name %s in an `assume` of the intent"
-			message := fmt.Sprintf(format, p.Kind, p.Name, reliance, cmp.Or(reliance.Name, "crashes"))
+			const format = "%s %s %v; mend the design, or `assume` that %s will stop"
+			message := fmt.Sprintf(format, p.Kind, p.Name, reliance, subjectOf(reliance))
 			gaps = append(gaps, report.Gap{Kind: GapRestsOnBound, Name: p.Name, Message: message, Place: p.Place})
 		}
 	}
@@ -35,12 +36,21 @@ func isByDesign(p report.Property, reliance report.Reliance) bool {
 	return p.Kind != machine.KindEventually && strings.TrimSuffix(reliance.Bound, " each") == "limit 1"
 }
 
-// isAssumed reports whether an assumption names the action or flow that has the limit, or speaks of crashes.
-func isAssumed(reliance report.Reliance, assumptions []report.Assumption) bool {
-	word := `(?i:crash(es)?)`
-	if reliance.Name != "" {
-		word = regexp.QuoteMeta(reliance.Name)
+var runsOut = anyOf(`comes? to an end|ends?|stops?|finite\w*|runs? out|bounded|limited|for ?ever`)
+
+// isAdmitted reports whether the intent owns up to a bound, or says that what it bounds does not go on for ever.
+func isAdmitted(model *typecheck.Model, reliance report.Reliance) bool {
+	subject := subjectOf(reliance)
+	var topics []*topic
+	if reliance.Name == "" {
+		topics = append(topics, crash)
 	}
-	names := regexp.MustCompile(`(^|[^\pL\pN_])` + word + `($|[^\pL\pN_])`)
-	return slices.ContainsFunc(assumptions, func(a report.Assumption) bool { return names.MatchString(a.Text) })
+	saysItEnds := func(entry *ast.IntentEntry) bool {
+		words := wordsOf(entry.Text.Value)
+		return mentions(words, subject) && runsOut.MatchString(words)
+	}
+	return admission(model, subject, topics...) != "" || slices.ContainsFunc(entriesOf(model, "assume"), saysItEnds)
 }
+
+// subjectOf is the action or flow that has the limit, or else the crashes.
+func subjectOf(reliance report.Reliance) string { return cmp.Or(reliance.Name, "crashes") }
