@@ -54,7 +54,7 @@ Exit status: 0 pass, 1 fail, 2 a bad model or call, 3 incomplete.`,
 func groupHelp(root *cobra.Command) {
 	for _, group := range [][2]string{
 		{"Write a model:", "init check fmt explain reference catalog import lsp"},
-		{"Check it:", "run test audit graph"},
+		{"Check it:", "run test audit diff graph"},
 		{"Hold code against it:", "build replay inventory"},
 		{"Execute it:", "exec signal runs connections"},
 		{"Work with agents:", "mcp skill edit draft flows history rollback enable disable log"},

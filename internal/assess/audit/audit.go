@@ -110,7 +110,7 @@ func (a *Audit) vary(ctx context.Context, m *verify.Model, options Options) erro
 	defer cancel()
 	forMutants, cancelMutants := context.WithTimeout(ctx, budget/3*2)
 	defer cancelMutants()
-	m, err := editable(m)
+	m, err := m.Editable()
 	if err != nil {
 		return err
 	}

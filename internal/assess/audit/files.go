@@ -12,23 +12,6 @@ import (
 	"github.com/fgc/fgc/verify"
 )
 
-// editable is the model with each YAML file replaced by the .flow text that it stands for, which can be mutated.
-func editable(m *verify.Model) (*verify.Model, error) {
-	files := slices.Clone(m.Checked.Files)
-	for i, file := range files {
-		if flowmind.IsYAML(file.Source.Name) {
-			// It has been loaded, so neither step has errors.
-			text, _ := flowmind.Import(file.Source)
-			files[i], _ = grammar.Parse(diag.NewFile(file.Source.Name, text))
-		}
-	}
-	if slices.Equal(files, m.Checked.Files) {
-		return m, nil
-	}
-	imported, problems := m.Variant(files, m.Source.Options)
-	return imported, problems.Err()
-}
-
 // placeOf is where a node of an editable model is. Text that was made from YAML is nowhere that a user can open.
 func placeOf(m *verify.Model, n ast.Node) report.Place {
 	if pos := m.Checked.PosOf(n); !flowmind.IsYAML(pos.File) {
