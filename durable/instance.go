@@ -45,7 +45,7 @@ type Instance struct {
 	Layout string `json:"layout"`
 	// Began is the version of the rules under which it was created, and is left out for the first.
 	Began Rules `json:"began,omitempty"`
-	// Home is that of its first event. An instance of format 1 has none.
+	// Home is that of its first event, and its By has the routes of later ones too. An instance of format 1 has none.
 	Home *Home `json:"home,omitempty"`
 	// NoRunYet says that it has had nothing but signals.
 	NoRunYet bool `json:"no_run_yet,omitempty"`

@@ -60,6 +60,8 @@ const (
 	ByRun  = "run"
 )
 
+func (h *Home) isApart() bool { return h.By == ByHand || h.By == ByRun }
+
 // Route finds the instance that a Start or a Signal goes to. A name given by hand wins.
 func (p *Program) Route(event Event, byHand string) (Home, error) {
 	home := Home{Name: byHand, By: ByHand}
@@ -115,6 +117,25 @@ func (p *Program) digestRoutes() (digests []string) {
 		digests = append(digests, fmt.Sprintf("%.4x", digest.Sum(nil)))
 	}
 	return digests
+}
+
+// noteRoute adds to the instance's Home how the event came to it. After an edit that may be another way than the first
+// event's, and a model that sends only the first one here must not take the instance to be in place.
+func (t *turn) noteRoute(transition int) {
+	if t.in.Home == nil || t.in.Home.isApart() {
+		return
+	}
+	by := t.routes[transition]
+	if sent := t.event.Home; sent != nil && !sent.isApart() {
+		by = sent.By
+	}
+	home := *t.in.Home
+	for digest := range strings.SplitSeq(by, ".") {
+		if !strings.Contains(home.By, digest) {
+			home.By += "." + digest
+		}
+	}
+	t.in.Home = &home
 }
 
 // routesLike is the By of the instances to which a placement leads.

@@ -16,6 +16,7 @@ func (t *turn) signal() error {
 	if err != nil {
 		return err
 	}
+	t.noteRoute(transition)
 	obstacle := t.obstacleTo(transition, t.in.Signals)
 	if obstacle == "" {
 		return t.fire(transition, args, t.event.Reply, 0)

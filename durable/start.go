@@ -48,6 +48,7 @@ func (t *turn) start() error {
 	}
 	t.in.Runs = append(t.in.Runs, run)
 	t.in.NoRunYet = false
+	t.noteRoute(transition)
 	t.log(entry)
 	return nil
 }

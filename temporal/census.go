@@ -12,13 +12,23 @@ import (
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/workflow"
 
+	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/durable/host"
 )
 
 // placedByMemo is the memo of a workflow that holds the By of its instance's Home. Format 1 has none.
 const placedByMemo = "fgc.placed_by"
+
+// updateMemo keeps the memo, which the start of the workflow has set, in step with the instance.
+func updateMemo(ctx workflow.Context, before, after *durable.Instance) {
+	if before.Seq == 0 || after.Home == nil || before.Home != nil && before.Home.By == after.Home.By {
+		return
+	}
+	must(workflow.UpsertMemo(ctx, map[string]any{placedByMemo: after.Home.By}))
+}
 
 // runIDs matches the ids that format 1 gave to runs, with and without a request key.
 var runIDs = regexp.MustCompile(`^([0-9a-z]{18}|[0-9a-f]{24})$`)

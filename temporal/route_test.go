@@ -49,3 +49,30 @@ flow Pay(o: Order) key o { Go(o) }
 	}
 	r.verified(InstanceOf(parked.Run), parked.Head)
 }
+
+func TestAnEditThatIsTakenBackForgetsNothing(t *testing.T) {
+	r := newRig(t, ClientOptions{})
+	r.serve(WorkerOptions{})
+	text := "model M" + r.unique + `
+id Order = 2
+crashes 0
+state { paid: set[Order], open: bool }
+block Open() { open = true }
+block Record(o: Order) { paid.add(o) }
+flow Begin() { Open() }
+flow Pay(o: Order) { Record(o) }
+`
+	split := fromText(text)
+	pay := host.Request{Flow: "Pay", Input: []byte(`{"o": "a"}`)}
+	r.expect(r.Start(r.ctx, split, host.Request{Flow: "Begin"}))(durable.Completed, "")
+	paid := r.expect(r.Start(r.ctx, fromText(text+"serial"), pay))(durable.Completed, "")
+	r.eventually("the shared instance is listed as out of place", func() bool {
+		listed := sure(census{r.Client}.Instances(r.ctx, split))
+		return len(listed) == 1 && !split.StillRoutes(listed[0].By)
+	})
+	_, err := r.Start(r.ctx, split, pay)
+	if !errors.Is(err, durable.ErrRefused) || !strings.Contains(err.Error(), "--instance @shared") {
+		t.Errorf("a run that would miss the payment gave %v", err)
+	}
+	r.verified(InstanceOf(paid.Run), paid.Head)
+}

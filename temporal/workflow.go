@@ -145,6 +145,7 @@ func (in *instance) apply(ctx workflow.Context, m *model, event durable.Event) (
 		return nil, err
 	}
 	in.moveTo(m)
+	updateMemo(ctx, in.Instance, change.Instance)
 	in.Instance = change.Instance
 	in.size = size
 	in.unrecorded = append(in.unrecorded, change.Entries...)

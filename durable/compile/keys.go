@@ -99,13 +99,17 @@ func (w *writeWalk) writes(node ast.Node) (found bool) {
 
 // isField reports whether a path such as `orders[o].items` begins at a state field.
 func (w *writeWalk) isField(path ast.Expr) bool {
-	var root *ast.Ident
+	_, isField := w.Uses[rootOf(path)].(*typecheck.Field)
+	return isField
+}
+
+// rootOf is the name at which a path begins.
+func rootOf(path ast.Expr) (root *ast.Ident) {
 	ast.Inspect(path, func(n ast.Node) bool {
 		if name, ok := n.(*ast.Ident); ok && root == nil {
 			root = name
 		}
 		return root == nil
 	})
-	_, isField := w.Uses[root].(*typecheck.Field)
-	return isField
+	return root
 }

@@ -121,6 +121,28 @@ flow Pay(o: Order) { Charge(o) }
 	}
 }
 
+func TestAnEditThatIsTakenBackForgetsNothing(t *testing.T) {
+	const split = `model Once
+id Order = 2
+crashes 0
+state { charged: set[Order], open: bool }
+extern block Charge(o: Order) when !(o in charged) patient via command(args: ["charge"]) { charged.add(o) }
+block Open() { open = true }
+flow Begin() { Open() }
+flow Pay(o: Order) { Charge(o) }
+`
+	var world commands
+	dir := t.TempDir()
+	e := open(t, dir, world.options(""))
+	must(e.Start(background, load(dir, "m.flow", split), engine.Request{Flow: "Begin"}))
+	must(e.Start(background, load(dir, "m.flow", split+"serial\n"), order("Pay", 1)))
+	_, err := e.Start(background, load(dir, "m.flow", split), order("Pay", 1))
+	if err == nil || !strings.Contains(err.Error(), "--instance @shared") || len(world.calls) != 1 {
+		t.Errorf("got %v, after the calls %q", err, world.calls)
+	}
+	verifies(t, e)
+}
+
 func TestAnInstanceWithNothingAstrayDoesNotSpeakForOneThatHadASignal(t *testing.T) {
 	var world commands
 	dir := t.TempDir()

@@ -1,7 +1,5 @@
 package sqlite
 
-import "database/sql"
-
 // ModelRow names a stored source.
 type ModelRow struct{ ID, Hash string }
 
@@ -21,14 +19,10 @@ func (s *Store) HasModel(id string) (stored bool, err error) {
 	return stored, s.explain(err)
 }
 
-// writeMove records that an instance has been retired, has begun again, or is on another model.
-// Its runs so far keep the one that they had.
+// writeMove records that an instance has been retired, has begun again, was reached by another route, or is on another
+// model. Its runs so far keep the one that they had.
 func (s *Store) writeMove(old, next *Instance) error {
-	if old.Retired != next.Retired {
-		var by sql.NullString
-		if !next.Retired {
-			by = placedBy(next.Home)
-		}
+	if by := placedBy(next); old.Seq > 0 && by != placedBy(old) {
 		if err := s.do("UPDATE instances SET placed_by = ? WHERE id = ?", by, old.id); err != nil {
 			return err
 		}

@@ -8,7 +8,11 @@ import (
 )
 
 // placedBy is the column of that name: the By of an instance's Home, or NULL for one that no later routing concerns.
-func placedBy(home *durable.Home) sql.NullString {
+func placedBy(in *Instance) sql.NullString {
+	if in.Retired {
+		return sql.NullString{}
+	}
+	home := in.Home
 	if home == nil {
 		return sql.NullString{Valid: true}
 	}

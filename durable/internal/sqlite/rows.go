@@ -62,7 +62,7 @@ func (s *Store) writeSnapshot(old, next *Instance) (written bool, err error) {
 	}
 	const insert = `INSERT INTO instances (name, model, seq, crc, snapshot, placed_by) VALUES (?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO NOTHING`
-	result, written, err := s.exec(insert, next.Name, next.Model, next.Seq, crc, body, placedBy(next.Home))
+	result, written, err := s.exec(insert, next.Name, next.Model, next.Seq, crc, body, placedBy(next))
 	if written {
 		next.id, err = result.LastInsertId()
 	}
