@@ -21,11 +21,22 @@ func (t *turn) returned(run *Run) {
 	case event.Reply == nil:
 		t.freeze(run, cmp.Or(event.Freeze, Unknown), t.blockName(run)+": "+event.Error)
 	default:
-		if err := t.complete(run, event.Reply); err != nil {
-			t.freeze(run, freezeFor(event.Reply), joinReason(err.Error(), event.Reply.Message))
-		}
+		t.replied(run, event.Reply)
 	}
 	t.dropIfCancelling(id)
+}
+
+// replied takes a handler's reply, or freezes the run if that does not say how the state stands.
+func (t *turn) replied(run *Run, reply *Reply) {
+	if field := t.doubtOfFailure(run, reply); field != "" {
+		reason := fmt.Sprintf("%s failed with %s, but an attempt that was lost may have changed %s",
+			t.blockName(run), reply.Fail, field)
+		t.freeze(run, Unknown, joinReason(reason, reply.Message))
+		return
+	}
+	if err := t.complete(run, reply); err != nil {
+		t.freeze(run, freezeFor(reply), joinReason(err.Error(), reply.Message))
+	}
 }
 
 // dropIfCancelling looks a run up again, as its step may have ended it or moved it in the list.
@@ -45,7 +56,7 @@ func (t *turn) lost(run *Run) {
 		return // Dropping the run counts the crash.
 	}
 	t.in.Crashes++
-	if obstacle := t.unexplored(run, machine.Resume); obstacle != "" {
+	if obstacle := t.obstacleToRepeat(run); obstacle != "" {
 		reason := fmt.Sprintf("the process died while it called %s, and the call is not repeated, as %s", block, obstacle)
 		t.freeze(run, Unknown, reason)
 		return
@@ -53,6 +64,17 @@ func (t *turn) lost(run *Run) {
 	intent.Lost++
 	intent.Due = true
 	t.noteRepeat(run)
+}
+
+// obstacleToRepeat says why a lost call is not to be repeated unasked, and is empty if it is.
+func (t *turn) obstacleToRepeat(run *Run) string {
+	if obstacle := t.unexplored(run, machine.Resume); obstacle != "" {
+		return obstacle
+	}
+	if field := t.doubtOfRepeat(run); field != "" {
+		return "no reply would show whether it has already changed " + field
+	}
+	return ""
 }
 
 // unexplored says why the check does not cover the instance's latest crash under a policy, and is empty if it does.

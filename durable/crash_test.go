@@ -46,6 +46,44 @@ func TestALostCallIsRepeatedOnlyAsFarAsWasChecked(t *testing.T) {
 	}
 }
 
+func TestALostCallIsNotRepeatedIfTheStateCouldMissItsEffect(t *testing.T) {
+	for _, c := range []struct {
+		block   string
+		repeats bool
+	}{
+		{"extern block Sell() when out < 1 patient { out += 1 }", false},
+		{"extern block Sell() when out < 2 patient { out += 1 }", false},
+		{"extern block Sell() when out < 2 patient { out = 1 }", true},
+		{"extern block Sell() -> 0..3 when out < 2 patient { out += 1; return out }", true},
+		{"extern block Sell() { out += 1 }", true},
+	} {
+		h := newHost(t, "crashes 1\nstate { out: 0..3 }\nflow F() limit 1 on crash resume { Sell() }\n"+c.block)
+		h.apply(start("a", "", ""))
+		h.crash("a")
+		if c.repeats {
+			h.calling("a", "Sell a-1 2")
+			continue
+		}
+		h.is("a", durable.Frozen, "whether it has already changed out")
+		h.apply(answer("a", "1.1", `{}`))
+		h.holds("out", "1")
+	}
+}
+
+func TestTheFailureOfARepeatDoesNotHideTheLostAttempt(t *testing.T) {
+	h := newHost(t, `crashes 1
+state { paid: bool }
+block Paid() -> bool { return paid }
+extern block Charge() { either { paid = true } or { fail declined } }
+flow F() concurrency 1 on crash resume { if !Paid() { try { Charge() } catch declined {} } }`)
+	h.apply(start("a", "", ""))
+	h.crash("a")
+	h.reply("a", `{"fail": "declined"}`)
+	h.is("a", durable.Frozen, "may have changed paid")
+	h.apply(answer("a", "1.2", `{}`))
+	h.holds("paid", "true")
+}
+
 func TestAnErrorIsNeverRetriedUnasked(t *testing.T) {
 	failing := func(err error) durable.Handler {
 		return func(context.Context, *durable.Call) (durable.Reply, error) { return durable.Reply{}, err }

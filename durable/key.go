@@ -70,10 +70,7 @@ func (t *turn) hidesEffect(run *Run, reported *machine.Outcome) bool {
 	if !overlap(t.Blocks[t.blockOf(run)].Writes, t.World) {
 		return false
 	}
-	marks := t.blockMarks(reported)
-	readsAlike := func(o *machine.Outcome) bool {
-		return o.Failed < 0 && o.Result.Equal(reported.Result) && slices.Equal(t.blockMarks(o), marks)
-	}
+	readsAlike := func(o *machine.Outcome) bool { return t.readAlike(o, reported) }
 	world := t.MaskOf(t.worldFields())
 	for _, state := range t.candidates() {
 		outcomes := withoutCrash(t.advances([][]uint64{state}, run))

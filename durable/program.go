@@ -48,6 +48,8 @@ type Facts struct {
 	Arrays []int
 	// Seen lists the marks that a behaviour asks `saw` about. They steer execution as fields do.
 	Seen []int
+	// Steering lists the tracked fields on which what happens next may depend.
+	Steering []int
 	// Budgeted lists the flows that have a `budget`, to which DefaultBudget does not apply.
 	Budgeted []int
 	// Routing says which instance each transition goes to.

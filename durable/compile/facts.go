@@ -51,6 +51,7 @@ func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typeche
 			// A proc is no step of its own, and its effects are among those of its callers.
 		}
 	}
+	a.Steering = steeringFields(model)
 	a.Unobserved = len(unobserved) > 0
 	return a.Facts, unobserved
 }
