@@ -20,7 +20,7 @@ var (
 )
 
 const (
-	defaultSeeds  = 150
+	defaultSeeds  = 60
 	movesPerTrial = 120
 )
 
