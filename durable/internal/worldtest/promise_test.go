@@ -29,7 +29,30 @@ type tally map[string]int
 
 // floors is the least that the default number of seeds must exercise. A test in which fgc refused everything would
 // find no violation either.
-var floors = tally{}
+var floors = tally{
+	"answers":                            200,
+	"answers delivered again":            100,
+	"signals delivered again":            12,
+	"calls killed":                       100,
+	"calls of Charge":                    60,
+	"calls of Sell":                      30,
+	"calls of Ship":                      20,
+	"calls of Export":                    5,
+	"calls of Enter":                     15,
+	"repeats that a key absorbed":        3,
+	"edits":                              50,
+	"log: migrated":                      10,
+	"log: queued":                        30,
+	"log: off_model":                     4,
+	"orders served by a reused identity": 6,
+	"refused: fails its check":           8,
+	"refused: unsound-key":               10,
+	"refused: world-guard":               2,
+	"runs completed":                     250,
+	"runs in a shared instance":          150,
+	"runs in an instance of their own":   15,
+	"runs in the instance of a key":      150,
+}
 
 func TestInvariantsHoldOfTheWorld(t *testing.T) {
 	seeds := *seedCount

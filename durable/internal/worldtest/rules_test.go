@@ -34,6 +34,7 @@ var patches = []patch{
 	{"a retry keeps its key", "key.go", "func (t *turn) noteEffect(", "return"},
 	{"a block names its key", "key.go", "parts := []any{t.Model,", "parts = append(parts, run.ID)"},
 	{"a lost call is unknown", "crash.go", "func (t *turn) unexplored(", `if policy == machine.Resume { return "" }`},
+	{"a repeat is not miscounted", "repeat.go", "func (t *turn) miscounted(", `return ""`},
 	{"a handler's error is unknown", "event.go", "reply, err := handler(ctx, &call)",
 		"if err != nil && ctx.Err() == nil { err = NotMade(err) }"},
 	{"a timeout is no clean failure", "unsure.go", "func (m *matching) covers(", "return nil"},
@@ -46,6 +47,7 @@ var patches = []patch{
 	{"a new run is on the new source", "engine/version.go", "func (d *driver) follow(",
 		"if d.instance.Live() { return nil }"},
 	{"an edit leaves no state behind", "host/route.go", "func (r *Router) Admit(", "return nil"},
+	{"an instance remembers its routes", "route.go", "func (t *turn) noteRoute(", "return"},
 	{"calls that conflict take turns", "conflict.go", "func (t *turn) holder(", "return nil"},
 }
 
