@@ -97,8 +97,11 @@ func failure(finding report.Finding) string {
 	if len(finding.Initially) > 0 {
 		text += "\nInitially " + report.FormatSettings(finding.Initially)
 	}
-	if len(finding.Observed) > 0 {
-		text += "\nHere " + report.FormatSettings(finding.Observed)
+	for _, line := range finding.Explanation() {
+		text += "\n" + line
+	}
+	if finding.Starved != "" {
+		text += "\n" + finding.Starved
 	}
 	return text
 }

@@ -63,10 +63,15 @@ func (m *Model) play(ctx context.Context, options Options) (report.Scenario, err
 	start := time.Now()
 	// Its status depends on all its findings.
 	options.First = false
-	r, err := m.Run(ctx, options)
+	r, err := m.Search(ctx, options)
 	if err != nil {
 		return report.Scenario{}, err
 	}
+	// A finding that the scenario expects needs no remedy.
+	if !report.JudgeScenario(m.Schema.Scenario, r).Status.Fails() {
+		dropRemedies(r)
+	}
+	m.advise(ctx, r, options.Options)
 	result := report.JudgeScenario(m.Schema.Scenario, r)
 	result.Seconds = time.Since(start).Seconds()
 	return result, nil

@@ -1302,6 +1302,10 @@ func (w paymentsSteps) inspectChargedOnce(state uint64) {
 	for i := uint64(0); i < 2; i++ {
 		w.Event(machine.EventInstance, 0, i)
 		if state>>((i<<1+4)&63)&3 == 2 {
+			w.Event(machine.EventNote, 0, 0)
+			w.Event(machine.EventNote, 1, i)
+			w.Event(machine.EventNote, 2, i)
+			w.Event(machine.EventNote, 3, 2)
 			w.Event(machine.EventViolation, 2)
 			reg[2] |= 1
 		}
@@ -1313,7 +1317,14 @@ func (w paymentsSteps) inspectPaidIsCharged(state uint64) {
 	for i := uint64(0); i < 2; i++ {
 		w.Event(machine.EventInstance, 1, i)
 		t := i << 1
-		if machine.Bit(state>>(t&63)&3 != 2)|machine.Bit(state>>((t+4)&63)&3 == 1) == 0 {
+		noted := state >> ((t + 4) & 63) & 3
+		if machine.Bit(state>>(t&63)&3 != 2)|machine.Bit(noted == 1) == 0 {
+			w.Event(machine.EventNote, 4, 0)
+			w.Event(machine.EventNote, 5, i)
+			w.Event(machine.EventNote, 6, i)
+			w.Event(machine.EventNote, 7, 2)
+			w.Event(machine.EventNote, 8, i)
+			w.Event(machine.EventNote, 9, noted)
 			w.Event(machine.EventViolation, 3)
 			reg[2] |= 1
 		}
@@ -1394,6 +1405,18 @@ var paymentsSchema = &machine.Schema{
 		{Gap: machine.Gap{Kind: "unreached_flow", Name: "Ask", Message: "flow Ask is never reached", Pos: machine.Pos{File: "payments.flow", Line: 59, Column: 6}}, Under: -1},
 		{Gap: machine.Gap{Kind: "unreached_block", Name: "Lookup", Message: "block Lookup is never reached", Pos: machine.Pos{File: "payments.flow", Line: 44, Column: 7}}, Under: -1},
 		{Gap: machine.Gap{Kind: "vacuous_premise", Name: "PaidIsCharged", Message: "in PaidIsCharged, `status[o] == Paid` is never true, so what follows `implies` is never tested", Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 36}}, Under: -1},
+	},
+	Notes: []machine.Note{
+		{Text: "charges[o] <= 1", Type: paymentsType12, Pos: machine.Pos{File: "payments.flow", Line: 61, Column: 34}},
+		{Kind: 3, Text: "o", Type: paymentsType1},
+		{Kind: 2, Type: paymentsType1},
+		{Kind: 3, Text: "charges[{value}]", Type: paymentsType4},
+		{Text: "status[o] == Paid implies charges[o] == 1", Type: paymentsType12, Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 36}},
+		{Kind: 3, Text: "o", Type: paymentsType1},
+		{Kind: 2, Type: paymentsType1},
+		{Kind: 3, Text: "status[{value}]", Type: paymentsType2},
+		{Kind: 2, Type: paymentsType1},
+		{Kind: 3, Text: "charges[{value}]", Type: paymentsType4},
 	},
 	Bounds: machine.Bounds{IDs: []machine.Setting{
 		{Name: "Order", Value: "2"},

@@ -610,6 +610,10 @@ func (w paymentsScenarioRetrySteps) inspectChargedOnce(state uint64) {
 	for i := uint64(0); i < 2; i++ {
 		w.Event(machine.EventInstance, 0, i)
 		if state>>((i<<1+4)&63)&3 == 2 {
+			w.Event(machine.EventNote, 0, 0)
+			w.Event(machine.EventNote, 1, i)
+			w.Event(machine.EventNote, 2, i)
+			w.Event(machine.EventNote, 3, 2)
 			w.Event(machine.EventViolation, 2)
 			reg[2] |= 1
 		}
@@ -621,7 +625,14 @@ func (w paymentsScenarioRetrySteps) inspectPaidIsCharged(state uint64) {
 	for i := uint64(0); i < 2; i++ {
 		w.Event(machine.EventInstance, 1, i)
 		t := i << 1
-		if machine.Bit(state>>(t&63)&3 != 2)|machine.Bit(state>>((t+4)&63)&3 == 1) == 0 {
+		noted := state >> ((t + 4) & 63) & 3
+		if machine.Bit(state>>(t&63)&3 != 2)|machine.Bit(noted == 1) == 0 {
+			w.Event(machine.EventNote, 4, 0)
+			w.Event(machine.EventNote, 5, i)
+			w.Event(machine.EventNote, 6, i)
+			w.Event(machine.EventNote, 7, 2)
+			w.Event(machine.EventNote, 8, i)
+			w.Event(machine.EventNote, 9, noted)
 			w.Event(machine.EventViolation, 3)
 			reg[2] |= 1
 		}
@@ -711,6 +722,18 @@ var paymentsScenarioRetrySchema = &machine.Schema{
 		{Gap: machine.Gap{Kind: "unreached_branch", Name: "Pay", Message: "a branch of Pay is never taken: nothing fails into `catch timeout {}`", Pos: machine.Pos{File: "payments.flow", Line: 55, Column: 7}}, Under: 2},
 		{Gap: machine.Gap{Kind: "vacuous_premise", Name: "PaidIsCharged", Message: "in PaidIsCharged, `status[o] == Paid` is never true, so what follows `implies` is never tested", Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 36}}, Under: -1},
 		{Under: -1},
+	},
+	Notes: []machine.Note{
+		{Text: "charges[o] <= 1", Type: paymentsScenarioRetryType9, Pos: machine.Pos{File: "payments.flow", Line: 61, Column: 34}},
+		{Kind: 3, Text: "o", Type: paymentsScenarioRetryType1},
+		{Kind: 2, Type: paymentsScenarioRetryType1},
+		{Kind: 3, Text: "charges[{value}]", Type: paymentsScenarioRetryType4},
+		{Text: "status[o] == Paid implies charges[o] == 1", Type: paymentsScenarioRetryType9, Pos: machine.Pos{File: "payments.flow", Line: 62, Column: 36}},
+		{Kind: 3, Text: "o", Type: paymentsScenarioRetryType1},
+		{Kind: 2, Type: paymentsScenarioRetryType1},
+		{Kind: 3, Text: "status[{value}]", Type: paymentsScenarioRetryType2},
+		{Kind: 2, Type: paymentsScenarioRetryType1},
+		{Kind: 3, Text: "charges[{value}]", Type: paymentsScenarioRetryType4},
 	},
 	Bounds: machine.Bounds{IDs: []machine.Setting{
 		{Name: "Order", Value: "2"},

@@ -134,8 +134,7 @@ func (t *tracer) explain(trace *Trace, site int) (machine.Violate, error) {
 func (t *tracer) findInState(trace *Trace, wanted func(machine.Violate) bool) (machine.Violate, bool) {
 	for _, v := range t.stepper.Inspect(trace.Last()) {
 		if wanted(v) {
-			v.Args = v.Args.Clone()
-			return v, true
+			return v.Clone(), true
 		}
 	}
 	return machine.Violate{}, false

@@ -57,6 +57,9 @@ const (
 	// Inspect records what is wrong with a state, taken as resting: an EventViolation for each instance of a property
 	// that fails.
 	Inspect
+	// Refusal records an EventNote for each note on why the guard of Schema.Blocks[RegAsk] is false, with the arguments
+	// at RegArgs.
+	Refusal
 
 	RoutineCount
 )
@@ -117,6 +120,7 @@ const (
 	EventViolation                  // id: the check site
 	EventEnd                        // value: the next state; or, after a violation that Cuts, as far as the step got
 	EventAppend                     // only in an executor's machine; id: a field of type data; value: an Append's handles
+	EventNote                       // id: a note on why the condition of the next violation is false; value: the note's
 )
 
 // CrashPolicy is how a run goes on after a crash.

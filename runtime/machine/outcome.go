@@ -50,6 +50,7 @@ type Violate struct {
 	Site   int
 	Args   Value // of the property, if it is about one
 	Detail int64
+	Notes  []Noted // why its condition is false
 }
 
 // Value is a view of a packed value: Type.Width bits of Words, from Offset.
@@ -72,6 +73,8 @@ func (r *Violate) read(s *Schema, kind EventKind, id int, value []uint64) bool {
 		r.Args = Value{Type: s.Properties[id].Params, Words: value}
 	case EventDetail:
 		r.Detail = int64(value[0])
+	case EventNote:
+		r.Notes = append(r.Notes, s.noted(id, value))
 	case EventViolation:
 		r.Site = id
 	}
@@ -86,6 +89,7 @@ func (s *Schema) ReadRaises(events []uint64) (violations []Violate) {
 		events = rest
 		if violation.read(s, kind, id, value) {
 			violations = append(violations, violation)
+			violation.Notes = nil
 		}
 	}
 	return violations
@@ -115,6 +119,7 @@ func (s *Schema) ReadOutcomes(buffer []Outcome, events []uint64) []Outcome {
 			o = nil
 		case violation.read(s, kind, id, value):
 			o.Raises = append(o.Raises, violation)
+			violation.Notes = nil
 			o.Cut = o.Cut || s.CheckSites[id].Cuts
 		case o != nil:
 			o.read(s, kind, id, value)
@@ -171,7 +176,7 @@ func (o *Outcome) read(s *Schema, kind EventKind, id int, value []uint64) {
 		o.Appends = append(o.Appends, Append{id, handles.Field(0).Code(), handles.Field(1).Code(), handles.Field(2).Code()})
 	case EventCovered:
 		o.CoveragePoints = append(o.CoveragePoints, id)
-	case EventInstance, EventDetail:
+	case EventInstance, EventDetail, EventNote:
 	// These describe the next violation, and Violate.read has taken them.
 	case EventBegin, EventEnd, EventViolation:
 		panic("machine: ReadOutcomes passed on an event of its own")

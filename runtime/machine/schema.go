@@ -23,6 +23,7 @@ type Schema struct {
 	Properties      []Property
 	CheckSites      []CheckSite
 	CoveragePoints  []CoveragePoint
+	Notes           []Note
 
 	Bounds      Bounds
 	Allowances  []Allowance
@@ -57,6 +58,7 @@ type Transition struct {
 	Runs          int
 	FirstPC       int
 	Concurrency   int           // of a flow
+	Each          bool          // Concurrency counts for each argument value
 	OnCrash       []CrashPolicy // of a flow
 	Key           []int         // the Params that choose an instance
 	Reads, Writes []int         // Fields, through everything that it calls

@@ -122,7 +122,7 @@ func (o *Outcome) Clone() Outcome {
 	c.Next = slices.Clone(o.Next)
 	c.Raises = slices.Clone(o.Raises)
 	for i := range c.Raises {
-		c.Raises[i].Args = c.Raises[i].Args.Clone()
+		c.Raises[i] = c.Raises[i].Clone()
 	}
 	return c
 }

@@ -156,19 +156,3 @@ func cutOff(s *machine.Schema, result *explore.Result) (places []Place) {
 	}
 	return places
 }
-
-const largestShown = 5
-
-// largest finds the fields and counters that take the most values in a sample of states.
-func largest(s *machine.Schema, sample [][]uint64) (spreads []Spread) {
-	for _, field := range slices.Concat(s.Fields, s.Counters) {
-		values := convert(sample, field.In)
-		slices.SortFunc(values, machine.Value.Compare)
-		distinct := slices.CompactFunc(values, machine.Value.Equal)
-		if len(distinct) > 1 {
-			spreads = append(spreads, Spread{field.Name, len(distinct), len(sample)})
-		}
-	}
-	slices.SortStableFunc(spreads, func(a, b Spread) int { return b.Values - a.Values })
-	return spreads[:min(len(spreads), largestShown)]
-}

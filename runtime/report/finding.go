@@ -38,15 +38,17 @@ func (e *explainer) finding(found explore.Finding) Finding {
 	t := newTracer(e.Schema, found.Trace.Initial, e.options)
 	e.addTrace(&f, t, found.Trace)
 	e.describeEnd(&f, t, reads)
-	// The hint is about the trace alone, and explainLiveness takes the tracer further.
-	overlap := t.overlapHint()
+	f.Causes = causesOf(e.Schema, found.Raise.Notes)
+	// Only the overlap in the trace itself counts, and explainLiveness takes the tracer further.
+	overlap := t.overlap
 	if found.Liveness != nil {
 		e.explainLiveness(&f, found.Liveness, t)
 	}
 	if f.Kind == machine.KindSettled && e.Scenario == nil {
 		e.explainRest(&f, t.state)
 	}
-	f.Hints = slices.Concat(f.Hints, overlap, e.crashHint(found.Trace))
+	e.proposeNoOverlap(&f, overlap)
+	e.explainCrash(&f, found.Trace.Steps)
 	return f
 }
 
@@ -91,6 +93,7 @@ const (
 func (e *explainer) addTrace(f *Finding, t *tracer, trace *explore.Trace) {
 	steps := trace.Steps
 	skipped := trace.Skipped
+	t.steps = skipped
 	if len(steps) > longestTrace {
 		for len(steps) > stepsKept {
 			t.advance(&steps[0])
@@ -116,7 +119,11 @@ func (e *explainer) describeEnd(f *Finding, t *tracer, reads []int) {
 	f.Observed = e.values(t.state, reads)
 	switch f.Kind {
 	case machine.KindStuck, machine.KindSettled, machine.KindGoal, machine.KindEventually:
-		f.Waiting = t.waiting()
+		f.Waits = t.waits(e.NewStepper())
+		f.Waiting = nil
+		for _, wait := range f.Waits {
+			f.Waiting = append(f.Waiting, wait.String())
+		}
 	}
 }
 
@@ -226,16 +233,4 @@ func openFields(m *machine.Machine) (fields []int) {
 		differs := func(state []uint64) bool { return !field.In(state).Equal(field.In(initial[0])) }
 		return slices.ContainsFunc(initial, differs)
 	})
-}
-
-// crashHint says how to rule a trace out if it has a crash of a flow that declares no policy.
-func (e *explainer) crashHint(trace *explore.Trace) []string {
-	for _, o := range trace.Steps {
-		transition := e.Transitions[o.Transition]
-		if o.Crash != machine.NoCrash && len(transition.OnCrash) > 1 {
-			return []string{transition.Name + " has no `on crash`, so drop, restart and resume were all tried. " +
-				"If yours does only one, declare it."}
-		}
-	}
-	return nil
 }

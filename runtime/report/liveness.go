@@ -85,19 +85,27 @@ func (e *explainer) explainLasso(f *Finding, lasso *witness.Lasso, t *tracer, re
 	} else {
 		f.Message = "the path can stop here without reaching it, since no step is owed"
 	}
+	starved := e.starvedFlow(lasso)
+	if starved >= 0 {
+		e.explainStarving(f, e.Transitions[starved])
+	}
 	for _, exit := range lasso.Exits {
-		outcomes := stepper.Steps(exit.From)
-		step := StepOf(e.Schema, exit.From, &outcomes[exit.Outcome])
+		o := &stepper.Steps(exit.From)[exit.Outcome]
+		// The cap accounts for the starved flow's start, and owed steps in another order only fill it again.
+		isStarved := o.Transition == starved && o.PC < 0
+		if isStarved || starved >= 0 && exit.FairTransition < 0 && !exit.Escapes {
+			continue
+		}
+		step := StepOf(e.Schema, exit.From, o)
+		e.proposeFairness(f, exit, o, &step)
 		text := step.Summary()
 		if len(lasso.Cycle) > 1 {
 			text += " (instead of step " + strconv.Itoa(length(f.Trace)+exit.At+1) + ")"
 		}
 		f.Exits = append(f.Exits, text)
 	}
-	if len(lasso.Exits) == 0 {
+	if len(lasso.Exits) == 0 && starved < 0 {
 		f.Hints = append(f.Hints, "No step leads anywhere else, so no `fair` declaration can help.")
-	} else if remedy := e.remedy(lasso.Exits[0]); remedy != "" {
-		f.Hints = append(f.Hints, "If the first of these does happen in the end, "+remedy+". That rules this path out.")
 	}
 }
 
@@ -109,29 +117,8 @@ func (e *explainer) explainRest(f *Finding, state []uint64) {
 		if optional && o.Transition != last && !slices.Equal(o.Next, state) && len(f.Exits) < exitsShown {
 			step := StepOf(e.Schema, state, &o)
 			f.Exits = append(f.Exits, step.Summary())
+			f.propose(happensInTheEnd(&step), Declaration{Kind: DeclareFair, Name: step.Mover})
 			last = o.Transition
 		}
 	}
-	if len(f.Exits) > 0 {
-		f.Hints = append(f.Hints, "If one of these does happen in the end, and puts things right, declare it `fair`.")
-	}
-}
-
-// remedy names the fairness declarations that would force a path to take an exit.
-func (e *explainer) remedy(exit witness.Exit) string {
-	var parts []string
-	if exit.FairTransition >= 0 {
-		transition := e.Transitions[exit.FairTransition]
-		keyword := "action"
-		if transition.Flow {
-			keyword = "flow"
-		}
-		parts = append(parts, "declare `fair "+keyword+" "+transition.Name+"`")
-	}
-	if exit.NeedsMark && exit.FairMark >= 0 {
-		parts = append(parts, "declare `fair mark "+e.Marks[exit.FairMark].Name+"`")
-	} else if exit.NeedsMark {
-		parts = append(parts, "give that outcome a `mark m` and declare `fair mark m`")
-	}
-	return strings.Join(parts, " and ")
 }

@@ -107,7 +107,10 @@ type Finding struct {
 	Trace     []Step          `json:"trace"`
 	// Observed has the fields that the check reads, where the trace ends.
 	Observed []Setting `json:"observed,omitempty"`
-	// Waiting has the runs in flight there, for the findings that are about progress.
+	// Causes has the parts of the condition that make it false.
+	Causes []Cause `json:"causes,omitempty"`
+	// Waits has the runs in flight there, for the findings that are about progress. Waiting has each as a sentence.
+	Waits   []Wait   `json:"waits,omitempty"`
 	Waiting []string `json:"waiting,omitempty"`
 	// Cycle leads from the end of the trace back to it.
 	Cycle []Step `json:"cycle,omitempty"`
@@ -115,6 +118,10 @@ type Finding struct {
 	Exits []string `json:"exits,omitempty"`
 	Trap  *Trap    `json:"trap,omitempty"`
 	Hints []string `json:"hints,omitempty"`
+	// Starved says which cap on runs keeps a fair flow from starting on the path.
+	Starved string `json:"starved,omitempty"`
+	// Untried has what might remove the finding. Only a report made without the compiler has any left.
+	Untried []Remedy `json:"untried,omitempty"`
 }
 
 // Trap is a set of states that no step leaves, crashes aside. It lies Distance steps past the end of the trace.
@@ -218,13 +225,6 @@ type Assumption struct {
 	Text    string `json:"text"`
 	Because string `json:"because,omitempty"`
 	Unless  string `json:"unless,omitempty"`
-}
-
-// Spread says how many values a field or counter took in a sample of the states.
-type Spread struct {
-	Name    string `json:"name"`
-	Values  int    `json:"values"`
-	Sampled int    `json:"sampled"`
 }
 
 // Effort is what a search cost.

@@ -74,7 +74,7 @@ func (r *Report) StopText(s Style) string {
 	}
 	var rows [][]Cell
 	for _, spread := range r.Largest {
-		rows = append(rows, []Cell{{Plain, spread.Name}, {Plain, Count(spread.Values, "value")}})
+		rows = append(rows, []Cell{{Plain, spread.Name}, {Plain, Count(spread.Values, "value")}, {Dim, clip(spread.Shrink)}})
 	}
 	return text + "To shrink the model, start with what took the most values in a sample of " +
 		Count(r.Largest[0].Sampled, "state") + ":\n" + s.Table("  ", rows)

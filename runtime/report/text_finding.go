@@ -62,11 +62,7 @@ func (f *Finding) traceText(s Style) string {
 
 // EndText says how the trace ends: what holds there, and the cycle, trap or exits.
 func (f *Finding) EndText(s Style) string {
-	var lines []string
-	if len(f.Observed) > 0 {
-		lines = append(lines, "Here "+formatClipped(f.Observed))
-	}
-	lines = append(lines, f.Waiting...)
+	lines := f.Explanation()
 	if f.Kind == machine.KindSettled {
 		lines = append(lines, "The model can rest here: no step that is owed leads on.")
 	} else if f.Condition != "" && f.Message != "" && f.Kind != machine.KindInvariant && f.Kind != machine.KindFault {
@@ -79,6 +75,9 @@ func (f *Finding) EndText(s Style) string {
 	}
 	if f.Trap != nil {
 		parts = append(parts, f.Trap.text(s))
+	}
+	if f.Starved != "" {
+		parts = append(parts, indented(s, Plain, f.Starved))
 	}
 	if len(f.Exits) > 0 {
 		exits := convert(f.Exits, func(exit string) string { return "  " + exit })

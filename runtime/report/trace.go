@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fgc/fgc/runtime/machine"
@@ -19,9 +18,16 @@ type tracer struct {
 	state    []uint64    // the state after the steps taken so far
 	inFlight []run       // oldest first
 	started  map[int]int // how many runs of each transition have started
+	steps    int         // how many steps have been taken
+	recent   []taken     // the last of them
+	overlap  overlap
+}
 
-	overlapping int  // a transition of which two runs were in flight at once, or -1
-	interleaved bool // whether runs of different flows were in flight at once
+// overlap says which runs have been in flight at once.
+type overlap struct {
+	sameArgs  int  // a flow of which two runs had the same arguments, or -1
+	otherArgs bool // two runs of a flow had different arguments
+	flows     bool // runs of different flows
 }
 
 // run is a run in flight. Its value is its program counter and its locals.
@@ -31,7 +37,7 @@ type run struct {
 }
 
 func newTracer(s *machine.Schema, initial []uint64, options Options) *tracer {
-	t := &tracer{Schema: s, options: options, state: initial, started: map[int]int{}, overlapping: -1}
+	t := &tracer{Schema: s, options: options, state: initial, started: map[int]int{}, overlap: overlap{sameArgs: -1}}
 	// A trace whose start was left out may begin with runs in flight.
 	for transition := range s.Transitions {
 		for value := range s.Runs(initial, transition).Elements() {
@@ -71,13 +77,24 @@ func (t *tracer) describePath(stepper *machine.Stepper, path []witness.Step) (st
 
 // advance takes a step, and returns the number of its run, or 0 for an action.
 func (t *tracer) advance(o *machine.Outcome) int {
+	number := t.moveRun(o)
+	t.steps++
+	t.recent = append(t.recent, taken{t.state, o.Transition, number})
+	if len(t.recent) > stepsRemembered {
+		t.recent = t.recent[1:]
+	}
 	t.state = o.Next
+	return number
+}
+
+// moveRun follows the run that takes a step, and returns its number, or 0 for an action.
+func (t *tracer) moveRun(o *machine.Outcome) int {
 	if !t.Transitions[o.Transition].Flow {
 		return 0
 	}
 	i := slices.IndexFunc(t.inFlight, func(r run) bool { return r.transition == o.Transition && r.value.Equal(o.Run) })
 	if i < 0 {
-		i = t.start(o.Transition)
+		i = t.start(o.Transition, o.Args)
 	}
 	number := t.inFlight[i].number
 	t.inFlight[i].value = o.Parked
@@ -88,44 +105,20 @@ func (t *tracer) advance(o *machine.Outcome) int {
 }
 
 // start adds a new run of a flow, and returns its index in inFlight.
-func (t *tracer) start(transition int) int {
+func (t *tracer) start(transition int, args machine.Value) int {
 	for _, other := range t.inFlight {
-		if other.transition == transition {
-			t.overlapping = transition
-		} else {
-			t.interleaved = true
+		switch {
+		case other.transition != transition:
+			t.overlap.flows = true
+		case argumentsOf(t.Transitions[transition], other.value).Equal(args):
+			t.overlap.sameArgs = transition
+		default:
+			t.overlap.otherArgs = true
 		}
 	}
 	t.started[transition]++
 	t.inFlight = append(t.inFlight, run{transition: transition, number: t.started[transition]})
 	return len(t.inFlight) - 1
-}
-
-// waiting says where each run in flight is.
-func (t *tracer) waiting() (lines []string) {
-	for _, r := range t.inFlight {
-		pc := t.ProgramCounters[t.ProgramCounterOf(r.transition, r.value)]
-		block := t.Blocks[pc.Block]
-		who := Step{Mover: t.Transitions[r.transition].Name, Run: r.number}
-		line := fmt.Sprintf("%s is at %s (line %d)", who.Who(), block.Name, pc.Pos.Line)
-		if block.Guard != "" {
-			line += ", which waits for `" + block.Guard + "`"
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-// overlapHint says how to rule the path out, if it had runs in flight at once.
-func (t *tracer) overlapHint() []string {
-	switch {
-	case t.overlapping >= 0:
-		name := t.Transitions[t.overlapping].Name
-		return []string{"Two runs of " + name + " overlap here. If yours cannot, declare `concurrency 1`."}
-	case t.interleaved:
-		return []string{"Runs of different flows overlap here. If yours cannot, declare `serial`."}
-	}
-	return nil
 }
 
 // omitted is the step that stands for a number of others.

@@ -103,6 +103,7 @@ var RoutineNames = [machine.RoutineCount]string{
 	machine.Init: "Init", machine.Expand: "Expand", machine.Rest: "Rest", machine.Judge: "Judge",
 	machine.Sign: "Sign", machine.Permute: "Permute",
 	machine.Steps: "Steps", machine.Start: "Start", machine.Advance: "Advance", machine.Inspect: "Inspect",
+	machine.Refusal: "Refusal",
 }
 
 // EventNames has the name of each trace event's constant in package machine. The verifier rejects any other event.
@@ -113,4 +114,5 @@ var EventNames = [...]string{
 	machine.EventLaw: "EventLaw", machine.EventAbort: "EventAbort", machine.EventPark: "EventPark",
 	machine.EventCovered: "EventCovered", machine.EventInstance: "EventInstance", machine.EventDetail: "EventDetail",
 	machine.EventViolation: "EventViolation", machine.EventEnd: "EventEnd", machine.EventAppend: "EventAppend",
+	machine.EventNote: "EventNote",
 }

@@ -106,8 +106,7 @@ func (c *context) runChecked(b *typecheck.Behaviour, result pack.Value, failure 
 // contract reports a violation of the given kind for the first condition that is false.
 func (c *context) contract(kind string, conds []ast.Expr) {
 	for _, cond := range conds {
-		here := c.at(cond)
-		here.violateUnless(here.truth(cond), kind, isFalse(cond))
+		c.at(cond).demand(cond, kind, isFalse(cond))
 	}
 }
 

@@ -28,15 +28,20 @@ func (c *context) arguments(call *ast.Call, params []*typecheck.Local) []pack.Va
 	return args
 }
 
+// passArguments binds a func's parameters to the arguments of a call.
+func (c *context) passArguments(call *ast.Call, callee *typecheck.Func) {
+	args := c.arguments(call, callee.Params)
+	for i, arg := range args {
+		args[i] = c.b.Share(arg)
+	}
+	c.define(callee.Params, args)
+}
+
 // callExpr evaluates a call of any kind. The result has no type if the callee returns nothing.
 func (c *context) callExpr(call *ast.Call) pack.Value {
 	switch callee := c.facts.Callee(call).(type) {
 	case *typecheck.Func:
-		args := c.arguments(call, callee.Params)
-		for i, arg := range args {
-			args[i] = c.b.Share(arg)
-		}
-		c.define(callee.Params, args)
+		c.passArguments(call, callee)
 		return c.b.Share(c.exprAs(callee.Decl.Value, callee.Result))
 	case *typecheck.Behaviour:
 		return c.invoke(call, callee, c.arguments(call, callee.Params))

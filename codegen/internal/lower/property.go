@@ -73,17 +73,18 @@ func (c *context) check(index int, p *typecheck.Property, args []pack.Value) {
 		c.checkLeadsTo(p)
 		return
 	}
-	holds := c.truth(p.Decl.Cond)
 	switch described.Kind {
 	case machine.KindInvariant, machine.KindSettled:
-		c.violateUnless(holds, described.Kind, isFalse(p.Decl.Cond))
+		c.demand(p.Decl.Cond, described.Kind, isFalse(p.Decl.Cond))
 	case machine.KindReachable:
+		holds := c.truth(p.Decl.Cond)
 		c.b.Only(mode.Searching, func() {
 			instance := c.b.IndexOf(c.b.Record(described.Params, args))
 			c.b.Emit(&ir.Stmt{Kind: ir.Cover, ID: described.Point, X: holds, Y: instance})
 		})
 	case machine.KindStable, machine.KindGoal, machine.KindEventually:
 		// These are judged elsewhere, and are evaluated here for their faults.
+		c.truth(p.Decl.Cond)
 	default:
 		panic("lower: unknown kind of property " + described.Kind)
 	}
@@ -128,8 +129,9 @@ func (c *context) stableCheck() *ir.Func {
 // checkStable reports an instance of a `stable` property that holds in the state and not in the successor.
 func (c *context) checkStable(index int, p *typecheck.Property) {
 	c.b.IfThen(c.truth(p.Decl.Cond), func() {
-		still := c.seeing(c.layout.successor, c.layout.successor).truth(p.Decl.Cond)
-		c.b.IfThen(ir.Not(still), func() {
+		after := c.seeing(c.layout.successor, c.layout.successor)
+		c.b.IfThen(ir.Not(after.truth(p.Decl.Cond)), func() {
+			after.explain(p.Decl.Cond)
 			c.report(machine.CheckSite{
 				Kind: machine.KindStable, Name: p.Name, Pos: c.pos(p.Ident), Property: index, Step: true,
 				Message: fmt.Sprintf("`%s` was true, and this step makes it false", excerpt(p.Decl.Cond)),

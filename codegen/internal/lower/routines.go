@@ -130,6 +130,7 @@ func (c *context) routines() (routines [machine.RoutineCount]*ir.Func) {
 	routines[machine.Inspect] = c.b.Function("inspect", func() {
 		c.inspect(checks, func() { c.checkRest(checks) })
 	})
+	routines[machine.Refusal] = c.refusal()
 	variables := symmetry.Variables{State: c.layout.state, Next: c.layout.next, Registers: c.layout.shared}
 	routines[machine.Sign], routines[machine.Permute] = c.group.Routines(&c.b, c.schema, variables)
 	if c.execution != nil {

@@ -105,6 +105,7 @@ func (c *context) describeTransition(b *typecheck.Behaviour, reads, writes []int
 			}
 		}
 		described.Concurrency = int(c.concurrency(b).N)
+		described.Each = c.concurrency(b).Each
 		described.OnCrash = tr.policies
 		for _, param := range b.Key {
 			described.Key = append(described.Key, slices.Index(b.Params, param))

@@ -115,7 +115,7 @@ func (c *context) assert(s *ast.Assert) {
 	if s.Message != nil {
 		message = s.Message.Value
 	}
-	c.violateUnless(c.truth(s.Cond), machine.KindAssert, message)
+	c.demand(s.Cond, machine.KindAssert, message)
 }
 
 // mark makes a mark: it is recorded in the trace, covered, and remembered if `saw` asks about it.

@@ -225,7 +225,7 @@ func (t *trial) explore(ctx context.Context, m mutant, pending []*typecheck.Prop
 		if variant == nil {
 			return o
 		}
-		r, err := variant.Run(ctx, t.options)
+		r, err := variant.Search(ctx, t.options)
 		if err != nil {
 			return outcome{err: err}
 		}

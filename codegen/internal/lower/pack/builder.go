@@ -50,6 +50,8 @@ type output struct {
 	fixed map[*ir.Var]bool
 	// pauses counts the Pause statements, and spent counts all statements against MaxStatements.
 	pauses, spent int
+	// spentAside counts the statements that Aside has written.
+	spentAside int
 	// trips is how often the enclosing loops may go round since the last Poll.
 	trips int
 }
@@ -97,6 +99,25 @@ func (b *Builder) Capture(write func()) Fragment {
 	b.out = out
 	b.closed = closed
 	return captured
+}
+
+// The limits on the statements of one aside, and of all together.
+const (
+	maxAside  = 20_000
+	maxAsides = 200_000
+)
+
+// Aside is like Capture, for code that a model can do without. It does not count against MaxStatements, but has
+// smaller limits of its own. If the Host refuses it, the Builder is left as it was.
+func (b *Builder) Aside(write func()) Fragment {
+	before := *b.output
+	start := MaxStatements - min(maxAside, maxAsides-b.spentAside)
+	b.spent = start
+	defer func() {
+		before.spentAside += b.spent - start
+		*b.output = before
+	}()
+	return b.Capture(write)
 }
 
 // Splice places a fragment. It may be placed several times.
