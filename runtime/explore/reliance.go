@@ -86,7 +86,12 @@ func (s *search) searchLifted(
 	l := &lifting{Machine: s.Machine, allowances: allowances, violated: make([]bool, len(s.CheckSites))}
 	lifted := *s.Machine
 	lifted.Routines[machine.Expand] = l.expand
-	options := Options{Threads: 1, MaxStates: liftedCap(int64(s.set.Len())), MaxMemory: s.options.MaxMemory}
+	options := Options{Threads: 1, MaxStates: liftedCap(int64(s.set.Len()))}
+	if s.options.MaxMemory > 0 {
+		// The first search still holds its share.
+		held, _ := s.budget.Usage()
+		options.MaxMemory = max(1, s.options.MaxMemory-held)
+	}
 	again := newSearch(&lifted, options, defaultTuning)
 	defer again.budget.Close()
 	ctx, stopClock := again.startClock(ctx)
