@@ -27,12 +27,8 @@ func New(m *machine.Machine, result *explore.Result, options Options) *Report {
 		Schema: Version, Model: m.Model, Hash: m.Hash,
 		States: result.States, IdleStates: result.IdleStates, Transitions: result.Transitions, Depth: result.Depth,
 		Stopped: stopNames[result.Stop], Cut: result.Cut, CutOff: cutOff(m.Schema, result),
-		Gaps: gaps(m.Schema, result),
-		Bounds: Bounds{
-			Constants: convert(m.Bounds.Constants, settingOf), Limits: convert(m.Bounds.Limits, settingOf),
-			IDs:         convert(m.Bounds.IDs, settingOf),
-			Concurrency: m.Bounds.Concurrency, Crashes: m.Bounds.Crashes, Serial: m.Bounds.Serial,
-		},
+		Gaps:        gaps(m.Schema, result),
+		Bounds:      boundsOf(m.Schema),
 		Assumptions: assumptionsOf(m.Schema),
 		Symmetry:    m.Symmetry != nil, NoSymmetry: m.NoSymmetry,
 		Largest: largest(m.Schema, result.Sample),
@@ -66,6 +62,14 @@ func convert[From, To any](list []From, each func(From) To) []To {
 		converted[i] = each(x)
 	}
 	return converted
+}
+
+func boundsOf(s *machine.Schema) Bounds {
+	b := &s.Bounds
+	return Bounds{
+		Constants: convert(b.Constants, settingOf), IDs: convert(b.IDs, settingOf), Limits: convert(b.Limits, settingOf),
+		Concurrency: b.Concurrency, Crashes: b.Crashes, Serial: b.Serial,
+	}
 }
 
 func assumptionsOf(s *machine.Schema) []Assumption {

@@ -133,6 +133,7 @@ type Suite struct {
 	Verdict     Verdict      `json:"verdict"`
 	Scenarios   []Scenario   `json:"scenarios"`
 	Gaps        []Gap        `json:"gaps"`
+	Bounds      Bounds       `json:"bounds"` // of the model; each scenario has its own
 	Assumptions []Assumption `json:"assumptions"`
 }
 
@@ -143,7 +144,7 @@ const GapNoScenario = "no_scenario"
 func NewSuite(schema *machine.Schema, scenarios []Scenario) *Suite {
 	suite := &Suite{
 		Schema: Version, Model: schema.Model, Gaps: []Gap{},
-		Scenarios: append([]Scenario{}, scenarios...), Assumptions: assumptionsOf(schema),
+		Scenarios: append([]Scenario{}, scenarios...), Bounds: boundsOf(schema), Assumptions: assumptionsOf(schema),
 	}
 	var failed, incomplete bool
 	for _, s := range scenarios {

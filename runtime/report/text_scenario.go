@@ -11,7 +11,20 @@ import (
 // Text explains each scenario that failed, then lists them all. Under verbose it shows expected findings too.
 func (suite *Suite) Text(s Style, verbose bool) string {
 	verdict := suite.Verdict.Text(s) + "  " + Harmless(suite.Model) + ": " + suite.Size() + "\n"
-	return Paragraphs(suite.ScenariosText(s, verbose), GapsText(s, suite.Gaps), assumptionsText(suite.Assumptions)+verdict)
+	scope := suite.boundsText() + assumptionsText(suite.Assumptions)
+	return Paragraphs(suite.ScenariosText(s, verbose), GapsText(s, suite.Gaps), scope+verdict)
+}
+
+// boundsText states the model's bounds, and then those of each scenario that has others.
+func (suite *Suite) boundsText() string {
+	usual := suite.Bounds.String()
+	text := Harmless("Bounds: "+usual) + "\n"
+	for _, scenario := range suite.Scenarios {
+		if own := scenario.Bounds.String(); own != usual {
+			text += Harmless("Bounds of "+scenario.Name+": "+own) + "\n"
+		}
+	}
+	return text
 }
 
 // ScenariosText is Text without the gaps and the verdict.
