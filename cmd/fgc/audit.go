@@ -33,7 +33,8 @@ func newAudit() *cobra.Command {
 		Use:   "audit PATH...",
 		Short: "Run and test a model, and ask how much its pass is worth",
 		Long: `Audit explores a model, plays its scenarios, and holds its checks against its intent. It then makes mistakes on
-purpose, weakening guards, dropping writes and flipping conditions, and reports each property that none of them breaks.`,
+purpose, weakening guards, dropping writes and flipping conditions, and reports each property that none of them breaks.
+Last it raises each bound by one, and looks for effects that repeat where no property can see it.`,
 		Example: "  fgc audit pay.flow\n  fgc audit pay.flow --strict --budget 2m",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if flags.budget <= 0 {
@@ -55,7 +56,7 @@ purpose, weakening guards, dropping writes and flipping conditions, and reports 
 	flags.bindBatch(cmd)
 	flags.bindSearch(cmd)
 	flags.html.bind(cmd, &flags.modelFlags)
-	cmd.Flags().DurationVar(&flags.budget, "budget", audit.DefaultBudget, "explore mutants for at most `DURATION`")
+	cmd.Flags().DurationVar(&flags.budget, "budget", audit.DefaultBudget, "explore mutants and raised bounds for at most `DURATION`")
 	cmd.Flags().StringVar(&flags.evidence, "evidence", "", "weigh the conformance and inventory results in `FOLDER`")
 	return cmd
 }

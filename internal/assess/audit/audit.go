@@ -110,11 +110,11 @@ func (a *Audit) vary(ctx context.Context, m *verify.Model, options Options) erro
 	defer cancel()
 	forMutants, cancelMutants := context.WithTimeout(ctx, budget/3*2)
 	defer cancelMutants()
-	m, err := m.Editable()
+	mutable, err := m.Editable()
 	if err != nil {
 		return err
 	}
-	a.Mutation, err = mutate(forMutants, m, a.Report, options)
+	a.Mutation, err = mutate(forMutants, mutable, a.Report, options)
 	if err != nil {
 		return err
 	}

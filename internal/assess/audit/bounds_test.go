@@ -55,6 +55,10 @@ func TestEachBoundIsRaised(t *testing.T) {
 			"const N = 2\nconst M = N + 1\nid U = N\nstate { n: 0..M }\naction Up() limit N { n += 1 }\ninvariant A: n <= N",
 			"N holds",
 		},
+		"a constant that is the concurrency": {
+			"const N = 2\nconcurrency N\nstate { n: 0..9 }\n" + up + "flow F() on crash resume { Up(); Down() }\ninvariant A: n <= N",
+			"crashes holds, N holds",
+		},
 		"no constant of the design": {"const K = 1\nstate { n: 0..3 }\naction Up() when n < K { n += 1 }\ninvariant A: n <= 1", ""},
 		"a counter with no room":    {"state { n: 0..1 }\naction Up() limit 1 { n += 1 }\nstable A: n > 0", "Up limit holds"},
 		"a list with no room": {

@@ -12,6 +12,9 @@ import (
 	"github.com/fgc/fgc/verify"
 )
 
+// isFromYAML reports whether a node was made from a YAML flow. Its author did not write it, and cannot edit it.
+func isFromYAML(n ast.Node) bool { return flowmind.IsYAML(n.Where().File.Name) }
+
 // placeOf is where a node of an editable model is. Text that was made from YAML is nowhere that a user can open.
 func placeOf(m *verify.Model, n ast.Node) report.Place {
 	if pos := m.Checked.PosOf(n); !flowmind.IsYAML(pos.File) {

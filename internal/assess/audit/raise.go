@@ -77,14 +77,25 @@ func (r *raiser) modelBounds() {
 			raised.Place = placeOf(r.model, decl)
 		}
 		r.add(raised, []*topic{overlap}, options, edits...)
-	} else if slices.ContainsFunc(flows, func(flow *typecheck.Behaviour) bool { return flow.Concurrency == nil }) {
-		options := r.model.Source.Options
+	}
+	given := r.model.Source.Options
+	isUsed := slices.ContainsFunc(flows, func(flow *typecheck.Behaviour) bool { return flow.Concurrency == nil })
+	if isUsed && !model.Serial && (given.Concurrency != nil || !r.isGivenByConstant("concurrency")) {
+		options := given
 		options.Concurrency = new(model.Concurrency + 1)
 		r.byFlag("concurrency", *options.Concurrency, overlap, options)
 	}
-	options := r.model.Source.Options
-	options.Crashes = new(model.Crashes + 1)
-	r.byFlag("crashes", *options.Crashes, crash, options)
+	if given.Crashes != nil || !r.isGivenByConstant("crashes") {
+		options := given
+		options.Crashes = new(model.Crashes + 1)
+		r.byFlag("crashes", *options.Crashes, crash, options)
+	}
+}
+
+// isGivenByConstant reports whether the declaration that sets one of the model's bounds rests on a constant.
+func (r *raiser) isGivenByConstant(keyword string) bool {
+	decls := boundDecls(r.model.Checked, keyword)
+	return len(decls) > 0 && len(r.constantsIn(decls[0].Value)) > 0
 }
 
 func (r *raiser) byFlag(bound string, to int, about *topic, options typecheck.Options) {
@@ -92,17 +103,18 @@ func (r *raiser) byFlag(bound string, to int, about *topic, options typecheck.Op
 	r.add(raised, []*topic{about}, options)
 }
 
-func (r *raiser) byDefine(named *typecheck.Named, to int64) {
+func (r *raiser) byDefine(named *typecheck.Named, to int64, topics ...*topic) {
 	options := r.model.Source.Options
 	options.Defines = map[string]string{}
 	maps.Copy(options.Defines, r.model.Source.Defines)
 	options.Defines[named.Name] = fmt.Sprint(to)
 	flag := fmt.Sprintf("-D %s=%d", named.Name, to)
-	r.add(&Raised{Bound: named.Name, To: fmt.Sprint(to), Flag: flag, Place: placeOf(r.model, named.Ident)}, nil, options)
+	raised := &Raised{Bound: named.Name, To: fmt.Sprint(to), Flag: flag, Place: placeOf(r.model, named.Ident)}
+	r.add(raised, topics, options)
 }
 
 // sizes raises each id type. A size that is given by a constant is raised through that, along with all that the
-// constant sizes. The same goes for quotas.
+// constant sizes. The same goes for the other bounds.
 func (r *raiser) sizes() {
 	for _, id := range r.model.Checked.IDs() {
 		_, overridden := r.model.Source.Defines[id.Name]
@@ -114,10 +126,9 @@ func (r *raiser) sizes() {
 
 // quotas raises each `limit` and `concurrency` clause.
 func (r *raiser) quotas() {
-	topics := map[ast.ClauseKeyword]*topic{ast.ClauseLimit: repetition, ast.ClauseConcurrency: overlap}
 	for _, b := range r.model.Checked.Behaviours {
 		for _, clause := range b.Decl.Clauses {
-			if topics[clause.Keyword] == nil || len(r.constantsIn(clause.Value)) > 0 {
+			if topicsOf(clause) == nil || isFromYAML(b.Decl) || len(r.constantsIn(clause.Value)) > 0 {
 				continue
 			}
 			to := fmt.Sprint(r.model.Checked.Values[clause.Value] + 1)
@@ -130,7 +141,7 @@ func (r *raiser) quotas() {
 				Edit: "`" + text + "` on " + b.Name, Place: placeOf(r.model, clause),
 			}
 			edit := diag.Edit{Span: clause.Value.Where(), Text: to}
-			r.add(raised, []*topic{topics[clause.Keyword]}, r.model.Source.Options, edit)
+			r.add(raised, topicsOf(clause), r.model.Source.Options, edit)
 		}
 	}
 }
@@ -138,21 +149,35 @@ func (r *raiser) quotas() {
 // constants raises the integer constants that size something: an id type, a quota, or the top of a range, list or bag.
 // One that is only compared or computed with is a part of the design.
 func (r *raiser) constants() {
-	var sizing []*typecheck.Const
+	sizing := map[*typecheck.Const][]*topic{}
 	for _, file := range r.model.Checked.Files {
 		ast.Inspect(file, func(n ast.Node) bool {
 			if size := sizeIn(n); size != nil {
-				sizing = append(sizing, r.constantsIn(size)...)
+				for _, constant := range r.constantsIn(size) {
+					sizing[constant] = append(sizing[constant], topicsOf(n)...)
+				}
 			}
 			_, isScenario := n.(*ast.Scenario)
 			return !isScenario
 		})
 	}
 	for _, constant := range r.model.Checked.Consts {
-		if slices.Contains(sizing, constant) {
-			r.byDefine(&constant.Named, constant.Value+1)
+		if topics, sizes := sizing[constant]; sizes && !isFromYAML(constant.Decl) {
+			r.byDefine(&constant.Named, constant.Value+1, topics...)
 		}
 	}
+}
+
+// topicsOf is the trouble that a node limits, if it is a bound or a quota.
+func topicsOf(n ast.Node) []*topic {
+	var keyword string
+	switch n := n.(type) {
+	case *ast.Bound:
+		keyword = n.Keyword
+	case *ast.Clause:
+		keyword = string(n.Keyword)
+	}
+	return map[string][]*topic{"concurrency": {overlap}, "crashes": {crash}, "limit": {repetition}}[keyword]
 }
 
 // sizeIn is the expression by which a node sizes something, or nil.

@@ -57,7 +57,7 @@ func suspects(m *verify.Model) (found []*suspect, variants []variant) {
 		variants = append(variants, variant{"a repeat of " + b.Name, m.Source.Options, []diag.Edit{edit}, &s.result})
 	}
 	for _, b := range model.Behaviours {
-		if b.Idempotent || len(b.Key) > 0 || isRepeatAdmitted(model, b) {
+		if isFromYAML(b.Decl) || b.Idempotent || len(b.Key) > 0 || isRepeatAdmitted(model, b) {
 			continue
 		}
 		writes := writesIn(model, b)

@@ -67,7 +67,10 @@ func (r *Raised) summary() string {
 	states := report.Count(r.States, "state")
 	switch r.Status {
 	case Holds:
-		return "holds in " + states + r.widenings()
+		if len(r.Widened) > 0 {
+			return "holds in " + states + ", with " + report.Count(len(r.Widened), "type") + " widened"
+		}
+		return "holds in " + states
 	case Fails:
 		if r.AdmittedBy != "" {
 			return failing(r.Findings) + `, which the intent admits: "` + r.AdmittedBy + `"`
@@ -78,6 +81,9 @@ func (r *Raised) summary() string {
 	case Invalid:
 		return "not tried, since the model does not compile: " + r.Problem
 	case Unfinished:
+		if r.States == 0 {
+			return "not tried, since the budget was spent"
+		}
 		return "not finished, after " + states
 	}
 	panic("a raised bound has the status " + r.Status)

@@ -15,7 +15,6 @@ import (
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
-	"github.com/fgc/fgc/load/flowmind"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
@@ -114,7 +113,7 @@ func (v variant) search(ctx context.Context, m *verify.Model, options verify.Opt
 			return Result{Status: Invalid, Problem: "the edited text does not parse"}, nil
 		}
 		if ctx.Err() != nil {
-			return Result{Status: Unfinished, States: result.States}, nil
+			return Result{Status: Unfinished, States: result.States}, nil //nolint:nilerr // a spent budget is a result
 		}
 		changed, problems := m.Variant(files, v.options)
 		if changed == nil && result.Status == Overflows {
@@ -149,7 +148,7 @@ func (result *Result) judge(r *report.Report) (outgrown []report.Finding) {
 		if outgrownType(f) != "" {
 			outgrown = append(outgrown, f)
 		} else {
-			result.Findings = append(result.Findings, withoutMadeUpPlaces(f))
+			result.Findings = append(result.Findings, f)
 		}
 	}
 	switch {
@@ -196,7 +195,7 @@ func (result *Result) widen(m *verify.Model, faults []report.Finding) (edits []d
 		for _, written := range storageTypes(m.Checked, f.Name) {
 			t := m.Checked.Types[written]
 			top := topOf(written)
-			if t == nil || t.String() != outgrownType(f) {
+			if t == nil || isFromYAML(written) || t.String() != outgrownType(f) {
 				continue
 			}
 			edit := diag.Edit{Span: top.Where(), Text: fmt.Sprint(m.Checked.Values[top] + 1)}
@@ -284,20 +283,4 @@ func inspectThrough(model *typecheck.Model, root ast.Node, visit func(ast.Node))
 		return true
 	}
 	ast.Inspect(root, inspect)
-}
-
-// withoutMadeUpPlaces drops the places that lie in text made from YAML.
-func withoutMadeUpPlaces(f report.Finding) report.Finding {
-	drop := func(place *report.Place) {
-		if flowmind.IsYAML(place.File) {
-			*place = report.Place{}
-		}
-	}
-	drop(&f.Place)
-	for _, steps := range [][]report.Step{f.Trace, f.Cycle} {
-		for i := range steps {
-			drop(&steps[i].Place)
-		}
-	}
-	return f
 }
