@@ -43,6 +43,12 @@ func TestHastyModelsFailAStrictAudit(t *testing.T) {
 	}
 }
 
+func TestAModelThatDoesNothingFailsAStrictAudit(t *testing.T) {
+	if a := mustAudit(t, sample(t, "does_nothing"), Options{}); a.Verdict != report.PassWithGaps {
+		t.Error(a.Text(report.Style{}))
+	}
+}
+
 func TestEachBoundIsRaised(t *testing.T) {
 	const up = "block Up() { n += 1 }\nblock Down() { n -= 1 }\n"
 	for name, c := range map[string]struct{ model, want string }{
@@ -103,6 +109,7 @@ func TestOnlyAnAdmissionOfTheBoundCoversIt(t *testing.T) {
 	}
 	for entry, want := range map[string]string{
 		`assume "the process doesn't crash"`:          "serial",
+		`assume "crashes do not go on for ever"`:      "crashes, serial",
 		`blindspot "crashes"`:                         "serial",
 		`assume "the log survives a crash"`:           "crashes, serial",
 		`assume "payments are handled one at a time"`: "crashes",

@@ -45,6 +45,8 @@ var (
 	// deliberateRepeat leaves out "twice", which two different inputs can bring about too.
 	deliberateRepeat = anyOf(repeatWords)
 	denial           = anyOf(`no|not|never|none|nothing|cannot|\w+n t|without|only|most|prevent\w*|out of scope`)
+	// ending marks an assumption that some trouble stops in time, which says nothing of how often it comes first.
+	ending = anyOf(`for ever|forever|endless\w*|eventually|in the end|indefinitely|without end`)
 
 	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	nonWord   = regexp.MustCompile(`[^\pL\d]+`)
@@ -111,7 +113,7 @@ func threatsOf(model *typecheck.Model) (threats []threat) {
 func admission(model *typecheck.Model, subject string, topics ...*topic) string {
 	for _, entry := range entriesOf(model, "assume", "blindspot") {
 		words := wordsOf(entry.Text.Value)
-		leavesOut := entry.Keyword == "blindspot" || denial.MatchString(words)
+		leavesOut := entry.Keyword == "blindspot" || denial.MatchString(words) && !ending.MatchString(words)
 		covers := func(t *topic) bool { return leavesOut && t.named.MatchString(words) || t.ruled.MatchString(words) }
 		if slices.ContainsFunc(topics, covers) || quantifies(words, subject) {
 			return entry.Text.Value
