@@ -14,7 +14,7 @@ import (
 func (s *server) codeActions(params *protocol.CodeActionParams) []protocol.CodeAction {
 	actions := []protocol.CodeAction{}
 	c, ok := s.parsed(params.TextDocument)
-	if !ok {
+	if !ok || !s.client.codeActions {
 		return actions
 	}
 	// Some clients send only the cursor, so whatever touches its lines counts.

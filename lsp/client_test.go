@@ -56,6 +56,18 @@ type client struct {
 	diagnostics map[uri.URI]published
 }
 
+const modernClient = `{
+	"workspace": {"codeLens": {"refreshSupport": true}, "symbol": {"symbolKind": {"valueSet": [1]}}},
+	"textDocument": {
+		"hover": {"contentFormat": ["markdown", "plaintext"]},
+		"documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": {"valueSet": [1]}},
+		"publishDiagnostics": {"relatedInformation": true, "tagSupport": {"valueSet": [1]}},
+		"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
+		"completion": {"completionItemKind": {"valueSet": [1]}},
+		"rename": {"prepareSupport": true}
+	}
+}`
+
 func start(t testing.TB, options Options, files map[string]string) *client {
 	serverIn, in := io.Pipe()
 	out, serverOut := io.Pipe()
@@ -81,7 +93,7 @@ func start(t testing.TB, options Options, files map[string]string) *client {
 		_, _ = io.Copy(io.Discard, out)
 	}()
 	t.Cleanup(func() { in.Close() })
-	c.call("initialize", object{"rootUri": uri.File(c.dir), "capabilities": object{"workspace": object{"codeLens": object{"refreshSupport": true}}}}, nil)
+	c.call("initialize", object{"rootUri": uri.File(c.dir), "capabilities": json.RawMessage(modernClient)}, nil)
 	return c
 }
 

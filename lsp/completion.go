@@ -21,12 +21,22 @@ var clausesOf = map[string]string{
 }
 
 func (s *server) completion(params *protocol.CompletionParams) items {
-	if c, ok := s.cursorAt(params.TextDocumentPositionParams); ok {
-		if at, ok := newSite(c); ok {
-			return at.completions()
+	c, ok := s.cursorAt(params.TextDocumentPositionParams)
+	if !ok {
+		return nil
+	}
+	at, ok := newSite(c)
+	if !ok {
+		return nil
+	}
+	all := at.completions()
+	for i, item := range all {
+		// A client that lists no kinds knows only those up to Reference.
+		if s.client.completionKinds == nil && item.Kind > protocol.CompletionItemKindReference {
+			all[i].Kind = protocol.CompletionItemKindValue
 		}
 	}
-	return nil
+	return all
 }
 
 func words(list string) (all items) {

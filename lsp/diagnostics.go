@@ -3,6 +3,7 @@ package lsp
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"go.lsp.dev/protocol"
@@ -45,6 +46,9 @@ func (s *server) allProblems() (all diag.List) {
 		}
 	}
 	for _, d := range s.sortedDocuments() {
+		if d.unjudged {
+			continue
+		}
 		add(d.problems, d.file)
 		add(d.obstacles, d.file)
 		if d.live != nil {
@@ -93,22 +97,27 @@ func (s *server) publish() {
 
 func (s *server) diagnosticOf(d diag.Diagnostic) protocol.Diagnostic {
 	message := d.Message
-	if d.Fix != nil && len(d.Fix.Edits) == 0 {
+	if d.Fix != nil && (len(d.Fix.Edits) == 0 || !s.client.codeActions) {
 		message = fmt.Sprintf("%s; %s", message, d.Fix.Title)
 	}
-	converted := protocol.Diagnostic{
-		Range: s.rangeOf(d.Span), Severity: severities[d.Severity], Code: protocol.String(d.Code),
-		Source: protocol.NewOptional("fgc"), Message: protocol.String(message),
-	}
-	if d.Severity == dimmedSeverity {
-		converted.Tags = protocol.NewDiagnosticTags(protocol.DiagnosticTagUnnecessary)
-	}
+	var related []protocol.DiagnosticRelatedInformation
 	for _, note := range d.Notes {
 		if note.Span.File == nil {
 			note.Span = d.Span
 		}
-		converted.RelatedInformation = append(converted.RelatedInformation,
-			protocol.DiagnosticRelatedInformation{Location: s.locationOf(note.Span), Message: note.Message})
+		at := s.locationOf(note.Span)
+		if s.client.relatedInformation {
+			related = append(related, protocol.DiagnosticRelatedInformation{Location: at, Message: note.Message})
+		} else {
+			message += fmt.Sprintf("\n%s:%d: %s", filepath.Base(note.Span.File.Name), at.Range.Start.Line+1, note.Message)
+		}
+	}
+	converted := protocol.Diagnostic{
+		Range: s.rangeOf(d.Span), Severity: severities[d.Severity], Code: protocol.String(d.Code),
+		Source: protocol.NewOptional("fgc"), Message: protocol.String(message), RelatedInformation: related,
+	}
+	if d.Severity == dimmedSeverity && s.client.dimming {
+		converted.Tags = protocol.NewDiagnosticTags(protocol.DiagnosticTagUnnecessary)
 	}
 	return converted
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -12,6 +13,7 @@ import (
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/load"
+	"github.com/fgc/fgc/load/flowmind"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -32,6 +34,8 @@ type analysis struct {
 	obstacles diag.List
 	// read has the identity of every file that was asked for, found or not.
 	read map[string]bool
+	// unjudged says that the document gets no diagnostics and no search.
+	unjudged bool
 	// live is nil unless the model is being explored, or has been.
 	live *liveCheck
 }
@@ -158,6 +162,19 @@ func (s *server) analyse(d *document) {
 			a.obstacles = compile.Obstacles(a.model)
 		}
 	})
+	a.unjudged = !canJudge(d.uri, a.problems)
+}
+
+// canJudge reports whether a document's problems are real, and the user's to mend. One from git is an old version.
+// Beside any other that is not on the disk, imports cannot be found, and a query hides that its name ends in .yaml.
+func canJudge(u uri.URI, problems diag.List) bool {
+	scheme, rest, _ := strings.Cut(string(u), ":")
+	if u.IsFile() || scheme == "untitled" {
+		return true
+	}
+	path, _, _ := strings.Cut(rest, "?")
+	lacksImport := slices.ContainsFunc(problems, func(d diag.Diagnostic) bool { return d.Code == load.Unreadable })
+	return !strings.HasPrefix(scheme, "git") && !lacksImport && !flowmind.IsYAML(path)
 }
 
 // reader reads the text as it is now, unsaved or not. Any goroutine may use it.

@@ -18,13 +18,18 @@ func (s *server) hover(params *protocol.HoverParams) *protocol.Hover {
 	if object == nil {
 		return nil
 	}
-	parts := []string{"```flow\n" + signature(object) + "\n```", plain(object.Declared().Doc)}
+	kind := protocol.MarkupKindPlainText
+	parts := []string{signature(object), object.Declared().Doc}
+	if s.client.markdownHover {
+		kind = protocol.MarkupKindMarkdown
+		parts = []string{"```flow\n" + parts[0] + "\n```", plain(parts[1])}
+	}
 	if t := typeOf(object); t != nil && t.Kind != machine.Invalid && !isCallable(object) {
 		parts = append(parts, report.Count(t.Width, "bit"))
 	}
 	parts = slices.DeleteFunc(append(parts, relations(c.model, object)...), func(part string) bool { return part == "" })
 	return &protocol.Hover{
-		Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: strings.Join(parts, "\n\n")},
+		Contents: &protocol.MarkupContent{Kind: kind, Value: strings.Join(parts, "\n\n")},
 		Range:    new(s.rangeOf(name.Span)),
 	}
 }

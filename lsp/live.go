@@ -55,7 +55,7 @@ func (s *server) planExploring() {
 		for _, other := range s.documents {
 			imported = imported || other != d && other.read[identity]
 		}
-		if s.NoLive || imported || d.problems.HasErrors() || len(d.model.Files) == 0 {
+		if s.NoLive || imported || d.unjudged || d.problems.HasErrors() || len(d.model.Files) == 0 {
 			d.stopExploring()
 		} else if d.live == nil {
 			s.explore(d)
@@ -88,7 +88,7 @@ func (s *server) explore(d *document) {
 }
 
 func (s *server) refreshLenses() {
-	if s.client.CodeLens != nil && isSet(s.client.CodeLens.RefreshSupport) {
+	if s.client.refreshesLenses {
 		s.ask(protocol.MethodWorkspaceCodeLensRefresh, nil)
 	}
 }

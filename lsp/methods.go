@@ -67,9 +67,7 @@ var notifications = sync.OnceValue(func() map[string]handler {
 
 func (s *server) initialize(params *protocol.InitializeParams) *protocol.InitializeResult {
 	s.initialized = true
-	if params.Capabilities.Workspace != nil {
-		s.client = *params.Capabilities.Workspace
-	}
+	s.client = capabilitiesOf(params.Capabilities)
 	folders, _ := params.WorkspaceFolders.Get()
 	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // older clients send only this
 		folders = append(folders, protocol.WorkspaceFolder{URI: *root})
@@ -79,31 +77,33 @@ func (s *server) initialize(params *protocol.InitializeParams) *protocol.Initial
 	}
 	s.forgetDisk()
 	yes := protocol.Boolean(true)
-	return &protocol.InitializeResult{
+	result := &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "fgc", Version: protocol.NewOptional(s.Version)},
 		Capabilities: protocol.ServerCapabilities{
 			TextDocumentSync: &protocol.TextDocumentSyncOptions{
 				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental),
 			},
 			HoverProvider: yes, DefinitionProvider: yes, ReferencesProvider: yes, DocumentSymbolProvider: yes,
-			WorkspaceSymbolProvider: yes, DocumentFormattingProvider: yes, CodeActionProvider: yes,
-			RenameProvider:         &protocol.RenameOptions{PrepareProvider: new(true)},
+			WorkspaceSymbolProvider: yes, DocumentFormattingProvider: yes, RenameProvider: yes,
+			CodeActionProvider:     protocol.Boolean(s.client.codeActions),
 			CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{"."}},
 			SignatureHelpProvider:  &protocol.SignatureHelpOptions{TriggerCharacters: []string{"(", ","}},
 			CodeLensProvider:       &protocol.CodeLensOptions{},
 			SemanticTokensProvider: &protocol.SemanticTokensOptions{Legend: tokenLegend, Full: yes},
 		},
 	}
+	if s.client.preparesRename {
+		result.Capabilities.RenameProvider = &protocol.RenameOptions{PrepareProvider: new(true)}
+	}
+	return result
 }
 
 func (s *server) watchFiles(*struct{}) {
-	if watch := s.client.DidChangeWatchedFiles; watch != nil && isSet(watch.DynamicRegistration) {
+	if s.client.watchesFiles {
 		s.ask(protocol.MethodClientRegisterCapability, []byte(`{"registrations":[{"id":"flow",`+
 			`"method":"workspace/didChangeWatchedFiles","registerOptions":{"watchers":[{"globPattern":"**/*.flow"}]}}]}`))
 	}
 }
-
-func isSet(flag *bool) bool { return flag != nil && *flag }
 
 func (s *server) forgetDisk() {
 	folders := s.folders

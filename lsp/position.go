@@ -10,6 +10,15 @@ import (
 	"github.com/fgc/fgc/diag"
 )
 
+// editorLines is a file with the lines that the protocol gives it, where a carriage return alone ends one too.
+// The offsets are the same.
+func editorLines(file *diag.File) *diag.File {
+	if strings.Count(file.Text, "\r") == strings.Count(file.Text, "\r\n") {
+		return file
+	}
+	return diag.NewFile(file.Name, strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(file.Text))
+}
+
 // lineStart counts a byte-order mark as part of the first line, as a client that sends one does.
 func lineStart(file *diag.File, line int) int {
 	if line == 1 {
@@ -20,6 +29,7 @@ func lineStart(file *diag.File, line int) int {
 
 // offsetOf turns a position, whose column is in UTF-16 units, into a byte offset. One past an end means that end.
 func offsetOf(file *diag.File, at protocol.Position) int {
+	file = editorLines(file)
 	if int64(at.Line) >= int64(file.LineCount()) {
 		return len(file.Text)
 	}
@@ -44,19 +54,24 @@ func spanOf(file *diag.File, r protocol.Range) diag.Span {
 // positions turns offsets into positions. It goes on from the last one, so that a long line is not counted again
 // for each name on it.
 type positions struct {
-	file   *diag.File
-	offset int
-	last   protocol.Position
+	// lines is editorLines(file).
+	file, lines *diag.File
+	offset      int
+	last        protocol.Position
 	// named is the file whose URI was last looked up.
 	named *diag.File
 	uri   uri.URI
 }
 
 func (p *positions) of(file *diag.File, offset int) protocol.Position {
-	line := file.LineOf(offset)
-	if file != p.file || offset < p.offset || int(p.last.Line) != line-1 {
+	isNew := file != p.file
+	if isNew {
 		p.file = file
-		p.offset = lineStart(file, line)
+		p.lines = editorLines(file)
+	}
+	line := p.lines.LineOf(offset)
+	if isNew || offset < p.offset || int(p.last.Line) != line-1 {
+		p.offset = lineStart(p.lines, line)
 		p.last = protocol.Position{Line: uint32(line - 1)}
 	}
 	for _, r := range file.Text[p.offset:offset] {

@@ -41,7 +41,7 @@ type server struct {
 	asked int64
 
 	initialized, shutDown, exited bool
-	client                        protocol.WorkspaceClientCapabilities
+	client                        capabilities
 
 	folders []string
 	// modelsOnDisk walks the folders once, and is replaced when files come or go.

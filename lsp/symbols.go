@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/fgc/fgc/ast"
 )
@@ -11,15 +12,32 @@ import (
 // maxWorkspaceSymbols bounds the answer to a short query; the client asks again as the user types.
 const maxWorkspaceSymbols = 1000
 
-func (s *server) documentSymbols(params *protocol.DocumentSymbolParams) []protocol.DocumentSymbol {
-	if c, ok := s.parsed(params.TextDocument); ok {
-		return s.symbolsIn(c.tree)
+func (s *server) documentSymbols(params *protocol.DocumentSymbolParams) any {
+	c, ok := s.parsed(params.TextDocument)
+	if !ok {
+		return []protocol.DocumentSymbol{}
 	}
-	return nil
+	symbols := s.symbolsIn(c.tree, s.client.symbolKinds)
+	if s.client.nestedSymbols {
+		return symbols
+	}
+	return flatten(symbols, c.uri, nil)
+}
+
+// flatten lists symbols with their children, each of which names its container.
+func flatten(symbols []protocol.DocumentSymbol, file uri.URI, container *string) (flat []protocol.SymbolInformation) {
+	for _, symbol := range symbols {
+		flat = append(flat, protocol.SymbolInformation{
+			BaseSymbolInformation: protocol.BaseSymbolInformation{Name: symbol.Name, Kind: symbol.Kind, ContainerName: container},
+			Location:              protocol.Location{URI: file, Range: symbol.SelectionRange},
+		})
+		flat = append(flat, flatten(symbol.Children, file, &symbol.Name)...)
+	}
+	return flat
 }
 
 // symbolsIn lists what is declared directly inside a node.
-func (s *server) symbolsIn(parent ast.Node) (symbols []protocol.DocumentSymbol) {
+func (s *server) symbolsIn(parent ast.Node, kinds []protocol.SymbolKind) (symbols []protocol.DocumentSymbol) {
 	ast.Inspect(parent, func(node ast.Node) bool {
 		name, kind, detail := declaredBy(node, parent)
 		if node == parent || name == nil {
@@ -27,8 +45,8 @@ func (s *server) symbolsIn(parent ast.Node) (symbols []protocol.DocumentSymbol) 
 			return node == parent || isState
 		}
 		symbols = append(symbols, protocol.DocumentSymbol{
-			Name: name.Name, Kind: kind, Detail: &detail,
-			SelectionRange: s.rangeOf(name.Span), Range: s.rangeOf(node.Where()), Children: s.symbolsIn(node),
+			Name: name.Name, Kind: symbolKindAmong(kinds, kind), Detail: &detail,
+			SelectionRange: s.rangeOf(name.Span), Range: s.rangeOf(node.Where()), Children: s.symbolsIn(node, kinds),
 		})
 		return false
 	})
@@ -85,15 +103,10 @@ func topLevelSymbol(decl ast.Decl) (name *ast.Ident, kind protocol.SymbolKind, d
 func (s *server) workspaceSymbols(params *protocol.WorkspaceSymbolParams) (found []protocol.SymbolInformation) {
 	query := strings.ToLower(params.Query)
 	for _, file := range s.workspace()().Parse(func(text string) bool { return strings.Contains(strings.ToLower(text), query) }) {
-		u := s.uriOf(file.Source.Name)
-		for _, outer := range s.symbolsIn(file) {
-			for _, symbol := range append([]protocol.DocumentSymbol{outer}, outer.Children...) {
-				if strings.Contains(strings.ToLower(symbol.Name), query) && len(found) < maxWorkspaceSymbols {
-					found = append(found, protocol.SymbolInformation{
-						BaseSymbolInformation: protocol.BaseSymbolInformation{Name: symbol.Name, Kind: symbol.Kind},
-						Location:              protocol.Location{URI: u, Range: symbol.SelectionRange},
-					})
-				}
+		symbols := s.symbolsIn(file, s.client.workspaceSymbolKinds)
+		for _, symbol := range flatten(symbols, s.uriOf(file.Source.Name), nil) {
+			if strings.Contains(strings.ToLower(symbol.Name), query) && len(found) < maxWorkspaceSymbols {
+				found = append(found, symbol)
 			}
 		}
 	}
