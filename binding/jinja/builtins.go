@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"html"
 	"math/big"
 	"slices"
 	"strings"
@@ -54,7 +53,7 @@ func buildFilters() map[string]builtin {
 			return c.subject
 		}},
 		"dictsort": {"case_sensitive? by? reverse?", dictSortFilter},
-		"escape":   onText(html.EscapeString),
+		"escape":   {"", escapeFilter},
 		"first":    {"", func(c call) Value { return c.item(List(c.iterate(c.subject)), fromInt(0), "the input of `first`") }},
 		"float":    {"default?", floatFilter},
 		"format": {"*", func(c call) Value {
@@ -95,7 +94,7 @@ func buildFilters() map[string]builtin {
 			return List(elements)
 		}},
 		"round":      {"precision? method?", roundFilter},
-		"safe":       {"", func(c call) Value { return c.text(c.subject) }},
+		"safe":       {"", safeFilter},
 		"select":     {"*", selection(true, false)},
 		"selectattr": {"attribute *", selection(true, true)},
 		"sort":       {"reverse? case_sensitive? attribute?", sortFilter},

@@ -65,8 +65,12 @@ func (p *parser) call(kind string, table map[string]builtin, name string, subjec
 	var names []string
 	if p.accept("(") {
 		p.commaSeparated(")", func() {
+			start := p.token.start
 			names = append(names, p.argumentName())
 			args = append(args, p.expr())
+			if kind == "filter" {
+				checkFilterArgument(name, len(args)-1, p.literalSince(start))
+			}
 		})
 	} else if kind == "test" && b.params != "" { // as in `n is divisibleby 3`
 		names, args = []string{""}, []node{p.postfix()}

@@ -17,8 +17,8 @@ type env struct {
 	work   int
 	out    strings.Builder
 	escape Escaper
-	// encoded is the latest result of `urlencode`.
-	encoded string
+	// safe has the strings that `safe`, `escape` and `urlencode` have made.
+	safe map[identity]safety
 }
 
 func newEnv(names *Dict) *env {

@@ -14,7 +14,7 @@ var (
 		return regexp.MustCompile(`(?s)%(?:\(([^()%]*)\))?([-+0 ]*\d{0,3})(\.\d{1,3})?(.?)`)
 	})
 	bracePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{\{|\}\}|\{(\w*)(?::(\+?0?\d{0,3})(\.\d{1,3})?([dfesx]))?\}|[{}]`)
+		return regexp.MustCompile(`\{\{|\}\}|\{([\pL\d_]*)((?:\[[^\[\]{}]+\])*)(![rs])?(?::([^{}]*))?\}|[{}]`)
 	})
 )
 
@@ -55,22 +55,38 @@ func (e *env) percent(format string, values Value) string {
 func formatMethod(c call, format string) Value {
 	next := 0
 	return c.substitute(bracePattern(), format, func(groups []string) string {
-		switch groups[0] {
-		case "{{", "}}":
+		if groups[0] == "{{" || groups[0] == "}}" {
 			return groups[0][:1]
-		case "{", "}":
-			failf("`format` supports only places such as {}, {0}, {name} and {:.2f}")
 		}
+		spec := specOfPlace(groups)
 		var from, key Value = c.named, groups[1]
 		if index, err := strconv.Atoi(cmp.Or(groups[1], strconv.Itoa(next))); err == nil {
 			from, key, next = List(c.args), fromInt(index), index+1
 		}
-		width, verb := groups[2], cmp.Or(groups[4], "s")
-		if verb == "s" {
-			width = "-" + width
+		v := defined(c.item(from, key, "the input of `format`"))
+		for subscript := range strings.FieldsFuncSeq(groups[2], func(r rune) bool { return r == '[' || r == ']' }) {
+			key = subscript
+			if index, err := strconv.Atoi(subscript); err == nil && index >= 0 {
+				key = fromInt(index)
+			}
+			v = defined(c.item(v, key, "the input of `format`"))
 		}
-		return c.formatOne(defined(c.item(from, key, "the input of `format`")), width, groups[3], verb)
+		switch groups[3] {
+		case "!r":
+			v = c.repr(v)
+		case "!s":
+			v = c.text(v)
+		}
+		return c.format(v, spec)
 	})
+}
+
+// specOfPlace reads the format in a match of bracePattern.
+func specOfPlace(groups []string) formatSpec {
+	if groups[0] == "{" || groups[0] == "}" {
+		failf("`format` supports only places such as {}, {0}, {name[key]}, {!r} and {:>10,.2f}")
+	}
+	return parseFormatSpec(groups[4])
 }
 
 func (e *env) formatOne(v Value, width, precision, verb string) string {

@@ -99,7 +99,7 @@ func ParseTemplate(source string) (*Template, error) {
 // Escaper rewrites the text of a {{ }} tag, given all that has been rendered before it.
 type Escaper func(before, text string) string
 
-// Render fills in the template. escape may be nil; it is not applied to what `urlencode` has made.
+// Render fills in the template. escape may be nil; it is not applied to what `urlencode` or `safe` has made.
 func (t *Template) Render(names *Dict, escape Escaper) (string, error) {
 	return attempt(func() string {
 		e := newEnv(names)

@@ -162,3 +162,30 @@ func FuzzRender(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatIsWrittenOutIsCheckedWhenItIsParsed(t *testing.T) {
+	for source, want := range map[string]string{
+		"'{:,.2q}'.format(x)":          "the format `{:,.2q}` is not supported",
+		"'{:.2d}'.format(x)":           "the format `{:.2d}` is not supported",
+		"1 ~ 'a' '{:{w}}'.format(x)":   "supports only places such as",
+		"'{0.real}'.format(x)":         "supports only places such as",
+		"'%,d' % x":                    "the format `%,` is not supported",
+		"'%y' | format(x)":             "the format `%y` is not supported",
+		"x | map('uper')":              "did you mean `upper`?",
+		"x | reject('blank')":          "the test `blank` is not supported",
+		"x | selectattr('a', 'match')": "the test `match` is not supported",
+	} {
+		if _, err := jinja.ParseExpr(source); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", source, err, want)
+		}
+	}
+}
+
+func TestOnlyWhatIsMarkedIsSparedTheEscaper(t *testing.T) {
+	const source = "{% set p = 'a/b' %}{% set q = p | safe %}{{ p }} {{ q }} {{ p }} {{ p | e }} {{ q ~ p }} {{ 'a b' | urlencode }}"
+	template := must(jinja.ParseTemplate(source))
+	got := must(template.Render(nil, func(_, text string) string { return jinja.PercentEncode(text) }))
+	if want := "a%2Fb a/b a%2Fb a%2Fb a%2Fba%2Fb a%20b"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

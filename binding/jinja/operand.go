@@ -8,12 +8,16 @@ func (p *parser) postfix() node {
 	x := p.operand()
 	for p.is(".", "[", "(") {
 		whose := p.since(start)
+		literal := p.literalSince(start)
 		switch p.take() {
 		case "(":
 			failf("%s cannot be called", whose)
 		case "[":
 			x = p.subscript(x, whose)
 		default:
+			if p.is("format") {
+				checkBraceFormat(literal)
+			}
 			x = p.attribute(x, whose)
 		}
 	}
@@ -89,10 +93,12 @@ func (p *parser) literal() node {
 		p.advance()
 		return constant(v)
 	}
+	start := p.token.start
 	var text strings.Builder
 	for ; sameType(p.token.value, ""); p.advance() {
 		text.WriteString(p.token.value.(string))
 	}
+	p.lastLiteral = stringLiteral{start, p.previous, text.String()}
 	return constant(text.String())
 }
 
@@ -150,11 +156,15 @@ func (p *parser) dict() node {
 	}
 }
 
-// filtered reads the filters and tests that follow x.
-func (p *parser) filtered(x node) node {
+// filtered reads the filters and tests that follow x, which began at an offset.
+func (p *parser) filtered(x node, start int) node {
 	for {
+		literal := p.literalSince(start)
 		switch {
 		case p.accept("|"):
+			if p.is("format") {
+				checkPercentFormat(literal)
+			}
 			x = p.call("filter", filters(), p.name(), x)
 		case p.accept("is"):
 			negated := p.accept("not")

@@ -12,6 +12,8 @@ type parser struct {
 	depth  int
 	read   []string
 	bound  map[string]bool
+	// lastLiteral is the latest string that was read.
+	lastLiteral stringLiteral
 }
 
 func newParser(source string, python bool) *parser {
@@ -165,16 +167,20 @@ func (p *parser) comparison() node {
 var precedence = [][]string{{"+", "-"}, {"~"}, {"*", "/", "//", "%"}, {"**"}}
 
 func (p *parser) operators(level int) node {
+	start := p.token.start
 	switch {
 	case p.python && level == len(precedence)-1:
 		return p.pythonFactor()
 	case level == len(precedence):
-		return p.filtered(p.unary())
+		return p.filtered(p.unary(), start)
 	}
 	x := p.operators(level + 1)
 	for p.is(precedence[level]...) {
 		if p.is("~") {
 			p.jinjaOnly("the operator `~`")
+		}
+		if p.is("%") {
+			checkPercentFormat(p.literalSince(start))
 		}
 		x = operation(p.take(), x, p.operators(level+1))
 	}

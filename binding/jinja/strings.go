@@ -102,14 +102,13 @@ func urlEncodeFilter(c call) Value {
 	}
 	pairs, isQuery := sequence(c.subject)
 	if !isQuery {
-		c.encoded = strings.ReplaceAll(PercentEncode(c.text(c.subject)), "%2F", "/")
-		return c.encoded
+		encoded := PercentEncode(c.text(c.subject))
+		return c.markSafe(strings.ReplaceAll(encoded, "%2F", "/"), safeInURL)
 	}
 	parts := make([]Value, len(pairs))
 	for i, pair := range pairs {
 		both := c.unpack(pair, 2)
 		parts[i] = c.join([]Value{url.QueryEscape(c.text(both[0])), url.QueryEscape(c.text(both[1]))}, "=")
 	}
-	c.encoded = c.join(parts, "&")
-	return c.encoded
+	return c.markSafe(c.join(parts, "&"), safeInURL)
 }

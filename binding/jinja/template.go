@@ -103,7 +103,7 @@ func (p *parser) output() statement {
 	p.closeTag()
 	return func(e *env) {
 		text := e.text(e.value(x))
-		if e.escape != nil && text != e.encoded {
+		if e.escape != nil && !e.isSafe(text, safeInURL) {
 			e.spend(e.out.Len())
 			text = e.escape(e.out.String(), text)
 		}
