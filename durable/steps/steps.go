@@ -4,17 +4,16 @@ package steps
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/fgc/fgc/binding"
 	"github.com/fgc/fgc/binding/jinja"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/bind"
+	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -83,8 +82,8 @@ func giving(v jinja.Value) outcome { return outcome{output: v, hasOutput: true} 
 
 // readJSON reads what a server or a program gave. Decoding alone would silently replace the bytes of another encoding.
 func readJSON(text []byte) (jinja.Value, error) {
-	if !utf8.Valid(text) {
-		return nil, errors.New("it is not UTF-8")
+	if err := machine.CheckEncoding(text); err != nil {
+		return nil, err
 	}
 	return jinja.FromJSON(bytes.TrimPrefix(text, []byte(diag.ByteOrderMark)))
 }

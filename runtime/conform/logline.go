@@ -59,6 +59,9 @@ type lineParser struct {
 
 func (p *lineParser) parse(line []byte) (*entry, error) {
 	if !json.Valid(line) {
+		if err := machine.CheckEncoding(line); err != nil {
+			return nil, err
+		}
 		return nil, fmt.Errorf("not JSON: %w", json.Unmarshal(line, new(json.RawMessage)))
 	}
 	var raw [len(keys)][]byte

@@ -102,6 +102,9 @@ func readFile(path string) (e Evidence, err error) {
 	if err != nil {
 		return e, err
 	}
+	if err := machine.CheckEncoding(text); err != nil {
+		return e, err
+	}
 	plain := machine.PlainText(string(text))
 	if err := json.Unmarshal([]byte(plain), &e); err != nil {
 		return e, err

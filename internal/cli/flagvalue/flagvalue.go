@@ -16,6 +16,7 @@ import (
 
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
+	"github.com/fgc/fgc/runtime/machine"
 )
 
 // Define takes NAME=VALUE.
@@ -101,6 +102,9 @@ func JSON(into *json.RawMessage) func(string) error {
 		}
 		if len(content) > durable.MaxPayload {
 			return fmt.Errorf("it is larger than %d MiB", durable.MaxPayload>>20)
+		}
+		if err := machine.CheckEncoding(content); err != nil {
+			return err
 		}
 		content = bytes.TrimPrefix(content, []byte(diag.ByteOrderMark))
 		if !json.Valid(content) {
