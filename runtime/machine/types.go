@@ -27,8 +27,9 @@ const (
 	Union                // one of Fields, under its index; only runs have this type
 )
 
-// Huge is where Width and Count stop growing, far past every limit.
-const Huge = 1 << 40
+// Huge is where Width and Count stop growing, far past every limit. It is 2^40, or 2^29 where an int has 32 bits,
+// so that the sum of two never overflows.
+const Huge = 1 << (29 + 11*(bits.UintSize/64))
 
 // Type describes a set of values and how they are packed. Build one with the functions below.
 // Enums, ids and records are the same type when they have the same Name.

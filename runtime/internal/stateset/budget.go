@@ -15,6 +15,8 @@ const (
 	askEvery = 128 << 20
 	// assumedFree stands in where the system does not say.
 	assumedFree = 4 << 30
+	// addressable caps every budget, so that a 32-bit process stops before it runs out of addresses.
+	addressable = math.MaxInt / 4 * 3
 )
 
 // Budget counts the bytes that a search holds. It is safe for concurrent use, and is consulted per block.
@@ -28,9 +30,9 @@ type Budget struct {
 // NewBudget allows limit bytes, or for 0 most of what the machine and the process's cgroup have free.
 func NewBudget(limit int64) *Budget {
 	if limit > 0 {
-		return &Budget{limit: limit, askAt: math.MaxInt64}
+		return &Budget{limit: min(limit, addressable), askAt: math.MaxInt64}
 	}
-	return &Budget{limit: math.MaxInt64, askAt: askFrom}
+	return &Budget{limit: addressable, askAt: askFrom}
 }
 
 // Reserve charges bytes, or reports that they do not fit. A negative number always fits.

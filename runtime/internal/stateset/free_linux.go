@@ -27,11 +27,15 @@ func freeMemory() int64 {
 }
 
 // cgroupFiles names what one version of cgroups says about memory.
-type cgroupFiles struct{ mount, limit, usage, cache string }
+type cgroupFiles struct {
+	mount, usage, cache string
+	limits              []string
+}
 
 var (
-	cgroupV1 = cgroupFiles{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"}
-	cgroupV2 = cgroupFiles{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"}
+	cgroupV1 = cgroupFiles{"sys/fs/cgroup/memory", "memory.usage_in_bytes", "total_inactive_file", []string{"memory.limit_in_bytes"}}
+	// Past memory.high the kernel does not kill a process, but slows it almost to a halt.
+	cgroupV2 = cgroupFiles{"sys/fs/cgroup", "memory.current", "inactive_file", []string{"memory.max", "memory.high"}}
 )
 
 // freeIn is the least of what the machine has available and what each enclosing cgroup has left.
@@ -60,7 +64,11 @@ func (c cgroupFiles) left(root fs.FS, group string) int64 {
 	left := int64(math.MaxInt64)
 	for group = path.Join("/", group); ; group = path.Dir(group) {
 		folder := path.Join(c.mount, group)
-		if limit, ok := readNumber(root, path.Join(folder, c.limit), ""); ok {
+		for _, name := range c.limits {
+			limit, ok := readNumber(root, path.Join(folder, name), "")
+			if !ok {
+				continue
+			}
 			usage, _ := readNumber(root, path.Join(folder, c.usage), "")
 			cache, _ := readNumber(root, path.Join(folder, "memory.stat"), c.cache)
 			left = min(left, limit-max(0, usage-cache))

@@ -20,6 +20,10 @@ func TestFreeMemoryIsTheTightestBound(t *testing.T) {
 			"sys/fs/cgroup/a/memory.max": "5000\n", "sys/fs/cgroup/a/memory.current": "3000\n",
 			"sys/fs/cgroup/a/memory.stat": "anon 1000\ninactive_file 2000\n",
 		}, 4000},
+		"the limit past which the group is throttled": {map[string]string{
+			"proc/meminfo": meminfo, "proc/self/cgroup": "0::/a\n", "sys/fs/cgroup/a/memory.max": "5000\n",
+			"sys/fs/cgroup/a/memory.high": "3000\n", "sys/fs/cgroup/a/memory.current": "1000\n",
+		}, 2000},
 		"version 1, mounted at the container's own group": {map[string]string{
 			"proc/meminfo": meminfo, "proc/self/cgroup": "5:cpu:/x\n4:memory:/docker/1\n",
 			"sys/fs/cgroup/memory/memory.limit_in_bytes": "700\n", "sys/fs/cgroup/memory/memory.usage_in_bytes": "100\n",
