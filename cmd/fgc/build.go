@@ -31,7 +31,8 @@ func newBuild() *cobra.Command {
 and a test that explores it and plays its scenarios. A FILE may be a glob.
 
 With -o it compiles the model, with its constants and bounds, to a program that explores it and needs neither fgc
-nor Go. That takes the caps and output flags of 'fgc run', and has the same exit statuses.
+nor Go. That takes the caps and output flags of 'fgc run', and has the same exit statuses. GOOS and GOARCH
+choose the system that it is for.
 
 With --print-ir it writes no file, and prints the intermediate code that the model compiles to.`,
 		Example: `  //go:generate go tool fgc build pay.flow

@@ -27,7 +27,7 @@ func Build(ctx context.Context, program *codegen.Program) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", fmt.Errorf("making the build cache (set %s to use another folder): %w", cacheVariable, err)
 	}
-	if err := build(ctx, program, path, nativeLevel()); err != nil {
+	if err := build(ctx, program, path, nativeTarget()); err != nil {
 		// Windows refuses to replace an explorer that another run has just built and started.
 		if touch(path) {
 			return path, nil
@@ -38,16 +38,16 @@ func Build(ctx context.Context, program *codegen.Program) (string, error) {
 	return path, nil
 }
 
-// Install writes the model's explorer to path. It runs on any processor of this architecture.
+// Install writes the model's explorer to path. It runs on any processor of the system that GOOS and GOARCH name.
 func Install(ctx context.Context, program *codegen.Program, path string) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("cannot write the explorer to %s, which is not a regular file", path)
 	}
-	return build(ctx, program, path, portableLevel)
+	return build(ctx, program, path, portableTarget())
 }
 
 // build links beside path and then renames, so that nobody sees half an explorer and a failure leaves nothing.
-func build(ctx context.Context, program *codegen.Program, path, level string) error {
+func build(ctx context.Context, program *codegen.Program, path string, target []string) error {
 	main, err := mainSource(program)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func build(ctx context.Context, program *codegen.Program, path, level string) er
 		return err
 	}
 	defer os.RemoveAll(work)
-	binary, err := compile(ctx, work, main, level)
+	binary, err := compile(ctx, work, main, target)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -162,6 +163,35 @@ func TestTrim(t *testing.T) {
 	}{{25, []string{workPrefix + "busy", "recent", "starting"}}, {0, []string{workPrefix + "busy", "starting"}}} {
 		if trim(folder, c.limit); !slices.Equal(namesIn(folder), c.want) {
 			t.Errorf("within %d bytes kept %q, want %q", c.limit, namesIn(folder), c.want)
+		}
+	}
+}
+
+// TestWhatTheGoCommandIsAskedFor uses a go command that only says what it was given.
+func TestWhatTheGoCommandIsAskedFor(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a shell")
+	}
+	const script = `#!/bin/sh
+[ "$1" = env ] && echo "$INSTALLED" && exit
+echo "for $GOOS/$GOARCH" && cat go.mod && echo end && exit 1
+`
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "go"), []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", folder+":"+os.Getenv("PATH"))
+	t.Setenv("GOOS", "darwin")
+	t.Setenv("GOARCH", "arm64")
+	model := compiled(t, "m.flow", lamps, codegen.Options{})
+	for installed, want := range map[string]string{
+		"go1.22.2":            "toolchain " + releaseOf(runtime.Version()) + "\nend",
+		"go1.26.1 X:nodwarf5": "go " + oldestGo + "\nend",
+	} {
+		t.Setenv("INSTALLED", installed)
+		err := Install(t.Context(), model, filepath.Join(folder, "explorer"))
+		if err == nil || !strings.Contains(err.Error(), "for darwin/arm64") || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("with %s: got %v, want %q", installed, err, want)
 		}
 	}
 }
