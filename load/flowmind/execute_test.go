@@ -8,13 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fgc/fgc/codegen"
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/compile"
 	"github.com/fgc/fgc/durable/engine"
 	"github.com/fgc/fgc/durable/steps"
 	"github.com/fgc/fgc/grammar/format"
+	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/load/flowmind"
+	"github.com/fgc/fgc/typecheck"
 )
 
 // place is a vertex of a random flow. The state is one number, n. Its kinds are:
@@ -150,5 +153,26 @@ func TestRandomFlowsRunAsTheirGraphsSay(t *testing.T) {
 	}
 	if runs < 250 || traps == 0 {
 		t.Errorf("only %d runs and %d endless loops were tried", runs, traps)
+	}
+}
+
+// Loops and long chains go through one `match`, which must not be copied whole for each call.
+func TestAFlowOfManyBranchesCompiles(t *testing.T) {
+	const branches = 500
+	var places []place
+	for i := range branches {
+		here := 2 * i
+		places = append(places,
+			place{kind: "branch", cases: []int{here + 1}, next: here + 2},
+			place{kind: "count", next: max(0, here-2), onError: end})
+	}
+	places = append(places, place{kind: "count", next: end, onError: end})
+	read := func(string) ([]byte, error) { return []byte(asYAML(places)), nil }
+	checked, problems := load.Model("f.yaml", typecheck.Options{}, read)
+	if len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	if program, problems := codegen.Compile(checked, codegen.Options{}); program == nil {
+		t.Fatal(problems)
 	}
 }
