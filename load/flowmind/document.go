@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"sort"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -28,10 +29,12 @@ type document struct {
 	expansion  int
 	problems   diag.List
 	counts     map[diag.Severity]int
+	// doubted has the scalars that have been warned of, which an alias may bring up again.
+	doubted map[*yaml.Node]bool
 }
 
 func newDocument(file *diag.File) *document {
-	return &document{file: file, counts: map[diag.Severity]int{}}
+	return &document{file: file, counts: map[diag.Severity]int{}, doubted: map[*yaml.Node]bool{}}
 }
 
 func (d *document) report(severity diag.Severity, code diag.Code, at diag.Span, format string, args ...any) *diag.Diagnostic {
@@ -69,7 +72,8 @@ func (d *document) root() *yaml.Node {
 	var first, second yaml.Node
 	// After CRLF the parser ties comments to other nodes. Lines and columns are the same without it.
 	text := strings.ReplaceAll(strings.TrimPrefix(d.file.Text, diag.ByteOrderMark), "\r\n", "\n")
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	masks := masksFor(text)
+	decoder := yaml.NewDecoder(strings.NewReader(masks.apply(text)))
 	err := decoder.Decode(&first)
 	if err == nil {
 		err = decoder.Decode(&second)
@@ -82,6 +86,7 @@ func (d *document) root() *yaml.Node {
 	case len(first.Content) == 0:
 		d.errorf(BadField, &first, "the file is empty; a flow has `name`, `entry` and `nodes`")
 	default:
+		masks.remove(&first)
 		return first.Content[0]
 	}
 	return nil
@@ -204,7 +209,11 @@ func (d *document) value(n *yaml.Node, depth int) jinja.Value {
 	}
 	dict := &jinja.Dict{}
 	for _, e := range d.entries(n, depth+1) {
-		dict.Set(d.scalar(e.key), d.value(e.value, depth+1))
+		key := d.scalar(e.key)
+		if truth, isBool := key.(bool); isBool && !strings.EqualFold(e.key.Value, strconv.FormatBool(truth)) {
+			d.doubt(e.key, fmt.Sprint("the key ", truth))
+		}
+		dict.Set(key, d.value(e.value, depth+1))
 	}
 	return dict
 }

@@ -139,3 +139,38 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestDashesAndSurrogatePairs(t *testing.T) {
+	for text, want := range map[string]string{
+		`{sep: -}`:                                         `{"sep":"-"}`,
+		`[-,-, a -, -1, [-], '[-]', " -,"]`:                `["-","-","a -",-1,["-"],"[-]"," -,"]`,
+		"- |-\n  [-]\n- a -, b":                            `["[-]","a -, b"]`,
+		`{"\ud83d\ude00": "a\uD83D\uDE00\ud83d\ude01b"}`:   `{"😀":"a😀😁b"}`,
+		`['\ud83d\ude00', \ud83d\ude00, "\\ud83d\\ude00"]`: `["\\ud83d\\ude00","\\ud83d\\ude00","\\ud83d\\ude00"]`,
+		"[\"\\ufdd0\", \uFDD1, -]":                         "[\"\uFDD0\",\"\uFDD1\",\"-\"]",
+	} {
+		d := newDocument(diag.NewFile("v.yaml", text))
+		var got []byte
+		if root := d.root(); root != nil {
+			got, _ = jinja.ToJSON(d.value(root, 0))
+		}
+		if string(got) != want || len(d.problems) > 0 {
+			t.Errorf("%s: got %s %v, want %s", text, got, d.problems, want)
+		}
+	}
+}
+
+func TestWhatMayNotBeMeantAsANumberIsWarnedOf(t *testing.T) {
+	for args, want := range map[string]string{
+		"{a: -, zip: 01234}":   "3:40: YAML reads `01234` as the number 668",
+		"{a: &t 12:30, b: *t}": "`12:30` as the number 750",
+		"{no: Norway}":         "`no` as the key false",
+		"{a: 0, b: 0.5, c: 0x1F, d: '01234', e: 089, f: !!int 010, g: no, true: 1}": "",
+	} {
+		_, problems := Parse(diag.NewFile("f.yaml", "entry: a\nnodes:\n- {id: a, step: set, args: "+args+"}"))
+		got := strings.ReplaceAll(fmt.Sprint(problems), "warning: ", "")
+		if problems.HasErrors() || len(problems) != min(len(want), 1) || !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", args, got, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package flowmind
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/fgc/fgc/binding/jinja"
+	"github.com/fgc/fgc/diag"
 )
 
 // The numbers of YAML 1.1 as PyYAML has them: 010 is octal, 1:30 is in base 60, and 1e3 is text.
@@ -66,10 +68,12 @@ func (d *document) scalar(n *yaml.Node) jinja.Value {
 		}
 	case "!!int":
 		if number, ok := readInt(digits); ok {
+			d.doubtNumber(n, number)
 			return number
 		}
 	case "!!float":
 		if number, ok := readFloat(digits); ok {
+			d.doubtNumber(n, number)
 			return number
 		}
 	default:
@@ -78,6 +82,28 @@ func (d *document) scalar(n *yaml.Node) jinja.Value {
 	}
 	d.errorf(BadYAML, n, "`%.40s` is no %s that JSON can hold; quote it if it is text", n.Value, tag[2:])
 	return ""
+}
+
+// doubtNumber warns of what YAML takes for a number and people for a code or a time: 01234, 12:30.
+func (d *document) doubtNumber(n *yaml.Node, number jinja.Value) {
+	unsigned := strings.TrimLeft(n.Value, "+-")
+	hasLeadingZero := len(unsigned) > 1 && unsigned[0] == '0' && strings.Contains("0123456789_", unsigned[1:2])
+	if hasLeadingZero || strings.Contains(unsigned, ":") {
+		d.doubt(n, fmt.Sprint("the number ", number))
+	}
+}
+
+// doubt warns that a scalar may not mean what it seems to, unless a tag says so.
+func (d *document) doubt(n *yaml.Node, meaning string) {
+	if d.doubted[n] || n.Style&yaml.TaggedStyle != 0 {
+		return
+	}
+	d.doubted[n] = true
+	at := d.span(n)
+	problem := d.report(diag.Warning, BadYAML, at, "YAML reads `%.40s` as %.60s; quote it if it is text", n.Value, meaning)
+	if at.Source() == n.Value {
+		problem.Fix = diag.Replace(at, strconv.Quote(n.Value))
+	}
 }
 
 func readInt(text string) (*big.Int, bool) {
