@@ -116,7 +116,7 @@ func TestHTTPFailures(t *testing.T) {
 		{"/redirect?to=/missing", ")" + mayFail, "unsure error: ..."},
 		{"/status?is=504", ")" + all, "unsure error: ..."},
 		{"/status?is=500", ") { either { return any } or { fail status_500 } }", "fail status_500: ..."},
-		{"/latin", ")" + all, "unsure error: GET @/latin: the reply is not JSON: it is not UTF-8"},
+		{"/latin", ")" + all, "unsure error: GET @/latin: the reply is not JSON: it is not UTF-8; write it as UTF-8"},
 		{"/page", ")" + all, "unsure error: GET @/page: the reply is not JSON..."},
 	} {
 		expect(t, get(s.URL+c[0], c[1]), `{"x":0}`, strings.ReplaceAll(c[2], "@", s.URL))
