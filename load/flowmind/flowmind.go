@@ -62,6 +62,9 @@ func Import(file *diag.File) (string, diag.List) {
 func translate(file *diag.File) (*listing, diag.List) {
 	d := newDocument(file)
 	g := d.graph()
+	if !d.problems.HasErrors() {
+		d.checkSize(g)
+	}
 	if d.problems.HasErrors() {
 		return nil, d.problems.Sorted()
 	}

@@ -190,6 +190,22 @@ func (g *graph) predecessors() map[*vertex][]*vertex {
 	return predecessors
 }
 
+// maxCalls caps the nodes and cases that a run can reach. No more would compile, which takes far longer to find out.
+const maxCalls = 10_000
+
+func (d *document) checkSize(g *graph) {
+	calls := 0
+	for v := range g.predecessors() {
+		if v != nil {
+			calls += max(1, len(v.cases))
+		}
+	}
+	if calls > maxCalls {
+		const problem = "the flow has %d nodes and cases, and the limit is %d; split it into several flows"
+		d.report(diag.Error, typecheck.TooLarge, g.at, problem, calls, maxCalls)
+	}
+}
+
 // warnOfDeadEnds says early, and by name, what `fgc run` will report as gaps and as a failed goal.
 func (d *document) warnOfDeadEnds(g *graph) {
 	predecessors := g.predecessors()

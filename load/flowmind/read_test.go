@@ -174,3 +174,11 @@ func TestWhatMayNotBeMeantAsANumberIsWarnedOf(t *testing.T) {
 		}
 	}
 }
+
+func TestAHugeFlowIsRefusedBeforeItIsTranslated(t *testing.T) {
+	text := "entry: b\nnodes: []\nbranches:\n- id: b\n  cases:\n" + strings.Repeat("  - when: x\n", maxCalls+1)
+	_, problems := Parse(diag.NewFile("f.yaml", text))
+	if len(problems) != 1 || !strings.Contains(problems[0].Message, "10001 nodes and cases") {
+		t.Errorf("got %v", problems)
+	}
+}
