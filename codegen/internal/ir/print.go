@@ -93,9 +93,17 @@ func (p *printer) line(format string, args ...any) {
 func (p *printer) layout() {
 	p.line("state {")
 	for _, field := range p.fields {
-		p.line("  %s [%d +: %d]%s", identifier(field.Name), field.Offset, field.Type.Width, comment(field.Type.String()))
+		p.line("  %s [%d +: %d]%s", identifier(field.Name), field.Offset, field.Type.Width, comment(typeText(field.Type)))
 	}
 	p.line("}")
+}
+
+// typeText is a type as a model would write it. The runs of a flow are a bag of a union, which has no name.
+func typeText(t *machine.Type) string {
+	if t.Kind == machine.Bag && t.Elem.Kind == machine.Union {
+		return fmt.Sprintf("bag[run, %d]", t.Cap)
+	}
+	return t.String()
 }
 
 func (p *printer) function(f *Func, isRoutine bool) {

@@ -100,12 +100,11 @@ func (p *printer) place(v *Var, offset *Expr, width int) string {
 	if width == 64*v.Words {
 		return name
 	}
-	if v.Class == Shared && width == 64 && offset.Op == Const && offset.Lo%64 == 0 && offset.Lo/64 < machine.RegArgs {
-		return name + "." + registerNames[offset.Lo/64]
-	}
 	var fields []machine.Field
 	if p.holdsState(v) {
 		fields = p.fields
+	} else if v.Class == Shared {
+		fields = registers(v.Words)
 	}
 	start := 0
 	for {
@@ -132,8 +131,18 @@ func (p *printer) place(v *Var, offset *Expr, width int) string {
 	return fmt.Sprintf("%s[%s +: %d]", name, p.expr(offset), width)
 }
 
-var registerNames = [machine.RegArgs]string{
-	machine.RegIdle: "idle", machine.RegTransitions: "transitions", machine.RegFlags: "flags", machine.RegAsk: "ask",
+// registers describes the words that routines share as fields, so that they are printed by name.
+func registers(words int) []machine.Field {
+	field := func(name string, first, count int) machine.Field {
+		return machine.Field{Name: name, Offset: 64 * first, Type: &machine.Type{Width: 64 * count}}
+	}
+	return []machine.Field{
+		field("idle", machine.RegIdle, 1),
+		field("transitions", machine.RegTransitions, 1),
+		field("flags", machine.RegFlags, 1),
+		field("ask", machine.RegAsk, 1),
+		field("args", machine.RegArgs, words-machine.RegArgs),
+	}
 }
 
 // fieldHolding finds the field that holds width bits at every offset from first to last.
