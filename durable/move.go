@@ -83,7 +83,7 @@ func (t *turn) enter() error {
 	if len(move.Values) > 0 {
 		return badInput("it starts afresh, so it has no state to give values to")
 	}
-	t.forget()
+	t.reset()
 	return nil
 }
 
@@ -98,8 +98,8 @@ func (t *turn) checkIdle() error {
 	return nil
 }
 
-// forget leaves the instance as one that the next start creates. Its log goes on, and no handle is used twice.
-func (t *turn) forget() {
+// reset leaves the instance as one that the next start creates. Its log goes on, and no handle is used twice.
+func (t *turn) reset() {
 	initial := slices.Clone(t.stepper.Init()[0])
 	t.in.Retired = true
 	t.in.Names = nil
@@ -118,6 +118,6 @@ func (t *turn) retire() error {
 	}
 	t.log(Entry{Kind: EntryRetired})
 	*t.in = Instance{Layout: t.in.Layout, Seq: t.in.Seq, Handles: t.in.Handles, Payloads: t.in.Payloads}
-	t.forget()
+	t.reset()
 	return nil
 }

@@ -60,10 +60,10 @@ type past struct {
 	move *Move
 	// inherited is how many happenings come from a run that this one retried.
 	inherited int
-	// call is the run's latest, and junk the reply to it that fitted no outcome.
-	call   *Made
-	junk   *Reply
-	queued map[int]Event
+	// call is the run's latest, and invalid the reply to it that fitted no outcome.
+	call    *Made
+	invalid *Reply
+	queued  map[int]Event
 }
 
 // replay applies the stretch's events again, as a log has only the digests of long arguments.
@@ -103,7 +103,7 @@ func (p *past) add(program *Program, before *Instance, change *Change) {
 		p.queued[q.Seq] = q.Event
 	}
 	if run := before.Run(redo.Run); run != nil && event.Reply != nil && event.Run == run.ID {
-		p.junk = event.Reply
+		p.invalid = event.Reply
 		if slices.ContainsFunc(change.Entries, func(e Entry) bool { return e.Kind == EntryStep && e.Key == run.Key() }) {
 			p.addCall(program, before, run, event.Reply)
 		}
@@ -123,7 +123,7 @@ func (p *past) add(program *Program, before *Instance, change *Change) {
 	}
 	for _, call := range change.Calls {
 		p.call = madeOf(call)
-		p.junk = nil
+		p.invalid = nil
 	}
 }
 
@@ -140,7 +140,7 @@ func (p *past) addCall(program *Program, in *Instance, run *Run, reply *Reply) {
 	made.Effect = t.mayHaveHadEffect(run, reply)
 	p.move.Redo.Past = append(p.move.Redo.Past, Happening{Call: made})
 	p.call = nil
-	p.junk = nil
+	p.invalid = nil
 }
 
 // mayHaveHadEffect reports whether a run's pending call may have changed something that a property can see. The reply
@@ -175,8 +175,8 @@ func (p *past) answer(program *Program, in *Instance, answer Event) error {
 	if err != nil {
 		return err
 	}
-	if !answer.answers() && p.junk != nil {
-		p.addCall(program, in, run, p.junk)
+	if !answer.answers() && p.invalid != nil {
+		p.addCall(program, in, run, p.invalid)
 		return nil
 	}
 	t := program.newTurn(in, &answer)

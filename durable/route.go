@@ -54,7 +54,7 @@ type Home struct {
 	KeyType string `json:"key_type,omitempty"`
 }
 
-// The values of Home.By for the instances that are worlds of their own, whatever the model later becomes.
+// The values of Home.By for the instances that no key routes to, whatever the model later becomes.
 const (
 	ByHand = "hand"
 	ByRun  = "run"
