@@ -141,8 +141,7 @@ func (p *parser) declares(word string) bool {
 		p.declared = map[string]bool{}
 		for i, t := range p.tokens[1:] {
 			before := p.tokens[i]
-			opensLocal := before.is("let", "var", "for", "choose", "forall", "exists")
-			if t.Kind == Name && (opensLocal || before.is(DeclarationWords...)) {
+			if t.Kind == Name && (before.is(BindingWords...) || before.is(DeclarationWords...)) {
 				p.declared[t.Text] = true
 			}
 			if before.Kind == Name && t.Text == ":" {

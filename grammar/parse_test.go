@@ -111,9 +111,9 @@ func TestOnlyReservedWordsAreReserved(t *testing.T) {
 	}
 	const model = "state {\n@: @\n}\nenum @ { @ }\nblock @(@: @) -> @ reads @\nwhen @ {\nlet @ = @.@\n@ = @[@]\n@(@: @)\n" +
 		"for @ in @ { mark @ }\nif @ { return @ }\nmatch @ {\n@ => {}\n}\n}\ninvariant @: @\nscenario @ {\n@()\nexpect @\n}"
-	others := strings.Fields("count sum map set list bag and not each aborts owner append sealed world within with given " +
-		"expect some violation review because unless caught by after before crash elif go package 名前")
-	for _, word := range slices.Concat(DeclarationWords, ClauseWords, IntentWords, others) {
+	others := strings.Fields("count sum map set list bag and not each aborts owner append sealed world within with " +
+		"some violation review because unless caught by after before crash elif go package 名前")
+	for _, word := range slices.Concat(DeclarationWords, StatementWords, ClauseWords, IntentWords, others) {
 		if IsName(word) {
 			parseCleanly(t, strings.ReplaceAll(model, "@", word))
 		}

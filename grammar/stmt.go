@@ -53,7 +53,9 @@ func (p *parser) brokenStatement(first int) ast.Stmt {
 	word := p.tokens[first]
 	name := tokenAt(p.tokens, first+1)
 	span := p.since(word.Start)
-	if !word.is("let", "var", "choose") || name.Kind != Name {
+	// The local of a statement with a body ends with that body.
+	declaresLocal := word.is(BindingWords...) && word.is(StatementWords...) && !word.is(bodyWords...)
+	if !declaresLocal || name.Kind != Name {
 		return &ast.BadStmt{Span: span}
 	}
 	return &ast.Let{
@@ -62,8 +64,8 @@ func (p *parser) brokenStatement(first int) ast.Stmt {
 	}
 }
 
-// statement reads the statement that the next word opens, or else an assignment or a call. A word that opens a
-// statement with a body must also be in bodyWords.
+// statement reads the statement that the next word opens, or else an assignment or a call. The word must also be in
+// StatementWords, and in bodyWords if the statement has a body.
 func (p *parser) statement() ast.Stmt {
 	t := p.peek()
 	span := func() diag.Span { return p.since(t.Start) }

@@ -49,7 +49,14 @@ var (
 		"extern", "fair", "invariant", "settled", "stable", "reachable", "goal", "eventually", "law", "concurrency",
 		"crashes", "serial", "scenario", "intent", "connection",
 	}
-	ClauseWords = []string{
+	// StatementWords open a statement. Any other statement is an assignment or a call.
+	StatementWords = []string{
+		"let", "var", "if", "for", "while", "break", "continue", "assert", "match", "either", "choose", "mark",
+		"return", "fail", "try", "defer", "given", "expect",
+	}
+	// BindingWords are always followed by the name of a new local. `count` and `sum` are not, as they may be names.
+	BindingWords = []string{"let", "var", "for", "choose", "forall", "exists"}
+	ClauseWords  = []string{
 		"reads", "writes", "when", "requires", "ensures", "limit", "concurrency", "budget", "on", "key", "using",
 		"via", "patient", "idempotent",
 	}

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -19,7 +20,8 @@ func TestWordListsMatchTheSyntax(t *testing.T) {
 		used[token.Text] = true
 		wordAt[token.Start] = token.Text
 	}
-	for _, word := range slices.Concat(ReservedWords, DeclarationWords, ClauseWords, IntentWords) {
+	listed := slices.Concat(ReservedWords, DeclarationWords, StatementWords, BindingWords, ClauseWords, IntentWords)
+	for _, word := range listed {
 		if !used[word] {
 			t.Errorf("%s does not use `%s`", file.Name, word)
 		}
@@ -49,11 +51,35 @@ func TestWordListsMatchTheSyntax(t *testing.T) {
 		if _, ok := node.(ast.Decl); ok {
 			requireIn("DeclarationWords", DeclarationWords, node)
 		}
+		if opensWithWord(node) {
+			requireIn("StatementWords", StatementWords, node)
+			if bindsLocal(node) {
+				requireIn("BindingWords", BindingWords, node)
+			}
+		}
 		if _, ok := node.(*ast.Property); ok {
 			requireIn("propertyWords", propertyWords, node)
 		}
 		return true
 	})
+}
+
+// opensWithWord reports whether a node is a statement that begins with a keyword.
+func opensWithWord(node ast.Node) bool {
+	switch node.(type) {
+	case *ast.Body, *ast.Assign, *ast.ExprStmt:
+		return false
+	case ast.Stmt:
+		return true
+	}
+	return false
+}
+
+// bindsLocal reports whether a statement declares a local. Every kind but Let keeps that in a field called Var.
+func bindsLocal(stmt ast.Node) bool {
+	_, isLet := stmt.(*ast.Let)
+	_, hasVar := reflect.TypeOf(stmt).Elem().FieldByName("Var")
+	return isLet || hasVar
 }
 
 func holdsBody(parent ast.Node) (found bool) {

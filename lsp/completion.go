@@ -105,7 +105,7 @@ func (s *site) afterKeyword() (listed items, ok bool) {
 	case s.startsLine:
 	case word == "mark" || word == "fail" || word == "catch":
 		return named(s.model.Marks), true
-	case word == "let" || word == "var" || word == "for" || word == "choose" || word == "forall" || word == "exists":
+	case slices.Contains(grammar.BindingWords, word):
 		return nil, true
 	case header && (word == "reads" || word == "writes"):
 		return append(named(s.model.Fields), words("none")...), true

@@ -106,6 +106,23 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
+func TestCompletionOffersEveryStatement(t *testing.T) {
+	c := start(t, Options{NoLive: true}, nil)
+	offered := map[string]bool{}
+	for _, text := range []string{"block B() {\n  ^\n}", "flow F() {\n  ^\n}", "scenario S {\n  ^\n}"} {
+		var items []struct{ Label string }
+		c.call("textDocument/completion", c.typing(text), &items)
+		for _, item := range items {
+			offered[item.Label] = true
+		}
+	}
+	for _, word := range grammar.StatementWords {
+		if !offered[word] {
+			t.Errorf("`%s` is never offered: add it to statementWords in completion.go", word)
+		}
+	}
+}
+
 func TestSignatureHelp(t *testing.T) {
 	c := start(t, Options{NoLive: true}, nil)
 	for text, want := range map[string]string{

@@ -86,7 +86,7 @@ func (w *writeWalk) afterLoop(loop ast.Stmt, body *ast.Body, written bool) bool 
 // writes reports whether a node has an assignment to a field in it, or a method of one. Every method changes its receiver.
 func (w *writeWalk) writes(node ast.Node) (found bool) {
 	ast.Inspect(node, func(n ast.Node) bool {
-		if assign, ok := n.(*ast.Assign); ok && w.isField(assign.Target) {
+		if stmt, ok := n.(ast.Stmt); ok && w.isField(targetOf(stmt)) {
 			found = true
 		}
 		if call, ok := n.(*ast.Call); ok && w.isField(call.Fun) {
@@ -97,7 +97,20 @@ func (w *writeWalk) writes(node ast.Node) (found bool) {
 	return found
 }
 
-// isField reports whether a path such as `orders[o].items` begins at a state field.
+// targetOf is what a statement itself stores to, or nil.
+func targetOf(stmt ast.Stmt) ast.Expr {
+	switch s := stmt.(type) {
+	case *ast.Assign:
+		return s.Target
+	case *ast.BadStmt, *ast.Body, *ast.Let, *ast.ExprStmt, *ast.If, *ast.For, *ast.While, *ast.Break, *ast.Continue,
+		*ast.Assert, *ast.Match, *ast.Either, *ast.Choose, *ast.Mark, *ast.Return, *ast.Fail, *ast.Try, *ast.Defer,
+		*ast.Given, *ast.Expect:
+		// These write to a field only through a statement or a method inside them.
+	}
+	return nil
+}
+
+// isField reports whether a path such as `orders[o].items` begins at a state field. The path may be nil.
 func (w *writeWalk) isField(path ast.Expr) bool {
 	_, isField := w.Uses[rootOf(path)].(*typecheck.Field)
 	return isField

@@ -212,34 +212,59 @@ func (t *tracer) trace(node ast.Node, known aliases) {
 // visit adds the uses of one node, and reports whether it has dealt with the node's children too.
 func (t *tracer) visit(node ast.Node, known aliases) (done bool) {
 	switch n := node.(type) {
-	case *ast.Ident:
-		t.traceName(n, nil)
+	case ast.Stmt:
+		return t.visitStmt(n, known)
+	case ast.Expr:
+		return t.visitExpr(n, known)
+	}
+	return false // An arm, a branch, a catch or an argument only groups other nodes.
+}
+
+// visitStmt is visit for a statement. A use that it left out could let a key split what the check saw as one.
+func (t *tracer) visitStmt(stmt ast.Stmt, known aliases) (done bool) {
+	switch s := stmt.(type) {
 	case *ast.Mark:
-		t.addMark(n.Name, false)
+		t.addMark(s.Name, false)
 		return true
 	case *ast.Fail:
-		t.addMark(n.Name, false)
+		t.addMark(s.Name, false)
 		return true
 	case *ast.Let:
-		if local, ok := t.Defs[n.Name].(*typecheck.Local); ok && !n.Mutable {
-			known[local] = t.aliasOf(n.Value, known)
-		}
-	case *ast.Index:
-		t.traceEntry(n, nil, known)
-		return true
-	case *ast.Binary:
-		if n.Op == "in" {
-			t.traceMember(n.Y, n.X, known)
-			return true
+		if local, ok := t.Defs[s.Name].(*typecheck.Local); ok && !s.Mutable {
+			known[local] = t.aliasOf(s.Value, known)
 		}
 	case *ast.Assign:
-		members, ok := n.Value.(*ast.SetLit)
-		if ok && n.Op != "=" && len(members.Elems) == 1 {
-			t.traceMember(n.Target, members.Elems[0], known)
+		members, ok := s.Value.(*ast.SetLit)
+		if ok && s.Op != "=" && len(members.Elems) == 1 {
+			t.traceMember(s.Target, members.Elems[0], known)
+			return true
+		}
+	case *ast.BadStmt, *ast.Body, *ast.ExprStmt, *ast.If, *ast.For, *ast.While, *ast.Break, *ast.Continue,
+		*ast.Assert, *ast.Match, *ast.Either, *ast.Choose, *ast.Return, *ast.Try, *ast.Defer, *ast.Given, *ast.Expect:
+		// These use nothing that outlives a run, but for what their children name.
+	}
+	return false
+}
+
+// visitExpr is visit for an expression.
+func (t *tracer) visitExpr(expr ast.Expr, known aliases) (done bool) {
+	switch e := expr.(type) {
+	case *ast.Ident:
+		t.traceName(e, nil)
+	case *ast.Index:
+		t.traceEntry(e, nil, known)
+		return true
+	case *ast.Binary:
+		if e.Op == "in" {
+			t.traceMember(e.Y, e.X, known)
 			return true
 		}
 	case *ast.Call:
-		return t.visitCall(n, known)
+		return t.visitCall(e, known)
+	case *ast.BadExpr, *ast.IntLit, *ast.BoolLit, *ast.NoneLit, *ast.StringLit, *ast.SetLit, *ast.ListLit, *ast.Paren,
+		*ast.Unary, *ast.Selector, *ast.IfExpr, *ast.Quantifier, *ast.Range, *ast.OptionalType, *ast.MapType,
+		*ast.CollectionType:
+		// These use only what their children name.
 	}
 	return false
 }

@@ -28,7 +28,7 @@ type flowCode struct {
 	// runs is the bag of runs in the state. It has no Type if a run never waits.
 	runs machine.Field
 
-	// loops says that the code holds a `while`.
+	// loops says that the code holds a loop that may never end.
 	loops bool
 	// severalCalls says that one call can follow another.
 	severalCalls bool

@@ -6,6 +6,7 @@ import (
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
 	"github.com/fgc/fgc/codegen/internal/lower/pack"
+	"github.com/fgc/fgc/codegen/internal/lower/source"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
@@ -50,6 +51,9 @@ func (c *context) stmt(s ast.Stmt) {
 	c = c.at(s)
 	if _, braces := s.(*ast.Body); !braces {
 		c.coverage.statements = append(c.coverage.statements, ir.Statement{Span: s.Where(), Under: c.enclosing})
+	}
+	if source.IsUnbounded(s) {
+		c.flow.loops = true
 	}
 	switch s := s.(type) {
 	case *ast.Body:
@@ -214,7 +218,6 @@ func (c *context) forStmt(s *ast.For) {
 
 // while lowers a `while`, which only a flow or a proc can hold.
 func (c *context) while(s *ast.While) {
-	c.flow.loops = true
 	c.b.Forever("while", func(end *ir.Label) {
 		exit := c.wayPoint(s.Cond, false)
 		c.leaveUnless(c.condition(s.Cond), exit, end)

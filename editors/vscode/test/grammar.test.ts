@@ -53,12 +53,26 @@ for (const [source, token, scope] of cases) {
   });
 }
 
-test("every reserved word of the parser is highlighted", async () => {
-  const list = /ReservedWords = \[\]string\{([^}]+)\}/.exec(readFileSync("../../grammar/token.go", "utf8"));
+/** Returns one of the parser's lists of words. */
+function parserWords(name: string): string[] {
+  const source = readFileSync("../../grammar/token.go", "utf8");
+  const list = new RegExp(`${name} = \\[\\]string\\{([^}]+)\\}`).exec(source);
   const words = list?.[1].match(/\w+/g);
   assert.ok(words);
-  for (const word of words) {
+  return words;
+}
+
+test("every reserved word of the parser is highlighted", async () => {
+  for (const word of parserWords("ReservedWords")) {
     assert.match((await tokenize(word))[0][1], /^(keyword|constant)/, word);
+  }
+});
+
+test("every statement of the language starts with a keyword", async () => {
+  const tokens = await tokenize(readFileSync("../../grammar/testdata/everything.flow", "utf8"));
+  for (const word of parserWords("StatementWords")) {
+    const highlighted = tokens.some(([text, scope]) => text === word && scope.startsWith("keyword"));
+    assert.ok(highlighted, word);
   }
 });
 

@@ -80,7 +80,9 @@ func TestEveryKeywordHasAnEntryThatShowsIt(t *testing.T) {
 		}
 	}
 	reference, _ := learn.Reference("")
-	for _, word := range slices.Concat(grammar.ReservedWords, grammar.DeclarationWords, grammar.ClauseWords, grammar.IntentWords) {
+	keywords := slices.Concat(grammar.ReservedWords, grammar.DeclarationWords, grammar.StatementWords,
+		grammar.ClauseWords, grammar.IntentWords)
+	for _, word := range keywords {
 		if !shown[word] || !strings.Contains(reference, word) {
 			t.Errorf("the catalog or the reference lacks %s", word)
 		}

@@ -107,6 +107,22 @@ func (f *Facts) MayJump(s ast.Stmt) bool {
 	return found
 }
 
+// IsUnbounded reports whether s is a loop that may go round for ever. The search looks for runs that spin only in
+// flows that hold one, so a wrong "no" is a false pass.
+func IsUnbounded(s ast.Stmt) bool {
+	switch s.(type) {
+	case *ast.While:
+		return true
+	case *ast.For:
+		// Its domain is finite, and is fixed before the first turn.
+	case *ast.Body, *ast.Let, *ast.Assign, *ast.ExprStmt, *ast.If, *ast.Match, *ast.Either, *ast.Choose, *ast.Try,
+		*ast.Break, *ast.Continue, *ast.Return, *ast.Fail, *ast.Assert, *ast.Mark, *ast.Defer,
+		*ast.Given, *ast.Expect, *ast.BadStmt:
+		// These are no loops.
+	}
+	return false
+}
+
 // HasDefer reports whether body holds a `defer`, at any depth.
 func HasDefer(body *ast.Body) (found bool) {
 	ast.Inspect(body, func(n ast.Node) bool {
