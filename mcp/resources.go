@@ -38,7 +38,11 @@ func addResources(ctx context.Context, server *sdk.Server, service *agent.Servic
 		case workspace.Created:
 			add(&sdk.Resource{URI: uri, Name: event.Name, MIMEType: "text/plain"}, func() (*sdk.ResourceContents, error) {
 				file, err := service.Workspace.View().File(event.Name)
-				return &sdk.ResourceContents{Text: file.Text, Meta: sdk.Meta{"version": file.Version}}, err
+				meta := sdk.Meta{"version": file.Version}
+				if unchecked, _ := service.Workspace.Unchecked(); unchecked[file.Name] {
+					meta["unchecked"] = true
+				}
+				return &sdk.ResourceContents{Text: file.Text, Meta: meta}, err
 			})
 		case workspace.Deleted:
 			server.RemoveResources(uri)

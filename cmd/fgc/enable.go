@@ -25,7 +25,8 @@ func newEnable() *cobra.Command {
 			return s.Enable(ctx, request)
 		})
 	cmd.Long = `Enable lets agents execute a flow through 'fgc mcp --allow execute', until the flow or an import changes. It checks the
-flow, and lists the calls that it makes. It is for people: read the flow first.`
+flow, and lists the calls that it makes and what has been done to its checks since it was last enabled.
+It is for people: read the flow first.`
 	cmd.Flags().Func("version", "only if it is at the `VERSION` that you have read", flagvalue.Name(&request.Version))
 	bindBudget(cmd, &request.Budget)
 	return cmd

@@ -65,8 +65,9 @@ func (c *logCommand) finish() *cobra.Command {
 	var end adoption.Ending
 	cmd := &cobra.Command{
 		Use:   "finish [ID]",
-		Short: "Run and test a task's models, and record what that shows",
-		Long:  "Finish records a task as completed only if it has models and all of them pass. It exits with 1 if one does not.",
+		Short: "Run, test and audit a task's models, and record what that shows",
+		Long:  `Finish records a task as completed only if it has models, all of them pass, and their checks are no weaker than when it
+began. It exits with 1 if a model fails, or the task needs review.`,
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			end.ID = append(args, "")[0]
@@ -74,7 +75,7 @@ func (c *logCommand) finish() *cobra.Command {
 			if err = flags.done(err); err != nil {
 				return err
 			}
-			if task.Status == adoption.Failed {
+			if task.Status == adoption.Failed || task.Status == adoption.NeedsReview {
 				return exitWith(report.ExitFail, c.print(task))
 			}
 			return c.print(task)

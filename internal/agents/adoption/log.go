@@ -17,7 +17,6 @@ import (
 
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/load"
-	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
 	"github.com/fgc/fgc/verify"
 )
@@ -43,6 +42,9 @@ func (l Log) Start(title, reason string, models []string) (Task, error) {
 	task := Task{
 		Version: Version, ID: strings.ToLower(rand.Text()[:8]), Title: title, Reason: reason, Status: InProgress,
 		Started: now(), Models: l.addModels(nil, models),
+	}
+	if err := l.keepBaseline(task); err != nil {
+		return Task{}, fmt.Errorf("cannot keep the flows as the task begins: %w", err)
 	}
 	return task, l.append(task)
 }
@@ -78,7 +80,8 @@ type Ending struct {
 	SkippedSteps, Next []string
 }
 
-// Finish explores and tests the task's models, and records what that shows. A task may be finished again.
+// Finish explores, tests and audits the task's models, compares their checks with those that the task began with, and
+// records what that shows. A task may be finished again.
 func (l Log) Finish(ctx context.Context, end Ending, options verify.Options) (Task, error) {
 	task, err := l.find(end.ID)
 	if err != nil {
@@ -86,6 +89,7 @@ func (l Log) Finish(ctx context.Context, end Ending, options verify.Options) (Ta
 	}
 	task.Models = l.addModels(task.Models, end.Models)
 	task.Evidence = nil
+	task.Checks = nil
 	task.Finished = now()
 	task.Why = cmp.Or(end.Blocked, end.Skipped)
 	task.SkippedSteps = append(task.SkippedSteps, end.SkippedSteps...)
@@ -100,50 +104,14 @@ func (l Log) Finish(ctx context.Context, end Ending, options verify.Options) (Ta
 	case len(task.Models) == 0:
 		return task, errors.New("the task has no model to check; name one, or give a reason for skipping it")
 	default:
-		task.Status = Completed
 		for _, model := range task.Models {
-			evidence, err := l.examine(ctx, model, options)
-			if err != nil {
+			if err := l.examine(ctx, &task, model, options); err != nil {
 				return task, err
 			}
-			task.Evidence = append(task.Evidence, evidence...)
 		}
-		if slices.ContainsFunc(task.Evidence, func(e Evidence) bool { return e.Verdict.ExitStatus(false) != report.ExitPass }) {
-			task.Status = Failed
-		}
+		task.Status = task.outcome()
 	}
 	return task, l.append(task)
-}
-
-func (l Log) examine(ctx context.Context, name string, options verify.Options) ([]Evidence, error) {
-	model, problems := verify.Load(verify.Source{Path: l.modelPath(name), Read: l.Read})
-	if model == nil {
-		return nil, &verify.BadModel{Diagnostics: problems}
-	}
-	r, err := model.Run(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	run := Evidence{Model: name, Hash: r.Hash, Command: "run", Verdict: r.Verdict, Summary: r.Size() + "; " + r.Bounds.String()}
-	for _, finding := range r.Findings {
-		run.Findings = append(run.Findings, finding.Title())
-	}
-	for _, gap := range r.Gaps {
-		run.Gaps = append(run.Gaps, gap.Message)
-	}
-	suite, err := model.Test(ctx, "", options)
-	if err != nil {
-		return nil, err
-	}
-	test := Evidence{Model: name, Hash: r.Hash, Command: "test", Verdict: suite.Verdict, Summary: suite.Size()}
-	for _, scenario := range suite.Scenarios {
-		if line := fmt.Sprintf("scenario %s: %s", scenario.Name, scenario.Status); scenario.Status.Fails() {
-			test.Findings = append(test.Findings, line)
-		} else if scenario.Status.IsGap() {
-			test.Gaps = append(test.Gaps, line)
-		}
-	}
-	return []Evidence{run, test}, nil
 }
 
 func (l Log) find(id string) (Task, error) {

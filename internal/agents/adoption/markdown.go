@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fgc/fgc/internal/assess/compare"
 	"github.com/fgc/fgc/runtime/report"
 )
 
@@ -39,11 +40,27 @@ func Markdown(tasks ...Task) string {
 			items("  - Finding", e.Findings...)
 			items("  - Gap", e.Gaps...)
 		}
+		for _, checks := range task.Checks {
+			items("- Checks since the task began", fmt.Sprintf("%s in %s", checks.Verdict, checks.Model))
+			items("  - Change", checks.Changes...)
+			if checks.Trace != "" {
+				b.WriteString("\n" + compare.CodeBlock(harmlessLines(checks.Trace)) + "\n")
+			}
+		}
 		items("- Skipped", task.SkippedSteps...)
 		items("- Next", task.Next...)
 		parts = append(parts, b.String())
 	}
 	return strings.Join(parts, "\n")
+}
+
+// harmlessLines is a text from the record as whole lines that a terminal only shows.
+func harmlessLines(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		b.WriteString(report.Harmless(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return b.String()
 }
 
 func words[Name ~string](name Name) string { return strings.ReplaceAll(string(name), "_", " ") }

@@ -5,19 +5,22 @@ package adoption
 import (
 	"time"
 
+	"github.com/fgc/fgc/internal/assess/compare"
 	"github.com/fgc/fgc/runtime/report"
 )
 
 // Status is how far a task got.
 type Status string
 
-// The statuses. Completed needs at least one model, and every model to pass.
+// The statuses. Completed needs at least one model, and every model to pass. NeedsReview takes its place where the
+// task has weakened the checks, or may have.
 const (
-	InProgress Status = "in_progress"
-	Completed  Status = "completed"
-	Failed     Status = "failed"
-	Blocked    Status = "blocked"
-	Skipped    Status = "skipped_with_reason"
+	InProgress  Status = "in_progress"
+	Completed   Status = "completed"
+	NeedsReview Status = "needs_review"
+	Failed      Status = "failed"
+	Blocked     Status = "blocked"
+	Skipped     Status = "skipped_with_reason"
 )
 
 // Version is the format of a line of the record.
@@ -36,8 +39,15 @@ type Task struct {
 	// Models are relative to the project's folder, with forward slashes.
 	Models       []string   `json:"models,omitempty"`
 	Evidence     []Evidence `json:"evidence,omitempty"`
+	Checks       []Checks   `json:"checks,omitempty"`
 	SkippedSteps []string   `json:"skipped_steps,omitempty"`
 	Next         []string   `json:"next_actions,omitempty"`
+}
+
+// Checks is what a task did to the checks of one model.
+type Checks struct {
+	Model string `json:"model"`
+	compare.Summary
 }
 
 // Evidence is what one command found in one model.

@@ -22,8 +22,7 @@ type Proposal struct {
 	// Base is the version to name when saving it.
 	Base string `json:"base"`
 	Diff string `json:"diff"`
-	// ChecksChanged names the properties, contracts and scenarios that it changes or removes, for a reviewer.
-	ChecksChanged []string `json:"checks_changed,omitempty"`
+	Review
 	*Check
 }
 
@@ -51,8 +50,12 @@ func (s *Service) Edit(ctx context.Context, request EditRequest) (*Proposal, err
 		p.Diff += string(diff.Diff(old.Name, []byte(old.Text), after.Name, []byte(after.Text)))
 	}
 	p.Diff = s.clip(p.Diff, 2)
-	p.ChecksChanged = s.few(v.ChecksChanged(), 12)
-	return p, nil
+	if j.Verdict == workspace.Invalid {
+		return p, nil
+	}
+	checks, err := v.Review(ctx, j, options, before)
+	p.Review = s.reviewed(checks)
+	return p, err
 }
 
 // apply makes operations. A draft or inline text is one file, so for those they must reach no other.

@@ -13,6 +13,8 @@ import (
 	"github.com/fgc/fgc/durable/steps"
 	"github.com/fgc/fgc/durable/steps/catalog"
 	"github.com/fgc/fgc/internal/agents/workspace"
+	"github.com/fgc/fgc/internal/assess/compare"
+	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
 	"github.com/fgc/fgc/verify"
 )
@@ -31,6 +33,9 @@ type Enabled struct {
 	Hash        string         `json:"hash"`
 	Calls       []string       `json:"calls"`
 	Connections []catalog.Need `json:"connections"`
+	// Checks is what has been done to the checks since the version that Since describes.
+	Checks *compare.Summary `json:"checks"`
+	Since  string           `json:"checks_since"`
 }
 
 // Enable lets agents execute a flow, which must pass its check, until it or an import changes.
@@ -42,7 +47,8 @@ func (s *Service) Enable(ctx context.Context, request EnableRequest) (*Enabled, 
 	if err != nil {
 		return nil, err
 	}
-	if m, problems := v.Validate(v.Source(file.Name)); m == nil {
+	checked, problems := v.Validate(v.Source(file.Name))
+	if checked == nil {
 		return nil, &verify.BadModel{Diagnostics: problems}
 	}
 	m, err := executable(v, file)
@@ -54,7 +60,16 @@ func (s *Service) Enable(ctx context.Context, request EnableRequest) (*Enabled, 
 	if _, err := m.Check(ctx, options); err != nil {
 		return nil, err
 	}
-	enabled := &Enabled{Flow{file.Name, file.Version, true}, m.Hash, []string{}, needs(m.Checked, "")}
+	enabled := &Enabled{
+		Flow: Flow{Path: file.Name, Version: file.Version, Enabled: true},
+		Hash: m.Hash, Calls: []string{}, Connections: needs(m.Checked, ""),
+	}
+	if enabled.Unchecked, err = staysUnchecked(ctx, v, file.Name, checked, options); err != nil {
+		return nil, err
+	}
+	if err := enabled.sinceBaseline(ctx, v, checked, options); err != nil {
+		return nil, err
+	}
 	for _, b := range m.Checked.Behaviours {
 		if b.Via != nil {
 			enabled.Calls = append(enabled.Calls, b.Name+" via "+b.Via.Source())
@@ -62,7 +77,22 @@ func (s *Service) Enable(ctx context.Context, request EnableRequest) (*Enabled, 
 			enabled.Calls = append(enabled.Calls, b.Name+", for which a Go program must register a handler")
 		}
 	}
-	return enabled, v.Enable(file.Name, m.Hash)
+	return enabled, v.Enable(file.Name, m.Hash, !enabled.Unchecked)
+}
+
+// staysUnchecked reports whether a flow whose search has passed is marked unchecked, and its scenarios do not pass.
+func staysUnchecked(
+	ctx context.Context, v *workspace.View, name string, m *verify.Model, options verify.Options,
+) (bool, error) {
+	unchecked, err := v.Unchecked()
+	if err != nil || !unchecked[name] {
+		return false, err
+	}
+	suite, err := m.Test(ctx, "", options)
+	if err != nil {
+		return false, err
+	}
+	return suite.Verdict.ExitStatus(false) != report.ExitPass, nil
 }
 
 func executable(v *workspace.View, file workspace.File) (*compile.Model, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/grammar"
 	"github.com/fgc/fgc/internal/agents/workspace"
+	"github.com/fgc/fgc/internal/assess/compare"
 	"github.com/fgc/fgc/internal/authoring/edit"
 	"github.com/fgc/fgc/load/flowmind"
 )
@@ -18,6 +19,8 @@ type Flow struct {
 	Path    string `json:"path"`
 	Version string `json:"version"`
 	Enabled bool   `json:"enabled"`
+	// Unchecked says that it was saved before its check had finished, and may fail.
+	Unchecked bool `json:"unchecked,omitempty"`
 }
 
 // ListRequest picks flows.
@@ -46,10 +49,14 @@ func fitting[Row any](s *Service, rows []Row) (kept []Row, omitted int) {
 func (s *Service) ListFlows(_ context.Context, request ListRequest) (*Flows, error) {
 	v, list := s.Workspace.View(), &Flows{Flows: []Flow{}}
 	enabled, err := v.Enablement()
+	if err != nil {
+		return nil, err
+	}
+	unchecked, err := v.Unchecked()
 	files := slices.DeleteFunc(v.Flows(), func(f workspace.File) bool { return !strings.Contains(f.Name, request.Containing) })
 	files, list.Omitted = fitting(s, files)
 	for _, file := range files {
-		list.Flows = append(list.Flows, Flow{file.Name, file.Version, v.IsEnabled(enabled, file.Name)})
+		list.Flows = append(list.Flows, Flow{file.Name, file.Version, v.IsEnabled(enabled, file.Name), unchecked[file.Name]})
 	}
 	return list, err
 }
@@ -59,6 +66,8 @@ type Source struct {
 	Path    string `json:"path"`
 	Version string `json:"version"`
 	Text    string `json:"text"`
+	// Unchecked is as in a Flow.
+	Unchecked bool `json:"unchecked,omitempty"`
 	// NextLine is where the text goes on, if it did not all fit.
 	NextLine int `json:"next_line,omitempty"`
 }
@@ -129,7 +138,13 @@ func (s *Service) GetFlow(_ context.Context, request GetRequest) (*Source, error
 	if err != nil {
 		return nil, err
 	}
-	return s.excerpt(file, request.Excerpt)
+	source, err := s.excerpt(file, request.Excerpt)
+	if err != nil || request.Revision != "" {
+		return source, err
+	}
+	unchecked, err := v.Unchecked()
+	source.Unchecked = unchecked[file.Name]
+	return source, err
 }
 
 // Revision is a row of a History.
@@ -137,6 +152,9 @@ type Revision struct {
 	Version string    `json:"version"`
 	Time    time.Time `json:"time"`
 	Why     string    `json:"why"`
+	// Unchecked and Checks are as the save left them.
+	Unchecked bool             `json:"unchecked,omitempty"`
+	Checks    *compare.Summary `json:"checks,omitempty"`
 }
 
 // History is a flow's revisions, newest first. Version is the current one, and is empty for a flow that was deleted.
@@ -158,7 +176,8 @@ func (s *Service) History(_ context.Context, request FlowPath) (*History, error)
 	}
 	history := &History{Path: file.Name, Version: file.Version}
 	for _, r := range revisions {
-		history.Revisions = append(history.Revisions, Revision{r.Version(), r.Time, s.clip(r.Why, 40)})
+		checks := s.fitted(r.Checks, 3*len(revisions))
+		history.Revisions = append(history.Revisions, Revision{r.Version(), r.Time, s.clip(r.Why, 40), r.Unchecked, checks})
 	}
 	return history, err
 }

@@ -19,8 +19,8 @@ type Saving struct {
 // Saved is a flow as it has been saved, with the others that a rename changed.
 type Saved struct {
 	Flow
-	Others        []Flow   `json:"others,omitempty"`
-	ChecksChanged []string `json:"checks_changed,omitempty"`
+	Others []Flow `json:"others,omitempty"`
+	Review
 	*Check
 }
 
@@ -37,15 +37,16 @@ func (s *Service) save(ctx context.Context, v *workspace.View, name string, how 
 	}
 	// A save that changes nothing leaves a flow enabled. Without the record nothing is.
 	enabled, _ := v.Enablement()
-	saved := &Saved{Check: s.judged(j)}
+	unchecked, _ := v.Unchecked() // The save has just read it.
+	saved := &Saved{Check: s.judged(j), Review: s.reviewed(j.Checks)}
 	for _, file := range v.Changes() {
-		if flow := (Flow{file.Name, file.Version, v.IsEnabled(enabled, file.Name)}); file.Name == name {
+		flow := Flow{file.Name, file.Version, v.IsEnabled(enabled, file.Name), unchecked[file.Name]}
+		if file.Name == name {
 			saved.Flow = flow
 		} else {
 			saved.Others = append(saved.Others, flow)
 		}
 	}
-	saved.ChecksChanged = s.few(v.ChecksChanged(), 12)
 	return saved, nil
 }
 

@@ -32,6 +32,11 @@ func (s *Service) onLog(models []string, use func(adoption.Log) ([]adoption.Task
 	reply.Omitted = max(0, len(tasks)-newestTasks)
 	reply.Warnings = s.few(reply.Warnings, 12)
 	reply.Tasks = append([]adoption.Task{}, tasks[reply.Omitted:]...)
+	for _, task := range reply.Tasks {
+		for i := range task.Checks {
+			task.Checks[i].Summary = *s.fitted(&task.Checks[i].Summary, 4*len(reply.Tasks)*len(task.Checks))
+		}
+	}
 	return reply, err
 }
 
@@ -74,7 +79,7 @@ type FinishTaskRequest struct {
 	Budget
 }
 
-// FinishTask explores and tests a task's models, and records what that shows.
+// FinishTask explores, tests and audits a task's models, and records what that shows.
 func (s *Service) FinishTask(ctx context.Context, r FinishTaskRequest) (*Tasks, error) {
 	ctx, options, stop := r.spend(ctx)
 	defer stop()

@@ -58,12 +58,16 @@ func (c *Check) ExitStatus() int {
 }
 
 func (p *Proposal) String() string {
-	return report.Paragraphs(cmp.Or(p.Diff, "No change.\n"), labelled("It changes ", p.ChecksChanged...),
+	return report.Paragraphs(cmp.Or(p.Diff, "No change.\n"), checksText("Checks", p.Checks),
 		p.Check.String()+"Nothing is saved. The base is "+p.Base+".\n")
 }
 
 func (f Flow) row() []string {
-	return []string{f.Path, f.Version, map[bool]string{true: "enabled", false: "disabled"}[f.Enabled]}
+	row := []string{f.Path, f.Version, map[bool]string{true: "enabled", false: "disabled"}[f.Enabled]}
+	if f.Unchecked {
+		row = append(row, "unchecked")
+	}
+	return row
 }
 
 func (s *Saved) String() string {
@@ -71,7 +75,7 @@ func (s *Saved) String() string {
 	for _, other := range s.Others {
 		rows = append(rows, append([]string{"Saved"}, other.row()...))
 	}
-	return labelled("It changes ", s.ChecksChanged...) + s.Check.String() + table(rows...)
+	return report.Paragraphs(checksText("Checks", s.Checks), s.Check.String()+table(rows...))
 }
 
 func (list *Flows) String() string {
@@ -83,11 +87,18 @@ func (list *Flows) String() string {
 }
 
 func (h *History) String() string {
-	var rows [][]string
+	var b strings.Builder
 	for _, r := range h.Revisions {
-		rows = append(rows, []string{r.Version, when(r.Time), r.Why})
+		row := []string{r.Version, when(r.Time), r.Why}
+		if r.Unchecked {
+			row = append(row, "unchecked")
+		}
+		b.WriteString(table(row))
+		for line := range strings.Lines(checksText("Checks", r.Checks)) {
+			b.WriteString(strings.TrimRight("    "+line, " \n") + "\n")
+		}
 	}
-	return table(rows...)
+	return b.String()
 }
 
 func (d *Draft) row() []string {
@@ -128,5 +139,9 @@ func (c *Connections) String() string {
 }
 
 func (e *Enabled) String() string {
-	return labelled("It calls ", e.Calls...) + (&Connections{e.Connections}).String() + table(e.row())
+	text := labelled("It calls ", e.Calls...) + (&Connections{e.Connections}).String() + table(e.row())
+	if len(e.Checks.Changes) == 0 {
+		return text
+	}
+	return report.Paragraphs(checksText("Checks since "+e.Since, e.Checks), text)
 }

@@ -56,10 +56,10 @@ func TestOperationsExamplesApplyInTurn(t *testing.T) {
 				t.Fatal(err)
 			}
 			changed, err := edit.Apply(t.Context(), edit.Files{Read: reading(text), Paths: func() []string { return nil }}, "example.flow", []edit.Operation{operation})
-			if err != nil || changed.Texts["example.flow"] == text {
+			if err != nil || changed["example.flow"] == text {
 				t.Fatalf("%s changes nothing: %v", e.Name, err)
 			}
-			text = changed.Texts["example.flow"]
+			text = changed["example.flow"]
 			validated(t, e.Name, text)
 		}
 	}

@@ -74,30 +74,39 @@ func (v *View) IsEnabled(e Enablement, name string) bool {
 	return e.Flows[name].Hash != "" && e.MayStart(name, v.Hash(name))
 }
 
-// Enable lets agents execute a flow while its model has the hash.
-func (w *Workspace) Enable(name, hash string) error {
-	return w.changeEnablement(func(e Enablement) {
+// Enable lets agents execute a flow as the view has it, while its model has the hash. If it has passed the whole gate,
+// it is no longer unchecked.
+func (v *View) Enable(name, hash string, passedGate bool) error {
+	sources := Snapshot{}
+	sources.Add(v.Dir, v.Path(name), v.Read)
+	return v.locked(func() error {
+		e, err := v.Enablement()
+		if err != nil {
+			return err
+		}
 		approved := slices.DeleteFunc(e.Flows[name].Approved, func(old string) bool { return old == hash })
 		e.Flows[name] = permit{hash, append(approved, hash)}
+		var writes []write
+		if passedGate {
+			if writes, err = v.markUnchecked(map[string]bool{name: false}); err != nil {
+				return err
+			}
+		}
+		writes = append(writes, e.write(), writeRecord(lastEnabledFile(name), lastEnabled{stored{Format}, sources}))
+		return v.commit(writes, func() error { return nil })
 	})
 }
 
 // Disable withdraws every version of a flow, and reports whether any had been enabled.
 func (w *Workspace) Disable(name string) (was bool, err error) {
-	err = w.changeEnablement(func(e Enablement) {
-		_, was = e.Flows[name]
-		delete(e.Flows, name)
-	})
-	return was, err
-}
-
-func (w *Workspace) changeEnablement(change func(Enablement)) error {
-	return w.locked(func() error {
+	err = w.locked(func() error {
 		e, err := w.Enablement()
 		if err != nil {
 			return err
 		}
-		change(e)
+		_, was = e.Flows[name]
+		delete(e.Flows, name)
 		return w.put(e.write())
 	})
+	return was, err
 }

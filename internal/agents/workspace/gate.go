@@ -9,6 +9,7 @@ import (
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable/bind"
 	"github.com/fgc/fgc/durable/compile"
+	"github.com/fgc/fgc/internal/assess/compare"
 	"github.com/fgc/fgc/load"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
@@ -29,6 +30,11 @@ type Judgement struct {
 	// Report and Suite are nil for a model with errors.
 	Report *report.Report
 	Suite  *report.Suite
+	// Checks is what a save does to the checks, or nil if it does nothing.
+	Checks *compare.Summary
+	// models has those that were searched, by name. unfinished says of each flow whether its check was stopped.
+	models     map[string]*verify.Model
+	unfinished map[string]bool
 	// reached has every model that the change reaches, and sources the files that those are made of.
 	reached, sources []string
 }
@@ -69,6 +75,8 @@ func (v *View) Gate(ctx context.Context, options verify.Options) (*Judgement, er
 	reached, imported := v.withImporters(v.Changes())
 	var worst *Judgement
 	var sources []string
+	models := map[string]*verify.Model{}
+	unfinished := map[string]bool{}
 	for _, name := range reached {
 		j, err := v.judge(ctx, name, options)
 		if err != nil {
@@ -78,6 +86,8 @@ func (v *View) Gate(ctx context.Context, options verify.Options) (*Judgement, er
 			continue
 		}
 		sources = append(sources, j.sources...)
+		maps.Copy(models, j.models)
+		unfinished[name] = j.Verdict == report.Incomplete
 		if worst == nil || slices.Index(worstFirst, j.Verdict) < slices.Index(worstFirst, worst.Verdict) {
 			worst = j
 		}
@@ -85,7 +95,16 @@ func (v *View) Gate(ctx context.Context, options verify.Options) (*Judgement, er
 	if worst == nil {
 		return nil, Errorf(BadRequest, "there is no change to check")
 	}
-	worst.reached, worst.sources = reached, sources
+	for _, name := range reached {
+		if models[name] == nil {
+			// A part is only as checked as its importers.
+			unfinished[name] = worst.Verdict == report.Incomplete
+		}
+	}
+	worst.reached = reached
+	worst.sources = sources
+	worst.models = models
+	worst.unfinished = unfinished
 	return worst, nil
 }
 
@@ -117,6 +136,7 @@ func (v *View) judge(ctx context.Context, name string, options verify.Options) (
 	if j.Report, err = m.Run(ctx, options); err != nil {
 		return nil, err
 	}
+	j.models = map[string]*verify.Model{name: m}
 	for _, file := range m.Checked.Files {
 		j.sources = append(j.sources, file.Source.Name)
 	}

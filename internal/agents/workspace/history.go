@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"time"
+
+	"github.com/fgc/fgc/internal/assess/compare"
 )
 
 // MaxRevisions is how many revisions of each flow are kept.
@@ -14,6 +16,9 @@ type Revision struct {
 	Time time.Time `json:"time"`
 	Why  string    `json:"why"`
 	Text []byte    `json:"text"`
+	// Checks is what the save did to the checks, and Unchecked says that its own check did not finish.
+	Checks    *compare.Summary `json:"checks,omitempty"`
+	Unchecked bool             `json:"unchecked,omitempty"`
 }
 
 // Version is the version that the flow had.
@@ -75,9 +80,9 @@ func (w *Workspace) Revision(current File, version string) (File, error) {
 }
 
 // recordRevision keeps both texts, so that neither a save nor an editor that later writes over it loses the other's work.
-func (w *Workspace) recordRevision(before, after File, why string) (write, error) {
+func (w *Workspace) recordRevision(before File, after Revision) (write, error) {
 	revisions, err := w.History(before)
-	revisions = slices.Insert(revisions, 0, Revision{now(), why, []byte(after.Text)})
+	revisions = slices.Insert(revisions, 0, after)
 	kept := revisions[:min(len(revisions), MaxRevisions)]
-	return writeRecord(historyFile(after.Name), history{stored{Format}, after.Name, kept}), err
+	return writeRecord(historyFile(before.Name), history{stored{Format}, before.Name, kept}), err
 }

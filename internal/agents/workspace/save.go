@@ -36,6 +36,11 @@ func (v *View) Save(ctx context.Context, save Save) (*Judgement, error) {
 	}[j.Verdict]; why != "" && (j.Verdict != report.Incomplete || !save.AcceptIncomplete) {
 		return nil, &Error{Code: Rejected, Message: "nothing was saved: " + j.Name + " " + why, Judgement: j}
 	}
+	if j.Checks, err = v.Review(ctx, j, save.Options); err != nil {
+		return nil, err
+	} else if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err()
+	}
 	// The gate may take long, so it runs outside the lock.
 	return j, v.locked(func() error {
 		writes, err := v.writes(j, save)
@@ -56,10 +61,10 @@ func (v *View) unchanged(paths []string) error {
 		if err != nil {
 			return err
 		}
-		now, err := v.onDisk(before.Name)
+		current, err := v.onDisk(before.Name)
 		if err != nil {
 			return err
-		} else if err := now.Expect(before.Version); err != nil {
+		} else if err := current.Expect(before.Version); err != nil {
 			return err
 		}
 	}
@@ -74,7 +79,10 @@ func (v *View) writes(j *Judgement, save Save) (writes []write, err error) {
 	var flows []write
 	for _, file := range v.Changes() {
 		if before := v.saved[file.Name]; before != file {
-			record, err := v.recordRevision(before, file, save.Why)
+			revision := Revision{
+				Time: now(), Why: save.Why, Text: []byte(file.Text), Checks: j.Checks, Unchecked: j.unfinished[file.Name],
+			}
+			record, err := v.recordRevision(before, revision)
 			if err = errors.Join(err, v.checkWritable(file.Name)); err != nil {
 				return nil, err
 			}
@@ -92,7 +100,11 @@ func (v *View) writes(j *Judgement, save Save) (writes []write, err error) {
 			writes = append(writes, enabled.write())
 		}
 	}
-	writes = append(writes, flows...)
+	marks, err := v.markUnchecked(j.unfinished)
+	if err != nil {
+		return nil, err
+	}
+	writes = slices.Concat(writes, marks, flows)
 	if save.Draft != nil {
 		if _, err := v.DraftAt(save.Draft.ID, save.Draft.Version()); err != nil {
 			return nil, err

@@ -44,8 +44,6 @@ type View struct {
 	saved   map[string]File
 	changed map[string]File
 	listed  func() []string
-	// edited is set if operations made the latest change.
-	edited *edit.Result
 	// first and last are the trees that an edit starts from and ends with, which its review needs again.
 	first, last parsed
 }
@@ -113,7 +111,7 @@ func (v *View) Set(path, text string) (File, error) {
 	if err != nil {
 		return file, err
 	}
-	v.changed[file.Name], v.edited = newFile(file.Name, text), nil
+	v.changed[file.Name] = newFile(file.Name, text)
 	return v.changed[file.Name], nil
 }
 
@@ -127,32 +125,16 @@ func (v *View) Changes() (files []File) {
 
 // Apply makes all the operations on a flow, in the view only, or none.
 func (v *View) Apply(ctx context.Context, name string, operations []edit.Operation) error {
-	result, err := edit.Apply(ctx, edit.Files{Read: v.Read, Paths: v.modelPaths, Parse: v.Parse}, v.Path(name), operations)
+	texts, err := edit.Apply(ctx, edit.Files{Read: v.Read, Paths: v.modelPaths, Parse: v.Parse}, v.Path(name), operations)
 	if err != nil {
 		return err
 	}
-	for path, text := range result.Texts {
+	for path, text := range texts {
 		if _, err := v.Set(path, text); err != nil {
 			return err
 		}
 	}
-	v.edited = result
 	return nil
-}
-
-// ChecksChanged names the checks that the view changes or removes, for a reviewer.
-func (v *View) ChecksChanged() (names []string) {
-	if v.edited != nil {
-		return v.edited.ChecksChanged
-	}
-	for _, after := range v.Changes() {
-		if before := v.saved[after.Name]; before.Text != "" && !flowmind.IsYAML(after.Name) {
-			old, _ := v.Parse(v.Path(after.Name), before.Text)
-			tree, _ := v.Parse(v.Path(after.Name), after.Text)
-			names = append(names, edit.ChecksChanged(old, tree)...)
-		}
-	}
-	return names
 }
 
 // modelPaths lists the files that may import others.

@@ -61,7 +61,7 @@ func (f fixture) wantCode(code Code, err error) Error {
 	return *refusal
 }
 
-func (f fixture) enable(name string)       { must(0, f.Enable(name, f.View().Hash(name))) }
+func (f fixture) enable(name string)       { must(0, f.View().Enable(name, f.View().Hash(name), true)) }
 func (f fixture) enabled(name string) bool { return f.View().IsEnabled(must(f.Enablement()), name) }
 
 func TestFormat1StillOpens(t *testing.T) {

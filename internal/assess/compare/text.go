@@ -76,6 +76,8 @@ type Summary struct {
 	Verdict Verdict `json:"verdict"`
 	// Changes has a line for each change, note and counterexample.
 	Changes []string `json:"changes,omitempty"`
+	// Subjects names what the changes are to. It is not stored.
+	Subjects []string `json:"-"`
 	// Trace is the first counterexample.
 	Trace string `json:"trace,omitempty"`
 }
@@ -85,6 +87,7 @@ func (s *Summary) Add(prefix string, r *Result) {
 	s.Verdict = Worse(cmp.Or(s.Verdict, Clean), r.Verdict)
 	for _, change := range r.Changes {
 		s.Changes = append(s.Changes, prefix+change.Line())
+		s.Subjects = append(s.Subjects, prefix+change.Subject)
 	}
 	for _, note := range r.Notes {
 		s.Changes = append(s.Changes, prefix+"undecided: "+note)

@@ -47,17 +47,9 @@ type editor struct {
 	changed map[string]string
 }
 
-// Result is what some operations come to.
-type Result struct {
-	// Texts has the new text of each file that changes, by path.
-	Texts map[string]string
-	// ChecksChanged leaves out what renames did, since a rename keeps every meaning.
-	ChecksChanged []string
-}
-
-// Apply makes operations, or returns the error of the first that fails.
+// Apply makes operations, and returns the new text of each file that changes, by path. It stops at the first that fails.
 // A file that was formatted stays so. Only a rename reaches other files.
-func Apply(ctx context.Context, files Files, path string, operations []Operation) (*Result, error) {
+func Apply(ctx context.Context, files Files, path string, operations []Operation) (map[string]string, error) {
 	switch {
 	case flowmind.IsYAML(path):
 		return nil, errors.New("operations edit .flow files: convert a YAML flow with `fgc import`, or save its whole text")
@@ -73,26 +65,18 @@ func Apply(ctx context.Context, files Files, path string, operations []Operation
 	e := &editor{Files: files, changed: map[string]string{}}
 	e.file, e.problems = e.Parse.File(path, string(content))
 	wasFormatted := !e.problems.HasErrors() && format.Tree(e.file) == string(content)
-	result := &Result{Texts: e.changed}
-	sinceRename := e.file
 	for i, operation := range operations {
-		before := e.file
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		} else if err := e.apply(operation); err != nil {
 			return nil, &Failure{i, operation.Op, err}
 		}
-		if operation.Op == "rename" {
-			result.ChecksChanged = append(result.ChecksChanged, ChecksChanged(sinceRename, before)...)
-			sinceRename = e.file
-		}
 	}
-	result.ChecksChanged = append(result.ChecksChanged, ChecksChanged(sinceRename, e.file)...)
 	e.changed[path] = e.text()
 	if wasFormatted {
 		e.changed[path] = format.Tree(e.file)
 	}
-	return result, nil
+	return e.changed, nil
 }
 
 func (e *editor) text() string { return e.file.Source.Text }

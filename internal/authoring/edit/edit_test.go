@@ -37,7 +37,7 @@ func apply(text string, operations ...edit.Operation) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return changed.Texts["m.flow"], nil
+	return changed["m.flow"], nil
 }
 
 func parse(t *testing.T, text string) (operations []edit.Operation) {
@@ -119,7 +119,7 @@ func TestRenameReachesImporters(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := slices.Sorted(maps.Values(changed.Texts)); !slices.Equal(got, want) {
+	if got := slices.Sorted(maps.Values(changed)); !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
