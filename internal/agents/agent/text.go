@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fgc/fgc/internal/agents/workspace"
+	"github.com/fgc/fgc/internal/assess/compare"
 	"github.com/fgc/fgc/runtime/report"
 )
 
@@ -94,6 +95,9 @@ func (h *History) String() string {
 			row = append(row, "unchecked")
 		}
 		b.WriteString(table(row))
+		if r.Checks == nil || r.Checks.Verdict == compare.Clean {
+			continue
+		}
 		for line := range strings.Lines(checksText("Checks", r.Checks)) {
 			b.WriteString(strings.TrimRight("    "+line, " \n") + "\n")
 		}

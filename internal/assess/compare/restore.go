@@ -60,15 +60,18 @@ func (c *comparison) baseEdits() (edits []diag.Edit) {
 	return edits
 }
 
+// swallows reports whether replacing one span leaves nothing of another to edit. An insertion at its edge stays.
+func swallows(outer, inner diag.Span) bool {
+	return within(inner, outer) && inner.Start < outer.End && inner.End > outer.Start
+}
+
 // restored is the new model with some changes undone. It is nil if that has errors.
 func (c *comparison) restored(undos []*restoration) (*verify.Model, diag.List) {
 	edits := c.baseEdits()
 	var decls []string
 	for _, undo := range undos {
 		for _, edit := range undo.edits {
-			if edit.Span.End > edit.Span.Start {
-				edits = slices.DeleteFunc(edits, func(e diag.Edit) bool { return e.Span == edit.Span })
-			}
+			edits = slices.DeleteFunc(edits, func(e diag.Edit) bool { return swallows(edit.Span, e.Span) })
 			edits = append(edits, edit)
 		}
 		for _, decl := range undo.decls {
