@@ -62,6 +62,10 @@ func TestAFindingNamesItsCause(t *testing.T) {
 				"Dine#2 made that false in step 5\n",
 		},
 		{
+			counter + "block B() when (if m[1] == 0 { n } else { 1 }) > 0 {}\nflow F() limit 1 { B() }",
+			"F#1 is at B (line 3), which waits for `(if m[1] == 0 { n } else { 1 }) > 0` with m[1] = 0, n = 0",
+		},
+		{
 			// The first conjunct was false for a while, but it is not what the run waits for.
 			"state { a: bool = true, b: bool = true }\nblock Both() when a && b {}\n" +
 				"block Take() { a = false }\nblock Swap() { a = true; b = false }\nflow F() limit 1 { Take(); Swap(); Both() }",
@@ -69,7 +73,9 @@ func TestAFindingNamesItsCause(t *testing.T) {
 		},
 	} {
 		got := strings.Join(firstFinding(t, c.model).Explanation(), "\n")
-		if got != c.want && !(strings.HasSuffix(c.want, "\n") && strings.HasPrefix(got, c.want)) {
+		// A want that ends in a new line is only the start of the explanation.
+		startsRight := strings.HasSuffix(c.want, "\n") && strings.HasPrefix(got, c.want)
+		if got != c.want && !startsRight {
 			t.Errorf("%s\n got %s\nwant %s", c.model, got, c.want)
 		}
 	}
@@ -123,7 +129,7 @@ func TestAdviceIsGivenOnlyIfItWorksAndHidesNoRace(t *testing.T) {
 }
 
 func TestAStarvedFlowNamesTheCapWithoutTheCompiler(t *testing.T) {
-	r, err := mustLoad(t, explained(t, "cap_starves")).Search(t.Context(), Options{})
+	r, err := mustLoad(t, explained(t, "cap_starves")).runEngine(t.Context(), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ func TestTheFirstPassGivesTheSameReportOrNone(t *testing.T) {
 		}
 		// A first pass also gives up when the machine is busy, so nothing says that it must report.
 		if first := m.unoptimisedFirstPass(t.Context(), Options{}); first != nil {
-			whole, err := m.Search(t.Context(), Options{Engine: Interpreted})
+			whole, err := m.runEngine(t.Context(), Options{Engine: Interpreted})
 			if diff := cmp.Diff(whole, first); err != nil || diff != "" {
 				t.Errorf("%s: %v\n%s", file.Name, err, diff)
 			}

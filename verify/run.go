@@ -59,7 +59,7 @@ const (
 // Run explores the model. When the context ends it reports what it has found so far, with no error.
 func (m *Model) Run(ctx context.Context, options Options) (*report.Report, error) {
 	start := time.Now()
-	r, err := m.Search(ctx, options)
+	r, err := m.runEngine(ctx, options)
 	if err == nil {
 		options.MaxTime = standalone.TimeLeft(options.MaxTime, start)
 		m.advise(ctx, r, options.Options)
@@ -69,6 +69,15 @@ func (m *Model) Run(ctx context.Context, options Options) (*report.Report, error
 
 // Search is Run without the trials that its advice takes, for a caller that shows none.
 func (m *Model) Search(ctx context.Context, options Options) (*report.Report, error) {
+	r, err := m.runEngine(ctx, options)
+	if err == nil {
+		dropRemedies(r)
+	}
+	return r, err
+}
+
+// runEngine searches with the engine that the options name. The report's remedies are still untried.
+func (m *Model) runEngine(ctx context.Context, options Options) (*report.Report, error) {
 	switch options.Engine {
 	case Interpreted:
 		return m.interpret(ctx, options)

@@ -63,7 +63,7 @@ func (m *Model) play(ctx context.Context, options Options) (report.Scenario, err
 	start := time.Now()
 	// Its status depends on all its findings.
 	options.First = false
-	r, err := m.Search(ctx, options)
+	r, err := m.runEngine(ctx, options)
 	if err != nil {
 		return report.Scenario{}, err
 	}

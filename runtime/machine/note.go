@@ -54,7 +54,10 @@ func (s *Stepper) Refusal(state []uint64, block int, args Value) (notes []Noted)
 	s.ask(block, args)
 	s.run(Refusal, state)
 	for events := s.Worker.Events; len(events) > 0; {
-		_, id, value, rest := nextEvent(events)
+		kind, id, value, rest := nextEvent(events)
+		if kind != EventNote {
+			panic("machine: Refusal recorded more than notes")
+		}
 		notes = append(notes, s.noted(id, value))
 		events = rest
 	}

@@ -46,6 +46,8 @@ type context struct {
 	inBlock bool
 	// judging says that the code is a property's, at the place where that is judged.
 	judging bool
+	// explaining says that the code only goes through a condition again, and so has no coverage points.
+	explaining bool
 }
 
 // bindings maps source to the values that stand for it.

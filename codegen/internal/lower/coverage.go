@@ -49,9 +49,9 @@ func (cov *coverage) reserve(count int) int {
 	return first
 }
 
-// pointFor is the coverage point for key, or noPoint in code that cannot be reached.
+// pointFor is the coverage point for key, or noPoint in code that cannot be reached or that only explains.
 func (c *context) pointFor(key any, under int, gap func() machine.Gap) int {
-	if c.b.Unreachable() {
+	if c.b.Unreachable() || c.explaining {
 		return noPoint
 	}
 	return c.coverage.point(key, under, gap)

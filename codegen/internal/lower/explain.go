@@ -115,7 +115,7 @@ func (c *context) aside(write func(c *context)) (code pack.Fragment) {
 		}
 	}()
 	inner := c.derive()
-	inner.judging = false
+	inner.explaining = true
 	return c.b.Aside(func() {
 		c.b.Only(mode.Labelling, func() { inner.quietly(write) })
 	})

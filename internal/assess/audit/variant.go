@@ -122,7 +122,7 @@ func (v variant) search(ctx context.Context, m *verify.Model, options verify.Opt
 			first := slices.IndexFunc(problems, func(d diag.Diagnostic) bool { return d.Severity == diag.Error })
 			return Result{Status: Invalid, Problem: problems[first].Message}, nil
 		}
-		r, err := changed.Run(ctx, options)
+		r, err := changed.Search(ctx, options)
 		if err != nil {
 			return result, err
 		}

@@ -84,7 +84,7 @@ func (w *writer) ask(premises []string, conclusion string) answer {
 	options.Engine = verify.Interpreted
 	options.MaxStates = implicationCap
 	options.First = true
-	r, err := m.Run(w.ctx, options)
+	r, err := m.Search(w.ctx, options)
 	switch {
 	case err != nil:
 		return cannotTell

@@ -123,7 +123,7 @@ func (t *trial) search(changes ...*Change) (outcome, error) {
 	if m == nil {
 		return outcome{obstacle: firstError(problems)}, nil
 	}
-	r, err := m.Run(t.ctx, t.options)
+	r, err := m.Search(t.ctx, t.options)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -132,7 +132,7 @@ func (t *trial) search(changes ...*Change) (outcome, error) {
 		return o, nil
 	}
 	if t.own == nil {
-		if t.own, err = t.new.program.Run(t.ctx, t.options); err != nil {
+		if t.own, err = t.new.program.Search(t.ctx, t.options); err != nil {
 			return o, err
 		}
 	}
