@@ -11,5 +11,11 @@ else
   export GOOS=linux
 fi
 go "${check[@]}" ./runtime/machine ./runtime/explore ./runtime/internal/...
-cd examples/payments
-go "${check[@]}" .
+go -C examples/payments "${check[@]}" .
+
+# This model has types with more than 2^32 values. Its package is in the module, so that it finds the runtime.
+package=$(mktemp -d _32bit.XXXXXX)
+trap 'rm -rf "$package"' EXIT
+cp typecheck/testdata/everything.flow "$package"
+GOOS='' GOARCH='' go run ./cmd/fgc build --package wide --dir "$package" --handlers "$package/everything.flow"
+go vet "./$package"

@@ -3,6 +3,7 @@ package gogen
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -105,7 +106,12 @@ func (l *literals) value(v reflect.Value) *jen.Statement {
 	case reflect.Slice:
 		return l.slice(v)
 	case reflect.Int, reflect.Int64:
-		return jen.Id(fmt.Sprint(v.Int()))
+		number := jen.Id(fmt.Sprint(v.Int()))
+		if v.Kind() == reflect.Int && v.Int() > math.MaxInt32 {
+			// The count of a wide type stops growing sooner where an int has 32 bits.
+			return jen.Min(number, jen.Qual("math", "MaxInt"))
+		}
+		return number
 	default:
 		return jen.Id(fmt.Sprint(v.Uint()))
 	}
