@@ -64,7 +64,7 @@ func takeSurvey(ctx context.Context, census Census, m *compile.Model) (*survey, 
 		for _, target := range targets {
 			s.strays[target] = append(s.strays[target], r.name)
 		}
-		if len(targets) == 0 && listed.Likeness != "" && r.speaksForItsLike() && !r.wasRetired {
+		if len(targets) == 0 && listed.Likeness != "" && r.clearsSimilarInstances() && !r.wasRetired {
 			harmless[listed.Likeness] = true
 		}
 	}
@@ -91,10 +91,10 @@ type rerouting struct {
 	stayed bool
 }
 
-// speaksForItsLike reports whether an instance with nothing astray shows that the same holds of those like it, which
-// may have had other events. It does if the model has only one kind of key, which this instance turned out to have,
-// or if no event can leave anything behind.
-func (r *rerouting) speaksForItsLike() bool {
+// clearsSimilarInstances reports whether, given that this instance is no stray, the others with its Likeness need not
+// be read, though they may have had other events. That holds if no event can leave anything behind, or if the model
+// has only one type of key and this instance turned out to have it.
+func (r *rerouting) clearsSimilarInstances() bool {
 	kinds := map[string]bool{}
 	remembers := false
 	for _, placement := range r.model.Routing().Placements {
