@@ -60,7 +60,8 @@ const (
 	ByRun  = "run"
 )
 
-func (h *Home) isApart() bool { return h.By == ByHand || h.By == ByRun }
+// IsApart reports whether the instance is a world of its own.
+func (h *Home) IsApart() bool { return h.By == ByHand || h.By == ByRun }
 
 // Route finds the instance that a Start or a Signal goes to. A name given by hand wins.
 func (p *Program) Route(event Event, byHand string) (Home, error) {
@@ -122,11 +123,11 @@ func (p *Program) digestRoutes() (digests []string) {
 // noteRoute adds to the instance's Home how the event came to it. After an edit that may be another way than the first
 // event's, and a model that sends only the first one here must not take the instance to be in place.
 func (t *turn) noteRoute(transition int) {
-	if t.in.Home == nil || t.in.Home.isApart() {
+	if t.in.Home == nil || t.in.Home.IsApart() {
 		return
 	}
 	by := t.routes[transition]
-	if sent := t.event.Home; sent != nil && !sent.isApart() {
+	if sent := t.event.Home; sent != nil && !sent.IsApart() {
 		by = sent.By
 	}
 	home := *t.in.Home

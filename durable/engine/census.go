@@ -10,6 +10,23 @@ import (
 	"github.com/fgc/fgc/durable/internal/sqlite"
 )
 
+// checkHome returns an error if a routed event would miss state that another instance holds. What the router knows of
+// those is out of date once another process has used another version of the model.
+func (e *Engine) checkHome(ctx context.Context, m *compile.Model, home durable.Home, notice func(string)) error {
+	if home.IsApart() {
+		return nil
+	}
+	turn, err := e.store.RoutingTurn(m.Model, m.Hash)
+	if err != nil {
+		return err
+	}
+	if surveyed, _ := e.turns.Load(m.Model); surveyed != turn {
+		e.router.Forget(m.Model)
+		e.turns.Store(m.Model, turn)
+	}
+	return e.router.Admit(ctx, m, home, notice)
+}
+
 // census is the host.Census of a store.
 type census struct{ store *sqlite.Store }
 

@@ -39,6 +39,8 @@ type Engine struct {
 	// models caches a *model for each id that an instance or a caller has used.
 	models sync.Map
 	router host.Router
+	// turns has, by a model's name, the store's RoutingTurn for which the router's survey holds.
+	turns sync.Map
 }
 
 // Open opens the store in a folder, usually .fgc, and makes it if there is none.

@@ -143,6 +143,27 @@ flow Pay(o: Order) { Charge(o) }
 	verifies(t, e)
 }
 
+func TestAServiceSeesWhatAnotherVersionHasDoneMeanwhile(t *testing.T) {
+	const split = `model Once
+id Order = 2
+crashes 0
+state { charged: set[Order] }
+extern block Charge(o: Order) when !(o in charged) patient via command(args: ["charge"]) { charged.add(o) }
+flow Pay(o: Order) { Charge(o) }
+`
+	var world commands
+	dir := t.TempDir()
+	service := open(t, dir, world.options(""))
+	other := open(t, dir, world.options(""))
+	shared := load(dir, "m.flow", split+"serial\n")
+	must(service.Start(background, shared, order("Pay", 1)))
+	must(other.Start(background, load(dir, "m.flow", split), order("Pay", 2)))
+	_, err := service.Start(background, shared, order("Pay", 2))
+	if err == nil || len(world.calls) != 2 {
+		t.Errorf("got %v, after the calls %q", err, world.calls)
+	}
+}
+
 func TestAnInstanceWithNothingAstrayDoesNotSpeakForOneThatHadASignal(t *testing.T) {
 	var world commands
 	dir := t.TempDir()

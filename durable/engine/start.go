@@ -74,7 +74,7 @@ func (e *Engine) driverFor(
 	ctx context.Context, given *model, event durable.Event, create bool, notice func(string),
 ) (*driver, error) {
 	compiled := given.Model
-	err := e.router.Admit(ctx, compiled, *event.Home, notice)
+	err := e.checkHome(ctx, compiled, *event.Home, notice)
 	if err != nil {
 		return nil, err
 	}

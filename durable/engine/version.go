@@ -205,7 +205,7 @@ func (d *driver) retry(m *model, retry Retry, id string) error {
 	if err != nil {
 		return err
 	}
-	if err := d.router.Admit(d.ctx, m.Model, *event.Home, nil); err != nil {
+	if err := d.checkHome(d.ctx, m.Model, *event.Home, nil); err != nil {
 		return err
 	}
 	if _, err := host.CheckMove(d.ctx, m.Model, log.Instance, event, d.options.Check); err != nil {

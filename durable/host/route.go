@@ -57,7 +57,7 @@ type Router struct {
 // Admit returns an error if a routed event must not go to its Home. If the event is the first to go by the model's
 // keys, notice is told which state each key gets its own copy of. It may be nil.
 func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home, notice func(string)) error {
-	if home.By == durable.ByHand || home.By == durable.ByRun {
+	if home.IsApart() {
 		return nil
 	}
 	if r.isClear(m, home) {
@@ -85,6 +85,10 @@ func (r *Router) Admit(ctx context.Context, m *compile.Model, home durable.Home,
 	}
 	return nil
 }
+
+// Forget makes the next event of a model take a new survey. A host calls it when it learns that another process has
+// routed events by another version of the model.
+func (r *Router) Forget(model string) { r.surveys.Delete(model) }
 
 // isClear reports whether the latest survey of a model found nothing in the way of an instance.
 func (r *Router) isClear(m *compile.Model, home durable.Home) bool {

@@ -45,12 +45,15 @@ CREATE INDEX runs_by_status ON runs (status);
 //
 // The column placed_by says which routing chose an instance: see placedBy. It is empty for those of format 1.
 //
+// The table routers has, for each model, the version that last routed an event: see RoutingTurn.
+//
 // A run has a model of its own once its instance has moved to another.
 const format2 = `
 ALTER TABLE runs ADD COLUMN model TEXT;
 ALTER TABLE payloads ADD COLUMN previous INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE instances ADD COLUMN placed_by TEXT DEFAULT '';
 CREATE INDEX instances_by_placing ON instances (placed_by, name) WHERE placed_by IS NOT NULL;
+CREATE TABLE routers (model TEXT PRIMARY KEY, hash TEXT NOT NULL, turn INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE wakeups (kind TEXT, name TEXT, due INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 CREATE INDEX wakeups_by_due ON wakeups (due);
 CREATE TABLE signals (request TEXT PRIMARY KEY, digest TEXT NOT NULL, seq INTEGER NOT NULL) WITHOUT ROWID;

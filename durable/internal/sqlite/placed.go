@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"database/sql"
+	"errors"
 
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/durable/host"
@@ -17,6 +18,26 @@ func placedBy(in *Instance) sql.NullString {
 		return sql.NullString{Valid: true}
 	}
 	return sql.NullString{String: home.By, Valid: home.By != durable.ByHand && home.By != durable.ByRun}
+}
+
+// RoutingTurn records that the version of a model with a hash is about to route an event. It returns a number that
+// grows whenever another version has done so in between.
+func (s *Store) RoutingTurn(model, hash string) (turn int, err error) {
+	const query = "SELECT turn FROM routers WHERE model = ? AND hash = ?"
+	const claim = `INSERT INTO routers VALUES (?, ?, 1)
+		ON CONFLICT DO UPDATE SET hash = excluded.hash, turn = turn + 1 WHERE hash != excluded.hash`
+	for {
+		err = one(s.db, query, []any{model, hash}, &turn)
+		if !errors.Is(err, ErrNotFound) {
+			return turn, s.explain(err)
+		}
+		s.turn <- struct{}{}
+		err = s.do(claim, model, hash)
+		<-s.turn
+		if err != nil {
+			return 0, s.explain(err)
+		}
+	}
 }
 
 // Placed lists the instances of a model as a host.Census does. It steps through the index from one routing to the
