@@ -56,6 +56,7 @@ func (p *Program) Apply(in *Instance, event Event) (*Change, error) {
 	if err := t.take(); err != nil {
 		return nil, err
 	}
+	t.in.Latest = event.Rules
 	t.settle()
 	t.dropUnusedPayloads()
 	t.listChangedRuns(in)

@@ -57,6 +57,7 @@ func TestARunWaitsForAnIdentityThatAnotherMayFree(t *testing.T) {
 crashes 0
 state { kept: set[Order] }
 extern block B(o: Order) -> bool { either { kept.add(o); return true } or { return false } }
+action Note(o: Order) { kept.remove(o) }
 flow F(o: Order, n: bool?) { let added = B(o) }`
 	h := newHost(t, model)
 	for _, name := range []string{"A", "B", "C"} {
@@ -64,6 +65,7 @@ flow F(o: Order, n: bool?) { let added = B(o) }`
 	}
 	h.is("B", durable.Waiting, "id Order = 1")
 	h.refuses(start("D", "", `{"o": "D", "n": 7}`), durable.ErrBadInput, "the input's n")
+	h.refuses(signal("Note", `{"o": "B"}`), durable.ErrRefused, "send it again")
 	h.reply("A", `{"output": false}`)
 	h.calling("B", "B B-1 1")
 	h.is("C", durable.Waiting, "id Order = 1")

@@ -35,6 +35,7 @@ const (
 	InvalidReply Freeze = "junk"      // a reply is no outcome of its block
 	NotSent      Freeze = "not_made"  // a call certainly had no effect
 	OverBudget   Freeze = "budget"    // the run has used up DefaultBudget
+	Repeat       Freeze = "repeat"    // its next call may do again what the run that it retries has done
 	Violation    Freeze = "violation" // its next step would break a contract or an invariant
 )
 
@@ -45,6 +46,8 @@ type Instance struct {
 	Layout string `json:"layout"`
 	// Began is the version of the rules under which it was created, and is left out for the first.
 	Began Rules `json:"began,omitempty"`
+	// Latest is likewise that of its latest event.
+	Latest Rules `json:"latest,omitempty"`
 	// Home is that of its first event, and its By has the routes of later ones too. An instance of format 1 has none.
 	Home *Home `json:"home,omitempty"`
 	// NoRunYet says that it has had nothing but signals.
@@ -95,6 +98,8 @@ type Run struct {
 	Answered bool `json:"answered,omitempty"`
 	// Made has the calls of a run that this one retries, which it has yet to come to. It is replaced whole.
 	Made []*Made `json:"made,omitempty"`
+	// Asked names the blocks among those of which it has been frozen as a Repeat. It is replaced whole.
+	Asked []string `json:"asked,omitempty"`
 	// Failure describes the last failure, until an extern block succeeds.
 	Failure string `json:"failure,omitempty"`
 	// Env is that of the event which started it. It is nil only if that was under rules which kept none.

@@ -27,6 +27,11 @@ type Keying struct {
 // keyFor is the idempotency key of a run's newest call.
 func (t *turn) keyFor(run *Run, args machine.Value) string {
 	block := t.blockOf(run)
+	if t.rules.sharesKeys() && len(run.Unclear) > 0 {
+		if key, found := run.Unclear[t.effectOf(block, args)]; found {
+			return key
+		}
+	}
 	if params := t.facts.Keys[block].Params; len(params) > 0 {
 		parts := []any{t.Model, t.Blocks[block].Name}
 		for _, i := range params {
@@ -34,20 +39,15 @@ func (t *turn) keyFor(run *Run, args machine.Value) string {
 		}
 		return digestOf(parts)
 	}
-	if len(run.Unclear) > 0 {
-		if key, found := run.Unclear[t.effectOf(block, args)]; found {
-			return key
-		}
-	}
 	return run.ownKey(run.Calls)
 }
 
 // noteEffect remembers or forgets the key of a run's pending call, before the run takes its step with the outcomes
-// that a reply stands for.
+// that a reply stands for. It does so under the first rules too, for the calls that the run makes under later ones.
 func (t *turn) noteEffect(run *Run, matched []*machine.Outcome, unsure bool) {
 	block := t.blockOf(run)
 	keying := t.facts.Keys[block]
-	if !t.rules.sharesKeys() || len(keying.Params) > 0 {
+	if len(keying.Params) > 0 {
 		return
 	}
 	o := matched[0]
@@ -55,13 +55,24 @@ func (t *turn) noteEffect(run *Run, matched []*machine.Outcome, unsure bool) {
 	intent := run.Intent()
 	switch {
 	case failed && (unsure || intent.Repeated || slices.Contains(keying.Unclear, o.Failed)), !failed && t.hidesEffect(run, o):
-		unclear := map[string]string{t.effectOf(block, o.CallArgs): intent.Key}
-		maps.Copy(unclear, run.Unclear)
-		run.Unclear = unclear
+		run.keepKey(t.effectOf(block, o.CallArgs), intent.Key)
 	case !failed && len(run.Unclear) > 0:
 		run.Unclear = maps.Clone(run.Unclear)
 		delete(run.Unclear, t.effectOf(block, o.CallArgs))
 	}
+}
+
+// keepKey remembers the key of an effect that may have come about unreported, unless the run has one for it.
+func (r *Run) keepKey(effect, key string) {
+	unclear := map[string]string{effect: key}
+	maps.Copy(unclear, r.Unclear)
+	r.Unclear = unclear
+}
+
+// LacksKeys reports whether an instance may have been stored without the keys of its runs' unclear calls, as format 1
+// was. Rebuild it with a Replay before it takes an event.
+func (in *Instance) LacksKeys() bool {
+	return !in.Latest.sharesKeys() && slices.ContainsFunc(in.Runs, func(run Run) bool { return run.Calls > len(run.Intents) })
 }
 
 // hidesEffect reports whether a result leaves open if the call did anything, as a `false` does that stands both for a

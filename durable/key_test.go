@@ -107,3 +107,26 @@ flow F(o: Order, n: 0..1) { Charge(o, n); Refund(o) }`
 		t.Errorf("the key is %q", key)
 	}
 }
+
+func TestAnUnclearCallUnderTheFirstRulesGivesItsKeyToLaterOnes(t *testing.T) {
+	h := newHost(t, `crashes 0
+state { again: bool }
+extern block Send() { either { fail timeout } or {} }
+block Wait() when again patient {}
+action Go() { again = true }
+flow F() limit 1 { try { Send() } catch { Wait(); try { Send() } catch {} } }`)
+	first := start("a", "", "")
+	first.Rules = durable.FirstRules
+	h.apply(first)
+	h.apply(durable.Event{
+		Kind: durable.Report, Rules: durable.FirstRules, Run: "a", Key: "a-1", Attempt: 1, Reply: replyOf(`{"fail": "timeout"}`),
+	})
+	if !h.in.LacksKeys() {
+		t.Error("a host is not told to rebuild the instance")
+	}
+	h.apply(signal("Go", ""))
+	h.calling("a", "Send a-1 1")
+	if h.in.LacksKeys() {
+		t.Error("a host is told to rebuild the instance a second time")
+	}
+}

@@ -138,6 +138,7 @@ func (p *past) addCall(program *Program, in *Instance, run *Run, reply *Reply) {
 	t := program.newTurn(in, &Event{})
 	defer t.release()
 	made.Effect = t.mayHaveHadEffect(run, reply)
+	t.describeOutcome(run, made)
 	p.move.Redo.Past = append(p.move.Redo.Past, Happening{Call: made})
 	p.call = nil
 	p.invalid = nil

@@ -40,6 +40,8 @@ type Facts struct {
 	Blocks []Footprint
 	// Keys has what decides the idempotency keys of each block.
 	Keys []Keying
+	// Handlers has what the binding of each block says.
+	Handlers []Handling
 	// Transitions has the footprint of each action, and of each flow's guard.
 	Transitions []Footprint
 	// Given lists the fields that start as `any` and are not `world`. An instance's first input gives their values.

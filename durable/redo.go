@@ -46,6 +46,12 @@ type Made struct {
 	Effect bool `json:"effect,omitempty"`
 	// Again says that it failed with no effect, after the last call that had one. It is then made again.
 	Again bool `json:"again,omitempty"`
+	// Acted says that it may have done something in the world, whether or not the model shows that.
+	Acted bool `json:"acted,omitempty"`
+	// Unclear identifies what it asked for, if its outcome leaves open whether that came about.
+	Unclear string `json:"unclear,omitempty"`
+	// Formula is a digest of its binding, if that only computed and had no Effect.
+	Formula string `json:"formula,omitempty"`
 }
 
 // madeOf describes a call by what its handler gets.
@@ -134,6 +140,9 @@ func (t *turn) relive(id string, happening Happening) error {
 	taken := false
 	if run := t.in.Run(id); run != nil {
 		run.Made = append(slices.Clip(run.Made), made)
+		if made.Unclear != "" {
+			run.keepKey(made.Unclear, made.Key)
+		}
 		answered := len(t.Entries)
 		t.catchUp(id)
 		run = t.in.Run(id)
@@ -146,13 +155,25 @@ func (t *turn) relive(id string, happening Happening) error {
 	succeeded := made.Reply != nil && made.Reply.Fail == ""
 	if made.Effect || index >= 0 && succeeded && t.hasEffect(index) {
 		return refuse("it called %s with the key %s, which may have had its effect, and the mended flow does not make "+
-			"that call at that point with the same arguments", made.Block, made.Key)
+			"that call at that point with the same arguments%s", made.Block, made.Key, t.describeNext(id))
 	}
 	// What a call said of the world may be untrue by the time that the run comes to it.
 	if run := t.in.Run(id); run != nil && (index < 0 || overlap(t.Blocks[index].Reads, t.World)) {
 		run.Made = slices.DeleteFunc(slices.Clone(run.Made), func(other *Made) bool { return other == made })
+		if made.Acted {
+			run.Made = append(run.Made, &Made{Block: made.Block, Key: made.Key, Acted: true}) // It answers no call.
+		}
 	}
 	return nil
+}
+
+// describeNext says at which block a run stands, to end a sentence about the call that it does not make.
+func (t *turn) describeNext(id string) string {
+	run := t.in.Run(id)
+	if run == nil || !run.Begun {
+		return ""
+	}
+	return ": it stands at " + t.blockName(run) + ", for which the log has no reply"
 }
 
 func (t *turn) answeredSince(entry int, made *Made) bool {
@@ -191,7 +212,7 @@ func (t *turn) reuse(run *Run, args machine.Value) bool {
 	}
 	made := run.Made[i]
 	run.Made = slices.Delete(slices.Clone(run.Made), i, i+1)
-	if made.Again && !t.failsWithEffect(run, made.Reply) {
+	if made.Again && !t.failsWithEffect(run, made.Reply) || t.isOutdated(made, block) {
 		return t.reuse(run, args)
 	}
 	run.Calls++

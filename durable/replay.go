@@ -127,13 +127,17 @@ func (e Entry) Same(other Entry) bool {
 	return sameJSON(e, other)
 }
 
-// Same reports whether two instances are equal but for the wording of their runs' reasons.
+// Same reports whether two instances are equal but for the wording of their runs' reasons, and for what format 1
+// did not store.
 func (in *Instance) Same(other *Instance) bool {
 	bare := func(in Instance) Instance {
 		in.Runs = slices.Clone(in.Runs)
 		for i := range in.Runs {
 			in.Runs[i].Reason = ""
 			in.Runs[i].Failure = ""
+			if in.LacksKeys() {
+				in.Runs[i].Unclear = nil
+			}
 		}
 		return in
 	}

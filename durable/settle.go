@@ -179,6 +179,9 @@ func (t *turn) call(run *Run, outcomes []*machine.Outcome) {
 		run.parkAtGuard(block)
 		return
 	}
+	if t.freezeBeforeRepeat(run) {
+		return
+	}
 	args := outcomes[0].CallArgs
 	if !run.pending() {
 		run.Calls++

@@ -12,7 +12,11 @@ func (t *turn) signal() error {
 	if err := t.checkHome(transition); err != nil {
 		return err
 	}
-	args, err := t.admit(transition, t.event.Input, t.recycling(codec{Instance: t.in}))
+	c := t.recycling(codec{Instance: t.in})
+	args, err := t.admit(transition, t.event.Input, c)
+	if err != nil && c.recycler != nil && c.recycler.mayFree {
+		return refuse("%v; the signal is not stored, so send it again when one of those runs has ended", err)
+	}
 	if err != nil {
 		return err
 	}

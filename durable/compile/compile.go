@@ -11,6 +11,7 @@ import (
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/durable"
 	"github.com/fgc/fgc/load"
+	"github.com/fgc/fgc/load/flowmind"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 	"github.com/fgc/fgc/verify"
@@ -45,7 +46,7 @@ type Model struct {
 	// passedFrom has the sets of states from which the model has passed CheckFrom.
 	passedFrom sync.Map
 	// These stop new runs, and not the compiler, since runs that were stored with such a source must still go on.
-	worldGuards, unsoundKeys diag.List
+	refusals, unsoundKeys diag.List
 }
 
 // BadModel is the error of a model that has errors or cannot be executed. It holds the diagnostics.
@@ -80,10 +81,19 @@ func Read(path string, settings Settings, read func(path string) ([]byte, error)
 		return nil, &BadModel{Diagnostics: more}
 	}
 	executable := durable.NewProgram(program.UnoptimisedMachine(), facts)
-	return &Model{
-		Program: executable, Source: source, Checked: checked, Warnings: problems, facts: facts,
-		worldGuards: worldGuards(checked, unobserved), unsoundKeys: instances.refusals,
-	}, nil
+	m := &Model{
+		Program: executable, Source: source, Checked: checked, facts: facts,
+		refusals: worldGuards(checked, unobserved), unsoundKeys: instances.refusals,
+	}
+	for _, warning := range problems {
+		if warning.Code == flowmind.IgnoredArgument {
+			warning.Severity = diag.Error
+			m.refusals = append(m.refusals, warning)
+		} else {
+			m.Warnings = append(m.Warnings, warning)
+		}
+	}
+	return m, nil
 }
 
 // Compile makes the model again, without reading a file.

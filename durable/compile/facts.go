@@ -40,6 +40,7 @@ func factsOf(model *typecheck.Model) (facts durable.Facts, unobserved []*typeche
 		case ast.Block:
 			a.Blocks = append(a.Blocks, a.blockFootprint(b))
 			a.Keys = append(a.Keys, keyingOf(model, b))
+			a.Handlers = append(a.Handlers, durable.Handling{Acts: binding.Acts(b), Formula: binding.Formula(b)})
 		case ast.Action:
 			a.Transitions = append(a.Transitions, a.footprint(b.Effects))
 			if a.isUnobserved(b) {

@@ -43,7 +43,7 @@ func (e *NotPassed) Error() string {
 // MayBegin returns a *BadModel if the model's text rules out a new run or instance. byHand says that the instance is
 // named by hand, so that the model's keys split nothing.
 func (m *Model) MayBegin(byHand bool) error {
-	problems := m.worldGuards
+	problems := m.refusals
 	if !byHand {
 		problems = slices.Concat(problems, m.unsoundKeys)
 	}
@@ -56,8 +56,8 @@ func (m *Model) MayBegin(byHand bool) error {
 // Check is the gate before execution: it explores the model, and then sees that every reply decides the state.
 // Its verdict holds for the model's Hash. The error is a *NotPassed or a *BadModel, unless the search itself broke.
 func (m *Model) Check(ctx context.Context, options CheckOptions) (report.Verdict, error) {
-	if len(m.worldGuards) > 0 {
-		return "", &BadModel{Diagnostics: m.worldGuards}
+	if len(m.refusals) > 0 {
+		return "", &BadModel{Diagnostics: m.refusals}
 	}
 	search, err := m.search()
 	if err != nil {

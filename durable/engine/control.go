@@ -199,9 +199,9 @@ func (d *driver) finish(id string) (*Outcome, error) {
 		}
 		// The summary reads the instance again, and another driver may have woken the run in between.
 		woken := d.instance.Seq != driven && underWay()
-		if woken && d.ctx.Err() == nil {
-			continue
+		stopped := d.ctx.Err() != nil
+		if !woken || stopped {
+			return &Outcome{Run: runs[0], Standing: standing, Others: runs[1:]}, nil
 		}
-		return &Outcome{Run: runs[0], Standing: standing, Others: runs[1:]}, nil
 	}
 }

@@ -78,6 +78,9 @@ func (d *driver) apply(event durable.Event, request sqlite.Request) (change *dur
 	d.instance, err = d.store.Update(d.instance, func(in *sqlite.Instance) (_ *sqlite.Commit, err error) {
 		var current *durable.Instance
 		m, current, err = d.current(in)
+		if err == nil && current.LacksKeys() {
+			current, err = d.rebuild(m, in)
+		}
 		if err != nil {
 			return nil, err
 		}

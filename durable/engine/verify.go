@@ -130,13 +130,19 @@ func (e *Engine) current(in *sqlite.Instance) (m *model, current *durable.Instan
 	if err != nil || m.Reads(in.Instance) {
 		return m, in.Instance, err
 	}
+	current, err = e.rebuild(m, in)
+	return m, current, err
+}
+
+// rebuild works out an instance's state from its log.
+func (e *Engine) rebuild(m *model, in *sqlite.Instance) (rebuilt *durable.Instance, err error) {
 	err = e.store.View(func(v sqlite.View) error {
 		replay, err := e.replay(v, m, in, in.Seq, func(durable.Record) {})
 		if err != nil {
 			return fmt.Errorf("instance %s cannot be rebuilt from its log: %w", in.Name, err)
 		}
-		current = replay.Instance
+		rebuilt = replay.Instance
 		return nil
 	})
-	return m, current, err
+	return rebuilt, err
 }

@@ -34,7 +34,7 @@ type workshop struct {
 func newWorkshop(t *testing.T, text string) *workshop {
 	w := &workshop{T: t, dir: t.TempDir(), text: text, replies: map[string]string{}}
 	options := engine.Options{Handlers: bind.Registry{}, Relaxed: true}
-	for _, block := range []string{"Charge", "Ship", "Fetch", "Refund", "Post"} {
+	for _, block := range []string{"Charge", "Ship", "Fetch", "Refund", "Post", "test"} {
 		options.Handlers.Handle(block, w.handle)
 	}
 	w.Engine = open(t, w.dir, options)

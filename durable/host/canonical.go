@@ -30,7 +30,7 @@ func digestOf(parts ...any) string {
 		separator = ","
 	}
 	put(w, "]")
-	w.Flush()
+	_ = w.Flush() // Writing to a hash cannot fail.
 	return fmt.Sprintf("%x", digest.Sum(nil))
 }
 

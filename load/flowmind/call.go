@@ -106,7 +106,12 @@ func (d *document) arguments(c *call, step binding.Signature, args *yaml.Node) {
 	if step.Name == "command" {
 		known = append(known, "secrets")
 	}
-	f := d.fields(args, "the `args` of "+step.Name, known...)
+	unknownKey := BadField
+	if step.Connects {
+		// Without its `method` or its `cwd`, the call would do something else in the world than the file says.
+		unknownKey = IgnoredArgument
+	}
+	f := d.fieldsWarning(unknownKey, args, "the `args` of "+step.Name, known)
 	if step.Name == "command" {
 		c.secrets = f.secrets()
 	}

@@ -24,6 +24,9 @@ const maxProblems = 500
 
 // document is a YAML file being read, and all that is wrong with it so far.
 type document struct {
+	// ignoresArgument says that an IgnoredArgument has been reported.
+	ignoresArgument bool
+
 	file       *diag.File
 	runeStarts []int
 	expansion  int
@@ -44,7 +47,10 @@ func (d *document) report(severity diag.Severity, code diag.Code, at diag.Span, 
 		return &problem // what is missing from here on was not read
 	}
 	d.counts[severity]++
-	if d.counts[severity] > maxProblems {
+	// The first of these warnings is what stops a run, so it is kept however many others came before.
+	stopsRuns := code == IgnoredArgument && !d.ignoresArgument
+	d.ignoresArgument = d.ignoresArgument || stopsRuns
+	if d.counts[severity] > maxProblems && !stopsRuns {
 		return &problem
 	} else if d.counts[severity] == maxProblems {
 		problem.Message += fmt.Sprintf(" (this is %s %d, and no more are shown)", severity, maxProblems)

@@ -24,6 +24,11 @@ type fields struct {
 // fields reads a mapping. A key that looks like a misspelling is an error, since FlowMind would pass over it in
 // silence and do something else; any other unknown key is only a warning.
 func (d *document) fields(n *yaml.Node, what string, known ...string) fields {
+	return d.fieldsWarning(BadField, n, what, known)
+}
+
+// fieldsWarning is fields with another code for that warning.
+func (d *document) fieldsWarning(code diag.Code, n *yaml.Node, what string, known []string) fields {
 	var misspelt []string
 	f := fields{d, n, what, map[string]*yaml.Node{}, func(key string) bool { return slices.Contains(misspelt, key) }}
 	if n.Kind != yaml.MappingNode && !isNull(n) {
@@ -36,16 +41,23 @@ func (d *document) fields(n *yaml.Node, what string, known ...string) fields {
 		f.values[e.key.Value] = e.value
 	}
 	for _, e := range entries {
-		key, severity := e.key.Value, diag.Warning
+		key := e.key.Value
 		if slices.Contains(known, key) || key == "description" || strings.HasPrefix(key, "x-") || holdsAnchor(e.value) {
 			continue
 		}
-		if near := diag.Nearest(key, known); near != "" && f.values[near] == nil {
-			severity = diag.Error
-			misspelt = append(misspelt, near)
-		}
 		at := d.span(e.key)
-		d.report(severity, BadField, at, "`%s` means nothing in %s", key, what).Fix = binding.Choices(at, key, "keys", known)
+		message := "`" + key + "` means nothing in " + what
+		var problem *diag.Diagnostic
+		switch near := diag.Nearest(key, known); {
+		case near != "" && f.values[near] == nil:
+			misspelt = append(misspelt, near)
+			problem = d.report(diag.Error, BadField, at, "%s", message)
+		case code == IgnoredArgument:
+			problem = d.report(diag.Warning, code, at, "%s, so this file cannot be executed", message)
+		default:
+			problem = d.report(diag.Warning, code, at, "%s", message)
+		}
+		problem.Fix = binding.Choices(at, key, "keys", known)
 	}
 	return f
 }

@@ -19,6 +19,7 @@ import (
 const (
 	BadYAML         diag.Code = "bad-yaml"
 	BadField        diag.Code = "bad-field"
+	IgnoredArgument diag.Code = "ignored-argument"
 	UnknownStep     diag.Code = "unknown-step"
 	UnreachableNode diag.Code = "unreachable-node"
 	EndlessLoop     diag.Code = "endless-loop"
