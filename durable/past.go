@@ -21,6 +21,9 @@ type stretch struct {
 // retried, as going back to before it must undo nobody else's steps.
 func (r *Replay) follow(before *Instance, event Event) {
 	isRetry := event.Move != nil && event.Move.Redo != nil
+	if isRetry {
+		r.retriedAs[event.Move.Redo.Run] = event.Run
+	}
 	switch {
 	case isRetry || event.Kind == Start && before.Idle():
 		r.latest = stretch{run: event.Run, before: before}
@@ -39,6 +42,8 @@ func (r *Replay) Retry(next *Program, answer Event) (Event, error) {
 	id := answer.Run
 	status := r.Statuses[id]
 	switch {
+	case r.retriedAs[id] != "":
+		return Event{}, refuse("it has been retried already, and run %s has taken its place", r.retriedAs[id])
 	case status != Failed && status != Aborted && status != Frozen:
 		return Event{}, refuse("it is %s, and only a run that is failed, aborted or frozen can be retried",
 			cmp.Or(status, "too old"))

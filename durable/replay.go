@@ -22,6 +22,9 @@ type Replay struct {
 	// Programs finds the other versions of the model that the instance has been on, by hash.
 	Programs func(hash string) (*Program, error)
 
+	// retriedAs has, for each run that was retried, the run that took its place.
+	retriedAs map[string]string
+
 	latest   stretch
 	trusted  bool // the first records were left out
 	program  *Program
@@ -34,7 +37,7 @@ type Replay struct {
 func (p *Program) NewReplay(name string, key []byte) *Replay {
 	return &Replay{
 		Instance: &Instance{}, Chain: NewChain(name, key), Statuses: map[string]Status{},
-		program: p, key: key,
+		retriedAs: map[string]string{}, program: p, key: key,
 	}
 }
 

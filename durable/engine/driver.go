@@ -98,6 +98,9 @@ func (d *driver) apply(event durable.Event, request sqlite.Request) (change *dur
 		if event.Kind == durable.Signal {
 			commit.Signal = host.CommandEntry(change).Seq
 		}
+		if event.Move != nil && event.Move.Redo != nil {
+			commit.Retried = event.Move.Redo.Run
+		}
 		commit.Snapshot = sqlite.Snapshot{Instance: change.Instance, Owners: d.owners(in, change, event.Hold)}
 		commit.Records, commit.Snapshot.Chain, err = in.Chain.Seal(d.options.AuditKey, change.Entries)
 		return commit, err

@@ -82,3 +82,15 @@ func TestNoRunStartsWithAnArgumentThatItsCallWouldIgnore(t *testing.T) {
 		t.Errorf("got %v, after the calls %q", err, world.calls)
 	}
 }
+
+func TestARequestKeyLeadsToTheRetry(t *testing.T) {
+	w := newWorkshop(t, mailing)
+	w.replies["Ship"] = `{"fail": "down"}`
+	request := engine.Request{Input: []byte(`{"o": "a"}`), Key: "delivery"}
+	failed := must(w.Start(background, w.model, request))
+	w.replies["Ship"] = ""
+	retried := must(w.retry(failed.ID, engine.Answer{}))
+	if joined := must(w.Start(background, w.model, request)); joined.ID != retried.ID {
+		t.Errorf("the request joins run %s, which is %s", joined.ID, joined.Status)
+	}
+}

@@ -93,6 +93,9 @@ func (e *Engine) driverFor(
 		in = &sqlite.Instance{Name: fullName, Model: given.id, Snapshot: empty}
 		err = nil
 	}
+	if errors.Is(err, ErrNotFound) {
+		return nil, fmt.Errorf("%w, and the signal is not stored: if it may come before its run, send it with --create", err)
+	}
 	if err == nil && create {
 		err = e.prepare(ctx, given, in, event)
 	}

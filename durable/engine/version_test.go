@@ -230,7 +230,7 @@ func TestARetryRepeatsOnlyTheCallThatFailed(t *testing.T) {
 	w, run := newShop(t, shop, `{"fail": "down"}`)
 	second, err := w.retry(run, engine.Answer{})
 	w.stands(second, err, durable.Failed)
-	w.refused(w.retry(run, engine.Answer{}))("another run")
+	w.refused(w.retry(run, engine.Answer{}))("run " + second.ID + " has taken its place")
 
 	w.replies["Ship"] = ""
 	w.edit("Charge(o, 5)", "Charge(o, 6)")

@@ -156,7 +156,7 @@ func CannotRetry(run string, err error) error {
 
 // CannotMove explains why an event for an edited model is refused by an instance.
 func CannotMove(name string, idle bool, err error) error {
-	advice := "`migrate` gives it values, or retires it"
+	advice := "`migrate --set` gives it values; `migrate --retire` forgets all that it has done, so that may be done again"
 	if !idle {
 		advice = "let its runs end, cancel them, or `retry` a frozen one on this file"
 	}

@@ -71,6 +71,12 @@ func (s *Store) writeSnapshot(old, next *Instance) (written bool, err error) {
 
 func (s *Store) writeRuns(old, next *Instance, c *Commit) (err error) {
 	at := c.At.UnixMilli()
+	request := c.Request
+	if c.Retried != "" {
+		if request, err = s.takeRequest(c.Retried); err != nil {
+			return err
+		}
+	}
 	for _, run := range c.Runs {
 		if old.Run(run.ID) != nil {
 			err = s.do("UPDATE runs SET status = ?, reason = ?, last = ?, updated = ? WHERE id = ?",
@@ -78,13 +84,23 @@ func (s *Store) writeRuns(old, next *Instance, c *Commit) (err error) {
 		} else {
 			err = s.do("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, NULL)",
 				run.ID, next.id, run.Flow, string(run.Status), run.Reason,
-				c.Request.Key, c.Request.Digest, old.Seq+1, next.Seq, at, at)
+				request.Key, request.Digest, old.Seq+1, next.Seq, at, at)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// takeRequest takes its request key from a run. A sender who asked again and heard that the run had failed, although
+// its retry had done the work, would ask for that work anew.
+func (s *Store) takeRequest(run string) (request Request, err error) {
+	const query = "SELECT coalesce(request, ''), digest FROM runs WHERE id = ?"
+	if err := one(s.conn, query, []any{run}, &request.Key, &request.Digest); err != nil {
+		return request, err
+	}
+	return request, s.do("UPDATE runs SET request = NULL, digest = '' WHERE id = ?", run)
 }
 
 // PutModel keeps the source of a model that has passed, and the verdict that a checker gave it.

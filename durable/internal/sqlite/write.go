@@ -26,6 +26,8 @@ type Commit struct {
 	Request Request
 	// Signal is the Seq of the entry that records the event, if that is a signal.
 	Signal int
+	// Retried is set if the event retries a run. The new run takes over its request key.
+	Retried string
 	// Model is the id of the source that the instance is on afterwards.
 	Model string
 }
