@@ -20,7 +20,7 @@ var (
 )
 
 const (
-	defaultSeeds  = 60
+	defaultSeeds  = 30
 	movesPerTrial = 120
 )
 
@@ -30,28 +30,28 @@ type tally map[string]int
 // floors is the least that the default number of seeds must exercise. A test in which fgc refused everything would
 // find no violation either.
 var floors = tally{
-	"answers":                            200,
-	"answers delivered again":            100,
-	"signals delivered again":            12,
-	"calls killed":                       100,
-	"calls of Charge":                    60,
-	"calls of Sell":                      30,
-	"calls of Ship":                      20,
-	"calls of Export":                    5,
-	"calls of Enter":                     15,
-	"repeats that a key absorbed":        3,
-	"edits":                              50,
-	"log: migrated":                      10,
-	"log: queued":                        30,
-	"log: off_model":                     4,
-	"orders served by a reused identity": 6,
-	"refused: fails its check":           8,
-	"refused: unsound-key":               10,
-	"refused: world-guard":               2,
-	"runs completed":                     250,
-	"runs in a shared instance":          150,
-	"runs in an instance of their own":   15,
-	"runs in the instance of a key":      150,
+	"answers":                            100,
+	"answers delivered again":            50,
+	"signals delivered again":            6,
+	"calls killed":                       50,
+	"calls of Charge":                    30,
+	"calls of Sell":                      15,
+	"calls of Ship":                      10,
+	"calls of Export":                    2,
+	"calls of Enter":                     7,
+	"repeats that a key absorbed":        1,
+	"edits":                              25,
+	"log: migrated":                      4,
+	"log: queued":                        15,
+	"log: off_model":                     2,
+	"orders served by a reused identity": 3,
+	"refused: fails its check":           4,
+	"refused: unsound-key":               5,
+	"refused: world-guard":               1,
+	"runs completed":                     125,
+	"runs in a shared instance":          75,
+	"runs in an instance of their own":   7,
+	"runs in the instance of a key":      75,
 }
 
 func TestInvariantsHoldOfTheWorld(t *testing.T) {

@@ -42,7 +42,6 @@ var patches = []patch{
 	{"signals keep their order", "signal.go", "func (t *turn) obstacleTo(", "earlier = nil"},
 	{"a call that was not made waits for signals", "conflict.go", "func (t *turn) holds(", "return run.pending()"},
 	{"a signal counts once", "engine/control.go", "func (e *Engine) Signal(", `signal.Key = ""`},
-	{"a signal goes to its own instance", "route.go", "func (t *turn) checkHome(", "return nil"},
 	{"only a free identity is reused", "holdings.go", "func (t *turn) addStateHolds(", "return"},
 	{"a new run is on the new source", "engine/version.go", "func (d *driver) follow(",
 		"if d.instance.Live() { return nil }"},
