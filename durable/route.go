@@ -105,6 +105,17 @@ func (p *Program) StillRoutes(by string) bool {
 	return true
 }
 
+// Routes is the By of a Home to which every flow and action came that has no instance of its own.
+func (p *Program) Routes() string {
+	var digests []string
+	for i, placement := range p.facts.Placements {
+		if placement.Scope != OwnInstance {
+			digests = append(digests, p.routes[i])
+		}
+	}
+	return strings.Join(digests, ".")
+}
+
 // digestRoutes returns, for each transition, a digest of its name and of all that chooses its instance. Stored
 // instances hold these, and one whose digests no longer match costs a reading of its log.
 func (p *Program) digestRoutes() (digests []string) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -37,6 +38,7 @@ type Client struct {
 	options  ClientOptions
 	checking sync.Mutex
 	passed   sync.Map // by hash
+	marked   sync.Map // the ids of the routings' markers
 	router   host.Router
 }
 
@@ -76,9 +78,6 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request host.Reque
 		return nil, err
 	}
 	home := s.Event.Home
-	if err := c.router.Admit(ctx, m, *home, request.Notice); err != nil {
-		return nil, err
-	}
 	name := home.Name
 	s.single = home.By == durable.ByRun
 	if s.single {
@@ -93,7 +92,18 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request host.Reque
 	if request.Accepted != nil {
 		s.accepted = func() { request.Accepted(s.Event.Run) }
 	}
-	answer, err := c.sendOn(ctx, s)
+	earlier, err := c.servedElsewhere(ctx, m, request, s.single)
+	if err != nil {
+		return nil, err
+	}
+	var answer *status
+	if earlier != nil {
+		s.instance = InstanceOf(*earlier)
+		s.Event.Run = earlier.ID
+		answer, err = c.join(ctx, s)
+	} else if err = c.router.Admit(ctx, m, *home, request.Notice); err == nil {
+		answer, err = c.sendOn(ctx, s)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +118,39 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request host.Reque
 	}
 	outcome.Request = request.Key
 	return outcome, nil
+}
+
+// servedElsewhere finds the run that a request's key began before an edit or an upgrade gave its flow an instance of
+// its own, or took that away. It returns nil if there is none.
+func (c *Client) servedElsewhere(ctx context.Context, m *compile.Model, request host.Request, single bool) (*host.Run, error) {
+	if request.Key == "" || request.Instance != "" {
+		return nil, nil
+	}
+	name := ""
+	if single {
+		name = durable.SharedName
+	}
+	run := keyedRunID(m.Model, name, request.Key)
+	answer, err := c.follow(ctx, m.Model+"/"+cmp.Or(name, run), question{Run: run}, &status{}, false)
+	if errors.Is(err, host.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil || len(answer.Runs) == 0 {
+		return nil, err
+	}
+	// Another flow may use the same key in its own instance.
+	if request.Flow != "" && request.Flow != answer.Runs[0].Flow {
+		return nil, nil
+	}
+	return &answer.Runs[0], nil
+}
+
+// join follows a run that has been started already.
+func (c *Client) join(ctx context.Context, s sending) (*status, error) {
+	if s.accepted != nil {
+		s.accepted()
+	}
+	return c.follow(ctx, s.instance, question{Run: s.Event.Run}, &status{}, !s.detached)
 }
 
 // keyedRunID derives a run's id from its request key, so that a repeated request names the same run, and for a run

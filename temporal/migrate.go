@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
 	"github.com/fgc/fgc/durable"
@@ -100,7 +99,7 @@ func (c *Client) Migrate(ctx context.Context, m *compile.Model, migration host.M
 	}
 	names := []string{m.Model + "/" + migration.Instance}
 	if migration.Instance == "" {
-		listed, err := census{c}.Instances(ctx, m)
+		listed, err := census{c}.all(ctx, m)
 		if err != nil {
 			return nil, err
 		}
@@ -119,6 +118,15 @@ func (c *Client) Migrate(ctx context.Context, m *compile.Model, migration host.M
 func (c *Client) migrate(
 	ctx context.Context, m *compile.Model, name string, migration host.Migration,
 ) (host.MigrationResult, error) {
+	if migration.Retire {
+		lost, err := c.isLost(ctx, name)
+		if err != nil {
+			return "", err
+		}
+		if lost {
+			return host.Retired, c.retireLost(ctx, name)
+		}
+	}
 	v, old, err := c.versionOf(ctx, name)
 	if err != nil {
 		return "", err
@@ -157,21 +165,15 @@ func (c *Client) retireClosed(ctx context.Context, instance string) error {
 // retiredClosed has the workflow ids of a model's closed instances that have been retired.
 func (c *Client) retiredClosed(ctx context.Context, model string) (map[string]bool, error) {
 	query := fmt.Sprintf("WorkflowType = '%s' AND WorkflowId STARTS_WITH '%[1]s%s/'", retiredType, workflowID(model))
-	request := &workflowservice.ListWorkflowExecutionsRequest{Query: query}
-	retired := map[string]bool{}
-	for {
-		page, err := c.temporal.ListWorkflow(ctx, request)
-		if err != nil {
-			return nil, fmt.Errorf("cannot list the retired instances of %s: %w", model, err)
-		}
-		for _, marker := range page.Executions {
-			retired[marker.Execution.WorkflowId[len(retiredType):]] = true
-		}
-		request.NextPageToken = page.NextPageToken
-		if len(request.NextPageToken) == 0 {
-			return retired, nil
-		}
+	markers, err := c.list(ctx, query)
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the retired instances of %s: %w", model, err)
 	}
+	retired := map[string]bool{}
+	for _, marker := range markers {
+		retired[marker.Execution.WorkflowId[len(retiredType):]] = true
+	}
+	return retired, nil
 }
 
 // Retry runs a failed, aborted or frozen run again on a mended model, as engine.Retry does, and waits as Start does.

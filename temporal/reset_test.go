@@ -85,6 +85,49 @@ func TestATerminatedInstanceIsRestoredWithItsCallLost(t *testing.T) {
 	}
 }
 
+func TestAResetAcrossAContinuationRepeatsNothing(t *testing.T) {
+	r := newRig(t, ClientOptions{ContinueAfter: 50})
+	var calls atomic.Int32
+	r.serve(WorkerOptions{Handlers: handling(func(ctx context.Context, call *durable.Call) (durable.Reply, error) {
+		calls.Add(1)
+		return step(ctx, call)
+	}, "Step")})
+	m := load(stepsFlow)
+	request := countdown{Left: 16}.request()
+	request.Instance = r.unique
+	request.Key = "once"
+	run := r.expect(r.Start(r.ctx, m, request))(durable.Completed, "")
+	instance := InstanceOf(run.Run)
+	all := r.histories(instance)
+	if len(all) < 3 {
+		t.Fatalf("only %d executions", len(all))
+	}
+	for _, execution := range all[:2] {
+		r.reset(instance, execution, 2)
+		r.refused(r.Start(r.ctx, m, request))(durable.ErrRefused, "was reset")
+		r.eventually("the instance is restored", func() bool { return r.Restore(r.ctx, instance) == nil })
+		r.expect(r.Start(r.ctx, m, request))(durable.Completed, "")
+		r.verified(instance, run.Head)
+	}
+	if calls.Load() != 16 {
+		t.Errorf("%d calls were made", calls.Load())
+	}
+}
+
+func TestADeletedInstanceBeginsAgainOnlyOnceItIsRetired(t *testing.T) {
+	r := newRig(t, ClientOptions{})
+	r.serve(WorkerOptions{Handlers: handling(fulfil, "Charge", "Ship")})
+	m := load(orders)
+	instance := InstanceOf(r.expect(r.Start(r.ctx, m, r.order()))(durable.Parked, "").Run)
+	sure(r.temporal.WorkflowService().DeleteWorkflowExecution(r.ctx, &workflowservice.DeleteWorkflowExecutionRequest{
+		Namespace: "default", WorkflowExecution: &commonpb.WorkflowExecution{WorkflowId: workflowID(instance)},
+	}))
+	r.eventually("the workflow is gone", func() bool { return sure(r.isLost(r.ctx, instance)) })
+	r.refused(r.Start(r.ctx, m, r.order()))(durable.ErrRefused, "has deleted the workflow")
+	sure(r.Migrate(r.ctx, m, host.Migration{Instance: r.unique, Retire: true}))
+	r.expect(r.Start(r.ctx, m, r.order()))(durable.Parked, "")
+}
+
 func TestAStartThatNoWorkerHasSeen(t *testing.T) {
 	r := newRig(t, ClientOptions{})
 	ctx, interrupt := context.WithCancel(r.ctx)

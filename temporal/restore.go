@@ -7,7 +7,6 @@ import (
 
 	enumspb "go.temporal.io/api/enums/v1"
 	workflowpb "go.temporal.io/api/workflow/v1"
-	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/workflow"
 
@@ -52,11 +51,11 @@ func (c *Client) Restore(ctx context.Context, instance string) error {
 		ID: id, TaskQueue: current.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true,
 		WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY,
 	}
-	if placed := current.GetMemo().GetFields()[placedByMemo]; placed != nil {
-		var by string
-		if err := h.converter.FromPayload(placed, &by); err != nil {
-			return err
-		}
+	by, err := c.placedBy(last)
+	if err != nil {
+		return err
+	}
+	if by != "" {
 		start.Memo = map[string]any{placedByMemo: by}
 	}
 	_, err = c.temporal.ExecuteWorkflow(ctx, start, WorkflowType, pack(b).raw())
@@ -75,20 +74,11 @@ func (h history) halted(ctx context.Context, id string) (bool, error) {
 
 // beforeReset finds the execution that has the end of the log. A reset may have gone back to any earlier one.
 func (c *Client) beforeReset(ctx context.Context, h history) (*workflowpb.WorkflowExecutionInfo, error) {
-	id := workflowID(h.instance)
-	request := &workflowservice.ListWorkflowExecutionsRequest{Query: fmt.Sprintf("WorkflowId = %q", id)}
-	var all []*workflowpb.WorkflowExecutionInfo
-	for more := true; more; more = len(request.NextPageToken) > 0 {
-		listed, err := c.temporal.ListWorkflow(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, listed.Executions...)
-		request.NextPageToken = listed.NextPageToken
+	all, err := c.list(ctx, fmt.Sprintf("WorkflowId = %q", workflowID(h.instance)))
+	if err != nil {
+		return nil, err
 	}
-	slices.SortFunc(all, func(a, b *workflowpb.WorkflowExecutionInfo) int {
-		return b.StartTime.AsTime().Compare(a.StartTime.AsTime())
-	})
+	slices.SortFunc(all, newestFirst)
 	for _, e := range all {
 		halted, err := h.halted(ctx, e.Execution.RunId)
 		if err != nil {

@@ -41,13 +41,17 @@ flow Pay(o: Order) key o { Go(o) }
 
 	shared := fromText(strings.Replace(text, "key o ", "", 1) + "serial")
 	r.eventually("both instances are listed", func() bool {
-		return len(sure(census{r.Client}.Instances(r.ctx, shared))) == 2
+		return len(sure(census{r.Client}.all(r.ctx, shared))) == 2
 	})
 	_, err := r.Start(r.ctx, shared, request("Pay", "a"))
 	if !errors.Is(err, durable.ErrRefused) || !strings.Contains(err.Error(), "--instance a`") {
 		t.Errorf("a run that would miss the cancellation gave %v", err)
 	}
 	r.verified(InstanceOf(parked.Run), parked.Head)
+
+	sure(r.Cancel(r.ctx, InstanceOf(parked.Run), parked.ID))
+	sure(r.Migrate(r.ctx, shared, host.Migration{Retire: true}))
+	r.expect(r.Start(r.ctx, shared, request("Pay", "a")))(durable.Completed, "")
 }
 
 func TestAnEditThatIsTakenBackForgetsNothing(t *testing.T) {
@@ -75,4 +79,53 @@ flow Pay(o: Order) { Record(o) }
 		t.Errorf("a run that would miss the payment gave %v", err)
 	}
 	r.verified(InstanceOf(paid.Run), paid.Head)
+
+	must(r.temporal.TerminateWorkflow(r.ctx, workflowID(InstanceOf(paid.Run)), "", "test"))
+	r.eventually("the termination is listed", func() bool {
+		query := fmt.Sprintf("WorkflowId = %q AND ExecutionStatus = 'Terminated'", InstanceOf(paid.Run))
+		return len(sure(r.list(r.ctx, query))) == 1
+	})
+	r.refused(r.Start(r.ctx, split, pay))(durable.ErrRefused, "--instance @shared")
+}
+
+func TestInstancesAreListedOnlyAfterAModelWasSplitInAnotherWay(t *testing.T) {
+	r := newRig(t, ClientOptions{})
+	r.serve(WorkerOptions{})
+	text := "model M" + r.unique + `
+id Order = 2
+state { paid: set[Order] }
+block Record(o: Order) { paid.add(o) }
+flow Pay(o: Order) { Record(o) }
+`
+	split := fromText(text)
+	for _, order := range []string{"a", "b", "c"} {
+		r.expect(r.Start(r.ctx, split, host.Request{Input: fmt.Appendf(nil, `{"o": %q}`, order)}))(durable.Completed, "")
+	}
+	c := census{r.Client}
+	r.eventually("one stands for the three", func() bool {
+		return len(sure(c.all(r.ctx, split))) == 3 && len(sure(c.Instances(r.ctx, split))) == 1
+	})
+	if listed := sure(c.Instances(r.ctx, fromText(text+"serial"))); len(listed) != 3 {
+		t.Errorf("a model that is split in another way was told of %v", listed)
+	}
+}
+
+func TestARequestKeyHoldsWhenItsFlowGoesToAnotherInstance(t *testing.T) {
+	r := newRig(t, ClientOptions{})
+	r.serve(WorkerOptions{Handlers: handling(fulfil, "Send")})
+	text := "model M" + r.unique + "\ncrashes 0\nextern block Send(n: 0..1) {}\nflow Mail(n: 0..1) { Send(n) }\n"
+	own := fromText(text)
+	shared := fromText(text + "serial")
+	for key, models := range map[string][2]*compile.Model{"to shared": {own, shared}, "to own": {shared, own}} {
+		request := host.Request{Key: key, Input: []byte(`{"n": 0}`)}
+		first := r.expect(r.Start(r.ctx, models[0], request))(durable.Completed, "")
+		if isShared := first.Instance == durable.SharedName; isShared != (models[0] == shared) {
+			t.Fatalf("%s: the first run went to %s", key, first.Instance)
+		}
+		if again := r.expect(r.Start(r.ctx, models[1], request))(durable.Completed, ""); again.ID != first.ID {
+			t.Errorf("%s: run %s was started again as %s", key, first.ID, again.ID)
+		}
+		request.Input = []byte(`{"n": 1}`)
+		r.refused(r.Start(r.ctx, models[1], request))(durable.ErrBadInput, "another flow or input")
+	}
 }

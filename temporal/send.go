@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"time"
 
@@ -59,6 +60,11 @@ func (c *Client) send(ctx context.Context, s sending) (*status, error) {
 		return nil, failure(durable.ErrBadInput, "on Temporal an instance needs a name, "+
 			"which with its model's is at most %d bytes when percent-encoded", maxWorkflowID)
 	}
+	if s.model != nil && !s.single {
+		if err := c.markRouting(ctx, s.model); err != nil {
+			return nil, err
+		}
+	}
 	update := client.UpdateWorkflowOptions{
 		WorkflowID: workflowID(s.instance), UpdateID: cmp.Or(s.Sender, s.ID), UpdateName: eventUpdate, Args: []any{packed(text).raw()},
 		WaitForStage: client.WorkflowUpdateStageCompleted,
@@ -94,6 +100,14 @@ func (s sending) unconfirmed(cause error) error {
 			"see `list` before you start it again, or `cancel` it", s.Event.Run, s.instance)
 	}
 	return failure(cause, "no worker has confirmed the request to instance %s, and it may still take effect", s.instance)
+}
+
+// notSent is the error of a command whose instance could not be begun.
+func (s sending) notSent(cause error) error {
+	if errors.Is(cause, durable.ErrRefused) {
+		return cause
+	}
+	return fmt.Errorf("nothing was sent to instance %s: %w", s.instance, cause)
 }
 
 func isA[E error](err error) bool {
@@ -152,6 +166,11 @@ func (c *Client) deliver(
 		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
 		// To begin a closed instance again would forget what it has done.
 		WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+	}
+	if !s.single {
+		if err := c.begin(ctx, s.instance, start, input); err != nil {
+			return nil, s.notSent(err)
+		}
 	}
 	return persist(ctx, func(ctx context.Context) (client.WorkflowUpdateHandle, error) {
 		return c.temporal.UpdateWithStartWorkflow(ctx, client.UpdateWithStartWorkflowOptions{

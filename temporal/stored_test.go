@@ -30,7 +30,7 @@ var recording = flag.Bool("record", false, "store the histories of the current f
 
 const storedInstance = "Orders/stored"
 
-func storedPath(execution int) string {
+func storedPath(format, execution int) string {
 	return fmt.Sprintf("testdata/format%d-%d.json", format, execution)
 }
 
@@ -62,7 +62,7 @@ func TestRecord(t *testing.T) {
 	all := r.histories(storedInstance)
 	host := sure(os.Hostname())
 	for i, h := range all {
-		must(os.WriteFile(storedPath(i), bytes.ReplaceAll(sure(protojson.Marshal(h)), []byte(host+":"), []byte("host:")), 0o644))
+		must(os.WriteFile(storedPath(format, i), bytes.ReplaceAll(sure(protojson.Marshal(h)), []byte(host+":"), []byte("host:")), 0o644))
 	}
 }
 
@@ -72,11 +72,17 @@ type archive struct {
 	histories [2]*historypb.History
 }
 
-// stored edits the payloads of one of the executions.
-func stored(edited int, replacements ...string) (a archive) {
+func archiveOf(format int) (a archive) {
 	for i := range a.histories {
-		a.histories[i] = sure(client.HistoryFromJSON(bytes.NewReader(sure(os.ReadFile(storedPath(i)))), client.HistoryJSONOptions{}))
+		text := sure(os.ReadFile(storedPath(format, i)))
+		a.histories[i] = sure(client.HistoryFromJSON(bytes.NewReader(text), client.HistoryJSONOptions{}))
 	}
+	return a
+}
+
+// stored edits the payloads of one of the executions of the oldest format.
+func stored(edited int, replacements ...string) archive {
+	a := archiveOf(oldestFormat)
 	for _, event := range a.histories[edited].Events {
 		payloads := slices.Concat(event.GetWorkflowExecutionStartedEventAttributes().GetInput().GetPayloads(),
 			event.GetMarkerRecordedEventAttributes().GetDetails()[sideEffectData].GetPayloads())
@@ -113,9 +119,15 @@ func (a archive) verify(head string) Verified {
 }
 
 func TestAStoredHistoryReplays(t *testing.T) {
-	for i, h := range stored(0).histories {
-		if err := replay(h); err != nil {
-			t.Errorf("execution %d: %v", i, err)
+	for version := oldestFormat; version <= format; version++ {
+		a := archiveOf(version)
+		for i, h := range a.histories {
+			if err := replay(h); err != nil {
+				t.Errorf("format %d, execution %d: %v", version, i, err)
+			}
+		}
+		if v := a.verify(""); v.Problem != "" {
+			t.Errorf("format %d: %+v", version, v)
 		}
 	}
 	if err := replay(stored(0, "waits until", "is waiting for").histories[0]); err != nil {
@@ -123,7 +135,7 @@ func TestAStoredHistoryReplays(t *testing.T) {
 	}
 	for message, replacements := range map[string][]string{
 		"is not what the model gives": {`"charged":true`, `"charged":false`},
-		"format 2":                    {`"format":1`, `"format":2`},
+		"format 3":                    {`"format":1`, `"format":3`},
 		"was checked":                 {`"source":{`, `"source":{"crashes":3,`},
 	} {
 		if err := replay(stored(0, replacements...).histories[0]); err == nil || !strings.Contains(err.Error(), message) {

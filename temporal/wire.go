@@ -44,8 +44,8 @@ const (
 	MaxPayload = 1 << 20
 )
 
-// format is the version of what this file puts in a history.
-const format = 1
+// format is the version of what this file puts in a history. Those from oldestFormat on replay.
+const format, oldestFormat = 2, 1
 
 // workflowID is an instance's name in printable ASCII, as the SDK sends it in a header.
 func workflowID(instance string) string {

@@ -98,8 +98,9 @@ func NewReplayer(options worker.WorkflowReplayerOptions) (worker.WorkflowReplaye
 
 // compile makes the model that an instance began with.
 func (b *beginning) compile() (*compile.Model, error) {
-	if b.Format != format {
-		return nil, fmt.Errorf("the instance is stored in format %d, and this version of fgc reads %d", b.Format, format)
+	if b.Format < oldestFormat || b.Format > format {
+		return nil, fmt.Errorf("the instance is stored in format %d, and this version of fgc reads formats %d to %d",
+			b.Format, oldestFormat, format)
 	}
 	compiled, err := b.Source.Compile()
 	if err != nil {

@@ -86,6 +86,7 @@ func (h *workerHost) workflow(ctx workflow.Context, b beginning) error {
 // whole is the input of an execution that goes on from here.
 func (in *instance) whole() beginning {
 	b := in.began
+	b.Format = format
 	b.Carried = &in.carried
 	return b
 }
