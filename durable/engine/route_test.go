@@ -180,6 +180,27 @@ func TestAnInstanceWithNothingAstrayDoesNotSpeakForOneThatHadASignal(t *testing.
 	}
 }
 
+func TestAnInstanceWhoseTwoKeysAreEqualDoesNotSpeakForOthers(t *testing.T) {
+	const text = `model Once
+id Order = 1
+id Buyer = 1
+crashes 0
+extern block Charge(o: Order) via command(args: ["charge"]) {}
+flow Pay(o: Order, b: Buyer) key b limit 1 { Charge(o) }
+`
+	var world commands
+	dir := t.TempDir()
+	e := open(t, dir, world.options(""))
+	m := load(dir, "m.flow", text)
+	must(e.Start(background, m, engine.Request{Input: []byte(`{"o": "1", "b": "1"}`)}))
+	second := engine.Request{Input: []byte(`{"o": "7", "b": "2"}`)}
+	must(e.Start(background, m, second))
+	_, err := e.Start(background, load(dir, "m.flow", strings.Replace(text, "key b", "key o", 1)), second)
+	if !errors.Is(err, durable.ErrRefused) {
+		t.Errorf("got %v, after the calls %q", err, world.calls)
+	}
+}
+
 func TestInstancesOfFormat1AreNotForgotten(t *testing.T) {
 	for _, c := range []struct{ file, old, new, flow, input, blames string }{
 		{"shop.flow", "", "", "Sell", `{"o": "new"}`, ""},

@@ -89,6 +89,8 @@ type rerouting struct {
 	wasRetired bool
 	// stayed says that some event would come to this instance again.
 	stayed bool
+	// byChance says that an event may only seem to, as its input has a part of the instance's name twice.
+	byChance bool
 }
 
 // clearsSimilarInstances reports whether, given that this instance is no stray, the others with its Likeness need not
@@ -103,7 +105,7 @@ func (r *rerouting) clearsSimilarInstances() bool {
 			remembers = remembers || placement.Remembered
 		}
 	}
-	return r.name != durable.SharedName && (!remembers || r.stayed && len(kinds) == 1)
+	return r.name != durable.SharedName && (!remembers || r.stayed && !r.byChance && len(kinds) == 1)
 }
 
 // read returns the other instances that should know of something in this one.
@@ -156,6 +158,7 @@ func (r *rerouting) reroute(event durable.Event) {
 	}
 	home, err := r.model.Route(event, "")
 	r.stayed = r.stayed || err == nil && home.Name == r.name
+	r.byChance = r.byChance || repeatsKey(event.Input, r.name)
 	switch {
 	case err != nil:
 		r.assumeTheWorst(placement)
@@ -164,6 +167,24 @@ func (r *rerouting) reroute(event durable.Event) {
 	case event.Kind == durable.Start:
 		r.open[event.Run] = home.Name
 	}
+}
+
+// repeatsKey reports whether two members of an input have one value that may be in an instance's name. Such an input
+// does not show which of them the key was.
+func repeatsKey(input json.RawMessage, name string) bool {
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(input, &members) // An event with no input has no members.
+	seen := map[string]bool{}
+	for _, member := range members {
+		value := string(member)
+		_ = json.Unmarshal(member, &value) // A name has a single string without its quotes, and all else as JSON.
+		inName := strings.Contains(name, value) || strings.Contains(name, string(member))
+		if inName && seen[value] {
+			return true
+		}
+		seen[value] = true
+	}
+	return false
 }
 
 // assumeTheWorst deals with an event that the model no longer takes, as when its flow or its key was renamed. The
