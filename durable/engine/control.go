@@ -199,8 +199,7 @@ func (d *driver) finish(id string) (*Outcome, error) {
 		}
 		// The summary reads the instance again, and another driver may have woken the run in between.
 		woken := d.instance.Seq != driven && underWay()
-		stopped := d.ctx.Err() != nil
-		if !woken || stopped {
+		if !woken || d.interrupted() {
 			return &Outcome{Run: runs[0], Standing: standing, Others: runs[1:]}, nil
 		}
 	}

@@ -69,8 +69,11 @@ func (d *driver) close() {
 // stopping reports whether the driver is to begin no call.
 func (d *driver) stopping(m *model) bool {
 	_, unbound := m.handlers()
-	return unbound != nil || d.failure != nil || d.ctx.Err() != nil
+	return unbound != nil || d.failure != nil || d.interrupted()
 }
+
+// interrupted reports whether the caller's context has ended, which leaves a run as it stands and is no error.
+func (d *driver) interrupted() bool { return d.ctx.Err() != nil }
 
 // apply commits an event, and then begins the calls that follow from it.
 func (d *driver) apply(event durable.Event, request sqlite.Request) (change *durable.Change, err error) {
@@ -231,7 +234,7 @@ func (d *driver) drive(waiting func() bool) error {
 			d.report(<-d.reports)
 			continue
 		}
-		if d.failure != nil || d.ctx.Err() != nil || !waiting() {
+		if d.failure != nil || d.interrupted() || !waiting() {
 			return d.failure
 		}
 		if !d.othersAtWork() {
