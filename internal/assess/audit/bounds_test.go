@@ -110,6 +110,10 @@ func TestOnlyAnAdmissionOfTheBoundCoversIt(t *testing.T) {
 	for entry, want := range map[string]string{
 		`assume "the process doesn't crash"`:          "serial",
 		`assume "crashes do not go on for ever"`:      "crashes, serial",
+		`assume "no charge is lost in a crash"`:       "crashes, serial",
+		`assume "a crash does not corrupt the log"`:   "crashes, serial",
+		`assume "the database is serializable"`:       "crashes, serial",
+		`assume "no run is cut short by a crash"`:     "serial",
 		`blindspot "crashes"`:                         "serial",
 		`assume "the log survives a crash"`:           "crashes, serial",
 		`assume "payments are handled one at a time"`: "crashes",
@@ -122,6 +126,43 @@ func TestOnlyAnAdmissionOfTheBoundCoversIt(t *testing.T) {
 			t.Errorf("%s: fails past %q, want %q", entry, got, want)
 		}
 	}
+}
+
+func TestOnlyAnAdmissionOfItsEndCoversABoundThatRunsOut(t *testing.T) {
+	const model = `
+state { half: bool, done: bool }
+fair action Work() when !done { if half { done = true } else { half = true } }
+action Preempt() when half && !done limit 3 { half = false }
+eventually Ends: done
+`
+	for entry, want := range map[string]string{
+		`assume "Preempt will stop"`:               "",
+		`assume "Preempt does not go on for ever"`: "",
+		`blindspot "Preempt going on for ever"`:    "",
+		`assume "Preempt can go on for ever"`:      "Ends",
+		`assume "Preempt never stops"`:             "Ends",
+	} {
+		wantGaps(t, entry, model+"intent { "+entry+" }", GapRestsOnBound, want)
+	}
+}
+
+func TestAClampIsFoundHoweverItIsWritten(t *testing.T) {
+	const clamp = "charges[o] = min(charges[o] + 1, 1)"
+	for body, want := range map[string]string{
+		"if charges[o] < 1 { charges[o] += 1 }":                 "Charge",
+		"charges[o] += 1; charges[o] = min(charges[o], 1)":      "Charge",
+		"charges[o] += 1; if charges[o] > 1 { charges[o] = 1 }": "Charge",
+		"charges[o] = min(charges[o], 0) + 1":                   "Charge",
+		"let n = min(charges[o] + 1, 1); charges[o] = n":        "Charge",
+		"charges[o] = bump(charges[o])":                         "Charge",
+		"if charges[o] == 0 { charges[o] += 1 }":                "",
+	} {
+		model := strings.Replace(sample(t, "clamped"), clamp, body, 1) + "func bump(n: 0..2) -> 0..2 = min(n + 1, 1)"
+		wantGaps(t, body, model, GapUnseenRepeat, want)
+	}
+	const noExcuse = `assume "Charge is not idempotent"`
+	model := strings.Replace(sample(t, "clamped"), "intent {", "intent {\n"+noExcuse, 1)
+	wantGaps(t, noExcuse, model, GapUnseenRepeat, "Charge")
 }
 
 func TestBoundsThatExcludeAThreat(t *testing.T) {

@@ -3,10 +3,8 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/typecheck"
@@ -36,20 +34,11 @@ func isByDesign(p report.Property, reliance report.Reliance) bool {
 	return p.Kind != machine.KindEventually && strings.TrimSuffix(reliance.Bound, " each") == "limit 1"
 }
 
-var runsOut = anyOf(`comes? to an end|ends?|stops?|finite\w*|runs? out|bounded|limited|for ?ever`)
-
-// isAdmitted reports whether the intent owns up to a bound, or says that what it bounds does not go on for ever.
 func isAdmitted(model *typecheck.Model, reliance report.Reliance) bool {
-	subject := subjectOf(reliance)
-	var topics []*topic
 	if reliance.Name == "" {
-		topics = append(topics, crash)
+		return isEndAdmitted(model, subjectOf(reliance), crash)
 	}
-	saysItEnds := func(entry *ast.IntentEntry) bool {
-		words := wordsOf(entry.Text.Value)
-		return mentions(words, subject) && runsOut.MatchString(words)
-	}
-	return admission(model, subject, topics...) != "" || slices.ContainsFunc(entriesOf(model, "assume"), saysItEnds)
+	return isEndAdmitted(model, subjectOf(reliance))
 }
 
 // subjectOf is the action or flow that has the limit, or else the crashes.

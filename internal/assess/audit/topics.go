@@ -34,7 +34,8 @@ var (
 	}
 	overlap = &topic{
 		anyOf(`concurren\w+|race|races|racing|parallel|simultaneous\w*|overlap\w*|interleav\w+|at once|same (time|moment)`),
-		anyOf(`at a time|serial\w*|sequential\w*|single (thread\w*|worker|consumer|process|writer)|mutex|one by one|` +
+		anyOf(`at a time|serial(ly|i[sz]e[ds])?|sequential\w*|mutex|one by one|` +
+			`single (thread\w*|worker|consumer|process|writer)|` +
 			`(only|just) one (\w+ )?(thread|worker|consumer|process|writer|instance)`),
 	}
 	repetition = &topic{
@@ -44,9 +45,6 @@ var (
 
 	// deliberateRepeat leaves out "twice", which two different inputs can bring about too.
 	deliberateRepeat = anyOf(repeatWords)
-	denial           = anyOf(`no|not|never|none|nothing|cannot|\w+n t|without|only|most|prevent\w*|out of scope`)
-	// ending marks an assumption that some trouble stops in time, which says nothing of how often it comes first.
-	ending = anyOf(`for ever|forever|endless\w*|eventually|in the end|indefinitely|without end`)
 
 	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	nonWord   = regexp.MustCompile(`[^\pL\d]+`)
@@ -61,16 +59,6 @@ func wordsOf(text string) string {
 // mentions reports whether some words have a name, or its plural.
 func mentions(words, name string) bool {
 	return anyOf(regexp.QuoteMeta(wordsOf(name)) + `(e?s)?`).MatchString(words)
-}
-
-// quantifies reports whether some words say how many there are of something: "one order", "Pay runs once" or "N is 3".
-func quantifies(words, name string) bool {
-	const number = `(one|single|two|three|second|third|several|many|more|\d+)`
-	const starts = `(runs|starts|happens|is run|is started|is called) (\w+ ){0,3}(once|twice|times)`
-	noun := regexp.QuoteMeta(wordsOf(name)) + `(e?s)?`
-	before := number + ` (\w+ )?(of )?` + noun
-	after := noun + ` (` + starts + `|(is )?(at most |never more than )?\d+)`
-	return anyOf(before + `|` + after).MatchString(words)
 }
 
 // entriesOf lists the entries of all intents that have one of some keywords.
@@ -105,19 +93,4 @@ func threatsOf(model *typecheck.Model) (threats []threat) {
 		}
 	}
 	return threats
-}
-
-// admission is the text of an `assume` or `blindspot` that owns up to a bound, or empty. It does so by counting
-// the bound's subject, or by one of its topics. An assumption must deny the topic: that the log survives a crash is no
-// reason to try none.
-func admission(model *typecheck.Model, subject string, topics ...*topic) string {
-	for _, entry := range entriesOf(model, "assume", "blindspot") {
-		words := wordsOf(entry.Text.Value)
-		leavesOut := entry.Keyword == "blindspot" || denial.MatchString(words) && !ending.MatchString(words)
-		covers := func(t *topic) bool { return leavesOut && t.named.MatchString(words) || t.ruled.MatchString(words) }
-		if slices.ContainsFunc(topics, covers) || quantifies(words, subject) {
-			return entry.Text.Value
-		}
-	}
-	return ""
 }
