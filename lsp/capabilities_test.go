@@ -18,8 +18,9 @@ func TestAClientGetsOnlyWhatItUnderstands(t *testing.T) {
 	c.call("initialize", object{"capabilities": object{}}, &initialized)
 	c.equal(initialized.Capabilities, "{true false}")
 
-	c.open("a.flow", webhook+"enum Colour { Red }\naction Never() when len(seen) > 2 { seen.clear() }")
-	found := c.await("a.flow", "invariant", "unreached_action")
+	// A broken `stable` cuts no path off, so the report has gaps beside the finding.
+	c.open("a.flow", strings.Replace(webhook, "invariant", "stable", 1)+"enum Colour { Red }\naction Never() when len(seen) > 2 { seen.clear() }")
+	found := c.await("a.flow", "stable", "unreached_action")
 	c.equal(len(found[0].RelatedInformation)+len(found[1].Tags), 0)
 	c.equal(strings.Contains(found[0].Message, "\na.flow:13: 6. Pay#2 Charge(Order1)"), true)
 

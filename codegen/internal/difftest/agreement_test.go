@@ -34,6 +34,16 @@ func (o *oracle) moot(f finding) bool {
 	return faulty && slices.Contains([]string{machine.KindGoal, machine.KindEventually, machine.KindExpect}, kind)
 }
 
+// faults reports whether the model has a fault anywhere.
+func (o *oracle) faults() bool {
+	for f := range o.findings {
+		if f.kind() == machine.KindFault {
+			return true
+		}
+	}
+	return false
+}
+
 func (o *oracle) agrees(m *machine.Machine, result *explore.Result, seen tally) error {
 	if result.Err != nil || result.Stop != explore.Exhausted {
 		return mismatchf("unfinished", "%v, %v", result.Stop, result.Err)
@@ -66,6 +76,10 @@ func (o *oracle) agrees(m *machine.Machine, result *explore.Result, seen tally) 
 		return mismatchf("idle states", "got %d, want %d", result.IdleStates, o.idle)
 	}
 	for i, point := range m.CoveragePoints {
+		if point.Kind == "one_way_condition" && o.faults() {
+			// The language does not say which other operands are evaluated before one faults.
+			continue
+		}
 		reached := o.covers(point.Gap)
 		if point.Kind != "" && point.Kind != "vacuous_premise" && result.Covered[i] != reached {
 			return mismatchf("gap "+point.Kind, "%v is covered: %v", point.Gap, result.Covered[i])
