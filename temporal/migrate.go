@@ -131,6 +131,12 @@ func (c *Client) migrate(
 	if err != nil {
 		return "", err
 	}
+	// An instance that began in format 1 has no marker yet.
+	if !v.Single {
+		if err := c.mark(ctx, begunType, begunID(name), nil); err != nil {
+			return "", err
+		}
+	}
 	plan := migration.Plan(m, v.Hash, v.Instance.Retired)
 	switch {
 	case plan == host.Unchanged || plan == host.Moved && v.Single:

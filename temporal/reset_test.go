@@ -119,13 +119,19 @@ func TestADeletedInstanceBeginsAgainOnlyOnceItIsRetired(t *testing.T) {
 	r.serve(WorkerOptions{Handlers: handling(fulfil, "Charge", "Ship")})
 	m := load(orders)
 	instance := InstanceOf(r.expect(r.Start(r.ctx, m, r.order()))(durable.Parked, "").Run)
-	sure(r.temporal.WorkflowService().DeleteWorkflowExecution(r.ctx, &workflowservice.DeleteWorkflowExecutionRequest{
-		Namespace: "default", WorkflowExecution: &commonpb.WorkflowExecution{WorkflowId: workflowID(instance)},
-	}))
-	r.eventually("the workflow is gone", func() bool { return sure(r.isLost(r.ctx, instance)) })
-	r.refused(r.Start(r.ctx, m, r.order()))(durable.ErrRefused, "has deleted the workflow")
-	sure(r.Migrate(r.ctx, m, host.Migration{Instance: r.unique, Retire: true}))
-	r.expect(r.Start(r.ctx, m, r.order()))(durable.Parked, "")
+	for _, format1 := range []bool{false, true} {
+		if format1 {
+			must(r.temporal.TerminateWorkflow(r.ctx, begunID(instance), "", "format 1 has no marker"))
+			sure(r.Migrate(r.ctx, m, host.Migration{Instance: r.unique}))
+		}
+		sure(r.temporal.WorkflowService().DeleteWorkflowExecution(r.ctx, &workflowservice.DeleteWorkflowExecutionRequest{
+			Namespace: "default", WorkflowExecution: &commonpb.WorkflowExecution{WorkflowId: workflowID(instance)},
+		}))
+		r.eventually("the workflow is gone", func() bool { return sure(r.isLost(r.ctx, instance)) })
+		r.refused(r.Start(r.ctx, m, r.order()))(durable.ErrRefused, "has deleted the workflow")
+		sure(r.Migrate(r.ctx, m, host.Migration{Instance: r.unique, Retire: true}))
+		r.expect(r.Start(r.ctx, m, r.order()))(durable.Parked, "")
+	}
 }
 
 func TestAStartThatNoWorkerHasSeen(t *testing.T) {

@@ -109,7 +109,7 @@ func strayError(m *compile.Model, name string, strays []string, exists bool) err
 		wayOut = "no one instance has seen it all, so use `--instance` only for work that concerns one of them alone"
 	}
 	return fmt.Errorf("%w: this would go to instance %s/%s, and miss what happened in %s while the model was split in "+
-		"another way: %s; or, once nothing in one need be remembered, retire it with `fgc runs migrate --retire`",
+		"another way: %s; or, once nothing in one need be remembered, retire it with `migrate --retire`",
 		durable.ErrRefused, m.Model, name, missed, wayOut)
 }
 
