@@ -116,6 +116,12 @@ func (c *Client) start(ctx context.Context, m *compile.Model, request host.Reque
 			"the request key %q belongs to run %s, which was asked for with another flow or input",
 			request.Key, outcome.ID)
 	}
+	if request.Key != "" {
+		outcome, err = c.latestRetry(ctx, outcome, wait)
+	}
+	if err != nil {
+		return nil, err
+	}
 	outcome.Request = request.Key
 	return outcome, nil
 }
@@ -183,6 +189,9 @@ func (c *Client) Signal(ctx context.Context, signal host.Signal) (*host.Signalle
 		s.Digest = signal.Digest(s.instance)
 	}
 	answer, err := c.sendOn(ctx, s)
+	if errors.Is(err, host.ErrNotFound) && signal.Model != nil {
+		return nil, host.SignalNotStored(err)
+	}
 	if err != nil {
 		return nil, err
 	}

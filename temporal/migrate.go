@@ -208,8 +208,7 @@ func (c *Client) prepareRetry(ctx context.Context, m *compile.Model, instance st
 	if err := a.read(ctx, newHistory(c.temporal, c.options.DataConverter, instance)); err != nil {
 		return sending{}, err
 	}
-	// A run is retried once, so its id decides that of the next, and with it the name of a new instance.
-	id := keyedRunID(m.Model, "retry of", retry.Run)
+	id := retryID(m.Model, retry.Run)
 	event, err := retry.Event(m, instance, a.replay, id, false)
 	if err != nil {
 		return sending{}, err
@@ -236,4 +235,31 @@ func (c *Client) prepareRetry(ctx context.Context, m *compile.Model, instance st
 		err = failure(durable.ErrRefused, "it has been retried already, as %s", s.instance)
 	}
 	return sending{}, err
+}
+
+// retryID is the id of a run's retry, and the name of its instance if it needs a new one. A run is retried only once.
+func retryID(model, run string) string { return keyedRunID(model, "retry of", run) }
+
+// latestRetry follows a run to the last of its retries. A sender who asked again and heard that the run had failed,
+// although its retry had done the work, would ask for that work anew.
+func (c *Client) latestRetry(ctx context.Context, outcome *host.Outcome, wait bool) (*host.Outcome, error) {
+	if !outcome.Status.Ended() || outcome.Status == durable.Completed {
+		return outcome, nil
+	}
+	id := retryID(outcome.Model, outcome.ID)
+	for _, instance := range []string{InstanceOf(outcome.Run), outcome.Model + "/" + id} {
+		answer, err := c.follow(ctx, instance, question{Run: id}, &status{}, wait)
+		if errors.Is(err, host.ErrNotFound) || err == nil && len(answer.Runs) == 0 {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		retried, err := answer.outcome(instance, id)
+		if err != nil {
+			return nil, err
+		}
+		return c.latestRetry(ctx, retried, wait)
+	}
+	return outcome, nil
 }

@@ -140,3 +140,23 @@ invariant Once: charges <= 1
 		})
 	}
 }
+
+func TestARequestKeyLeadsToTheRetry(t *testing.T) {
+	r := newRig(t, ClientOptions{})
+	r.serve(WorkerOptions{})
+	text := "model M" + r.unique + `
+const Allowed = false
+block Go() {}
+law Gate before Go: Allowed
+flow Work() limit 1 { Go() }
+`
+	mended := fromText(strings.Replace(text, "false", "true", 1))
+	for _, instance := range []string{"", "named"} {
+		request := host.Request{Instance: instance, Key: "delivery"}
+		first := r.expect(r.Start(r.ctx, fromText(text), request))(durable.Aborted, "Gate")
+		retried := r.expect(r.Retry(r.ctx, mended, InstanceOf(first.Run), host.Retry{Run: first.ID}))(durable.Completed, "")
+		if joined := r.expect(r.Start(r.ctx, mended, request))(durable.Completed, ""); joined.ID != retried.ID {
+			t.Errorf("instance %q: the request joins run %s, not %s", instance, joined.ID, retried.ID)
+		}
+	}
+}

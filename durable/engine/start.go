@@ -94,7 +94,7 @@ func (e *Engine) driverFor(
 		err = nil
 	}
 	if errors.Is(err, ErrNotFound) {
-		return nil, fmt.Errorf("%w, and the signal is not stored: if it may come before its run, send it with --create", err)
+		return nil, host.SignalNotStored(err)
 	}
 	if err == nil && create {
 		err = e.prepare(ctx, given, in, event)

@@ -86,6 +86,11 @@ func SignalKeyTaken(key string) error {
 		durable.ErrBadInput, key)
 }
 
+// SignalNotStored explains the error of a signal whose instance was not found.
+func SignalNotStored(notFound error) error {
+	return fmt.Errorf("%w, and the signal is not stored: if it may come before its run, send it with --create", notFound)
+}
+
 // Event returns the event that fires the action.
 func (s Signal) Event() durable.Event {
 	return durable.Event{Kind: durable.Signal, Name: s.Action, Input: s.Input, Reply: s.Reply}
