@@ -9,6 +9,7 @@ import (
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
 	"github.com/fgc/fgc/codegen/internal/lower/pack"
+	"github.com/fgc/fgc/load/flowmind"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
@@ -140,7 +141,10 @@ func (l *lowering) layOutCounters() {
 			}
 		}
 		tr.starts = lay.addCounter(tr.Ident, "limit of "+tr.Name, t)
-		lay.addAllowance(tr.Name, quotaWords("limit", tr.Limit)...)
+		// A YAML flow's model is about one run by design, and its author has no limit to edit.
+		if !flowmind.IsYAML(l.model.PosOf(tr.Ident).File) {
+			lay.addAllowance(tr.Name, quotaWords("limit", tr.Limit)...)
+		}
 	}
 	if l.scripted() {
 		lay.inputsIn = lay.addCounter(at, "inputs", machine.RangeOf(0, int64(len(l.inputs))))
