@@ -22,6 +22,7 @@ type LogReport struct {
 	Model   string         `json:"model"`
 	Hash    string         `json:"hash"`
 	Verdict report.Verdict `json:"verdict"`
+	Bounds  report.Bounds  `json:"bounds"`
 	// Steps counts those that the model allows.
 	Steps int `json:"steps"`
 	// Line is the number of the line at which the replay stopped, Observed its text, and Reason the cause.
@@ -62,7 +63,9 @@ func ReplayLog(m *machine.Machine, log io.Reader, ignored []string) (*LogReport,
 		candidates: newCandidates(m, 0),
 		parser:     lineParser{Schema: m.Schema, ignored: ignored, values: newValues()},
 		runs:       map[string]int{},
-		LogReport:  &LogReport{Schema: report.Version, Model: m.Model, Hash: m.Hash, Verdict: report.Pass},
+		LogReport: &LogReport{
+			Schema: report.Version, Model: m.Model, Hash: m.Hash, Verdict: report.Pass, Bounds: report.BoundsOf(m.Schema),
+		},
 		invariants: newInvariants(m.Schema),
 	}
 	r.reset(r.Init()...)

@@ -148,7 +148,7 @@ func (r *replay) stateMember(like *entry, state []uint64) string {
 func (r *LogReport) Text(s report.Style, log string) string {
 	if r.Verdict == report.Pass {
 		return fmt.Sprintf("%s  %s allows all %s of %s\n",
-			s.Paint(report.Green, "PASS"), r.Model, report.Count(r.Steps, "step"), report.Harmless(log))
+			s.Paint(report.Green, "PASS"), r.Model, report.Count(r.Steps, "step"), report.Harmless(log)) + r.Bounds.Text()
 	}
 	head := s.Paint(report.Red, "FAIL")
 	if r.Verdict == report.Incomplete {
@@ -157,5 +157,5 @@ func (r *LogReport) Text(s report.Style, log string) string {
 	head += "  " + s.Paint(report.Bold, fmt.Sprintf("%s:%d: %s", log, r.Line, r.Reason)) + "\n"
 	rows := listed("observed", []string{fmt.Sprintf("%.2000s", r.Observed)})
 	rows = append(rows, listed("allowed", r.Allowed)...)
-	return report.Paragraphs(head, s.Table("  ", rows))
+	return report.Paragraphs(head, s.Table("  ", rows), r.Bounds.Text())
 }

@@ -36,6 +36,7 @@ type Options struct {
 // Result is what driving the code showed.
 type Result struct {
 	Model, Hash  string
+	Bounds       report.Bounds
 	Steps, Paths int
 	// Mismatch is nil if the model allows all that the code did.
 	Mismatch *Mismatch
@@ -114,7 +115,10 @@ func Run(ctx context.Context, system *System, options Options) (*Result, error) 
 		w.newPath()
 		w.walk(min(options.Depth, left()))
 	}
-	r := &Result{Model: d.Model, Hash: d.Hash, Steps: d.steps, Paths: d.paths, Coverage: d.cover.sum()}
+	r := &Result{
+		Model: d.Model, Hash: d.Hash, Bounds: report.BoundsOf(system.machine().Schema),
+		Steps: d.steps, Paths: d.paths, Coverage: d.cover.sum(),
+	}
 	r.Gaps = append(d.unseen(), r.Coverage.Missed...)
 	switch {
 	case d.mismatch != nil:
@@ -164,8 +168,8 @@ func (r *Result) summary() string {
 
 func (r *Result) String() string {
 	if r.Mismatch != nil {
-		return r.Mismatch.String()
+		return report.Paragraphs(r.Mismatch.String(), r.Bounds.Text())
 	}
-	head := "The code conforms to " + r.Model + ": " + r.summary() + ".\n"
+	head := "The code conforms to " + r.Model + ": " + r.summary() + ".\n" + r.Bounds.Text()
 	return report.Paragraphs(head, report.GapsText(report.Style{}, r.Gaps))
 }

@@ -42,6 +42,9 @@ func TestRoutesAloneCoverAllOnASmallBudget(t *testing.T) {
 
 func TestUnsteeredFakesLeaveGaps(t *testing.T) {
 	r := mustRun(t, newBank().system(loadModel(t, bankModel)), conform.Options{})
+	if !strings.Contains(r.String(), "\nBounds: concurrency ") {
+		t.Errorf("the report states no bounds:\n%s", r)
+	}
 	if r.Mismatch != nil || !strings.Contains(r.String(), "not covered: mark lost") || r.Coverage.Steps.Covered != 7 {
 		t.Error(r)
 	}

@@ -28,7 +28,7 @@ func New(m *machine.Machine, result *explore.Result, options Options) *Report {
 		States: result.States, IdleStates: result.IdleStates, Transitions: result.Transitions, Depth: result.Depth,
 		Stopped: stopNames[result.Stop], Cut: result.Cut, CutOff: cutOff(m.Schema, result),
 		Gaps:        gaps(m.Schema, result),
-		Bounds:      boundsOf(m.Schema),
+		Bounds:      BoundsOf(m.Schema),
 		Assumptions: assumptionsOf(m.Schema),
 		Symmetry:    m.Symmetry != nil, NoSymmetry: m.NoSymmetry,
 		Largest: largest(m.Schema, result.Sample),
@@ -64,7 +64,8 @@ func convert[From, To any](list []From, each func(From) To) []To {
 	return converted
 }
 
-func boundsOf(s *machine.Schema) Bounds {
+// BoundsOf is the bounds under which a model was compiled.
+func BoundsOf(s *machine.Schema) Bounds {
 	b := &s.Bounds
 	return Bounds{
 		Constants: convert(b.Constants, settingOf), IDs: convert(b.IDs, settingOf), Limits: convert(b.Limits, settingOf),

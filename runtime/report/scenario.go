@@ -144,7 +144,7 @@ const GapNoScenario = "no_scenario"
 func NewSuite(schema *machine.Schema, scenarios []Scenario) *Suite {
 	suite := &Suite{
 		Schema: Version, Model: schema.Model, Gaps: []Gap{},
-		Scenarios: append([]Scenario{}, scenarios...), Bounds: boundsOf(schema), Assumptions: assumptionsOf(schema),
+		Scenarios: append([]Scenario{}, scenarios...), Bounds: BoundsOf(schema), Assumptions: assumptionsOf(schema),
 	}
 	var failed, incomplete bool
 	for _, s := range scenarios {

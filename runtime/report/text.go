@@ -82,14 +82,14 @@ func (r *Report) StopText(s Style) string {
 
 // ScopeText states the bounds and assumptions under which the verdict holds.
 func (r *Report) ScopeText(s Style) string {
-	lines := []string{"Bounds: " + r.Bounds.String()}
+	text := r.Bounds.Text()
 	for _, sentence := range r.Instances {
-		lines = append(lines, "In execution: "+sentence)
+		text += Harmless("In execution: "+sentence) + "\n"
 	}
 	if r.NoSymmetry != "" {
-		lines = append(lines, "No symmetry: "+r.NoSymmetry)
+		text += Harmless("No symmetry: "+r.NoSymmetry) + "\n"
 	}
-	return strings.Join(convert(lines, Harmless), "\n") + "\n" + assumptionsText(r.Assumptions)
+	return text + assumptionsText(r.Assumptions)
 }
 
 func assumptionsText(assumptions []Assumption) (text string) {
@@ -105,6 +105,9 @@ func assumptionsText(assumptions []Assumption) (text string) {
 	}
 	return text
 }
+
+// Text is the line of a report that states the bounds.
+func (b Bounds) Text() string { return Harmless("Bounds: "+b.String()) + "\n" }
 
 func (b Bounds) String() string {
 	parts := []string{fmt.Sprintf("concurrency %d, crashes %d", b.Concurrency, b.Crashes)}

@@ -18,7 +18,7 @@ func (suite *Suite) Text(s Style, verbose bool) string {
 // boundsText states the model's bounds, and then those of each scenario that has others.
 func (suite *Suite) boundsText() string {
 	usual := suite.Bounds.String()
-	text := Harmless("Bounds: "+usual) + "\n"
+	text := suite.Bounds.Text()
 	for _, scenario := range suite.Scenarios {
 		if own := scenario.Bounds.String(); own != usual {
 			text += Harmless("Bounds of "+scenario.Name+": "+own) + "\n"
