@@ -122,7 +122,7 @@ func (a *adviser) hintFor(ctx context.Context, finding *report.Finding, remedy r
 
 // try searches the model with more declarations. It returns nil if they do not apply, or if the search is too large.
 func (a *adviser) try(ctx context.Context, declarations []report.Declaration) *trial {
-	key := fmt.Sprint(declarations)
+	key := trialKey(declarations)
 	t, tried := a.trials[key]
 	if tried || len(a.trials) == mostTrials || a.statesLeft <= 0 || ctx.Err() != nil {
 		return t
@@ -132,6 +132,8 @@ func (a *adviser) try(ctx context.Context, declarations []report.Declaration) *t
 	if edited == nil {
 		return nil
 	}
+	// What a trial's passes rest on is never shown, and would take more searches.
+	edited.Schema.Allowances = nil
 	stepped := edited.UnoptimisedMachine
 	if a.original.States > firstPassStates {
 		stepped = edited.Machine
@@ -147,6 +149,16 @@ func (a *adviser) try(ctx context.Context, declarations []report.Declaration) *t
 		a.trials[key] = &trial{r, advice}
 	}
 	return a.trials[key]
+}
+
+// trialKey is the same for the same declarations in any order.
+func trialKey(declarations []report.Declaration) string {
+	var parts []string
+	for _, d := range declarations {
+		parts = append(parts, fmt.Sprint(d))
+	}
+	slices.Sort(parts)
+	return fmt.Sprint(parts)
 }
 
 // isCure reports whether a trial in which a finding does not occur has removed it, and has done no harm.

@@ -3,7 +3,6 @@ package verify
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
@@ -12,26 +11,24 @@ import (
 	"github.com/fgc/fgc/typecheck"
 )
 
-// editor adds declarations to the text of a model, as a user who followed a hint would. Every line keeps its number.
+// editor adds declarations to a copy of a model, as a user who followed a hint would. It edits the tree where it can,
+// since parsing again would be a large part of a small model's trial.
 type editor struct {
 	*typecheck.Model
-	edits []textEdit
-	// fair has the actions and flows to be made fair. The keyword would move the columns that later remedies name.
-	fair []string
-	// newMarks has the names of the marks that have been made up.
+	// added are declarations for the root file.
+	added []ast.Decl
+	// fair has the actions and flows to be made fair, and clauses what each flow gets.
+	fair    []string
+	clauses map[string][]*ast.Clause
+	// marks insert statements in the text, and newMarks has their names.
+	marks    diag.Fix
 	newMarks []string
-}
-
-// textEdit replaces a span of a file.
-type textEdit struct {
-	diag.Span
-	text string
 }
 
 // declaring returns the model with more declarations, and the instruction for each. The model is nil if one of them
 // is there already, or goes against what the model says.
 func (m *Model) declaring(declarations []report.Declaration) (*Model, []string) {
-	e := &editor{Model: m.Checked}
+	e := &editor{Model: m.Checked, clauses: map[string][]*ast.Clause{}}
 	var advice []string
 	for _, d := range declarations {
 		instruction := e.declare(d)
@@ -79,22 +76,27 @@ func (e *editor) declare(d report.Declaration) string {
 		e.fair = append(e.fair, d.Name)
 		return fmt.Sprintf("declare `fair %s %s`", decl.Kind, d.Name)
 	case report.DeclareFairMark:
-		return e.addDeclaration("fair mark " + d.Name)
+		return e.declareFairMark(d.Name)
 	case report.DeclareNewFairMark:
 		return e.addFairMark(d.Place)
 	case report.DeclareSerial:
-		if slices.ContainsFunc(e.Behaviours, statesOverlap) {
+		if e.namesThreat() || e.statesConcurrency() || slices.ContainsFunc(e.Behaviours, statesOverlap) {
 			return ""
 		}
-		return e.addDeclaration("serial")
+		e.added = append(e.added, &ast.Bound{Span: e.end(), Keyword: "serial"})
+		return "declare `serial`"
 	case report.DeclareConcurrency:
 		flow := behaviourNamed(e.Model, d.Name)
-		if quota := flow.Concurrency; statesOverlap(flow) && (quota.Each || d.Value == "1") {
+		overlaps := statesOverlap(flow) || flow.Concurrency == nil && e.statesConcurrency()
+		overlapsItself := statesOverlap(flow) && flow.Concurrency.Each || overlaps && d.Value == "1"
+		if e.namesThreat() || overlapsItself {
 			return ""
 		}
-		return e.setClause(flow, ast.ClauseConcurrency, d.Value)
+		one := &ast.IntLit{Span: e.end(), Value: 1}
+		clause := &ast.Clause{Span: e.end(), Keyword: ast.ClauseConcurrency, Value: one, Each: d.Value == "1 each"}
+		return e.setClause(d, clause)
 	case report.DeclareOnCrash:
-		return e.setClause(behaviourNamed(e.Model, d.Name), ast.ClauseOnCrash, d.Value)
+		return e.setClause(d, &ast.Clause{Span: e.end(), Keyword: ast.ClauseOnCrash, Names: e.names(d.Value)})
 	}
 	panic("verify: unknown kind of declaration " + d.Kind)
 }
@@ -104,33 +106,52 @@ func statesOverlap(b *typecheck.Behaviour) bool {
 	return b.Concurrency != nil && (b.Concurrency.Each || b.Concurrency.N > 1)
 }
 
+// statesConcurrency reports whether the model itself declares that runs of a flow overlap.
+func (e *editor) statesConcurrency() bool {
+	isConcurrency := func(decl ast.Decl) bool {
+		bound, ok := decl.(*ast.Bound)
+		return ok && bound.Keyword == "concurrency"
+	}
+	declares := func(file *ast.File) bool { return slices.ContainsFunc(file.Decls, isConcurrency) }
+	return e.Concurrency > 1 && slices.ContainsFunc(e.Files, declares)
+}
+
+// namesThreat reports whether the intent says what the model is up against. Its prose may mean a race in any words, as
+// "the provider retries" does, so no overlap is then advised away.
+func (e *editor) namesThreat() bool {
+	isThreat := func(entry *ast.IntentEntry) bool {
+		return entry.Keyword == "risk" || entry.Keyword == "adversary" || entry.Keyword == "failure"
+	}
+	for _, intent := range e.Intents {
+		if slices.ContainsFunc(intent.Entries, isThreat) {
+			return true
+		}
+	}
+	return false
+}
+
 func behaviourNamed(m *typecheck.Model, name string) *typecheck.Behaviour {
 	i := slices.IndexFunc(m.Behaviours, func(b *typecheck.Behaviour) bool { return b.Name == name })
 	return m.Behaviours[i]
 }
 
-func (e *editor) insert(file *diag.File, offset int, text string) {
-	e.edits = append(e.edits, textEdit{diag.Span{File: file, Start: offset, End: offset}, text})
-}
-
-// addDeclaration adds a line at the end of the root file.
-func (e *editor) addDeclaration(text string) string {
+// end is the place of all that is added to the tree.
+func (e *editor) end() diag.Span {
 	root := e.Files[0].Source
-	e.insert(root, len(root.Text), "\n"+text+"\n")
-	return "declare `" + text + "`"
+	return diag.Span{File: root, Start: len(root.Text), End: len(root.Text)}
 }
 
-// setClause gives a flow a clause, in place of any that it has with that keyword.
-func (e *editor) setClause(flow *typecheck.Behaviour, keyword ast.ClauseKeyword, value string) string {
-	text := string(keyword) + " " + value
-	decl := flow.Decl
-	i := slices.IndexFunc(decl.Clauses, func(clause *ast.Clause) bool { return clause.Keyword == keyword })
-	if i >= 0 {
-		e.edits = append(e.edits, textEdit{decl.Clauses[i].Span, text})
-	} else {
-		e.insert(decl.File, decl.Body.Start, " "+text+" ")
-	}
-	return "declare `" + text + "` on " + flow.Name
+func (e *editor) names(name string) []*ast.Ident { return []*ast.Ident{{Span: e.end(), Name: name}} }
+
+func (e *editor) declareFairMark(name string) string {
+	e.added = append(e.added, &ast.FairMark{Span: e.end(), Names: e.names(name)})
+	return "declare `fair mark " + name + "`"
+}
+
+// setClause gives a flow the clause that a declaration stands for, in place of any that it has with that keyword.
+func (e *editor) setClause(d report.Declaration, clause *ast.Clause) string {
+	e.clauses[d.Name] = append(e.clauses[d.Name], clause)
+	return fmt.Sprintf("declare `%s %s` on %s", clause.Keyword, d.Value, d.Name)
 }
 
 // addFairMark makes a new mark at the start of the first body at or after a place, and declares it fair.
@@ -148,10 +169,12 @@ func (e *editor) addFairMark(place report.Place) string {
 		return ""
 	}
 	name := e.freshMark()
-	e.insert(body.File, body.Start+len("{"), "mark "+name+";")
+	inside := body.Start + len("{")
+	at := diag.Span{File: body.File, Start: inside, End: inside}
+	e.marks.Edits = append(e.marks.Edits, diag.Edit{Span: at, Text: "mark " + name + ";"})
 	pos := e.PosOf(body)
 	where := fmt.Sprintf("%s:%d:%d", pos.File, pos.Line, pos.Column)
-	return "put `mark " + name + "` after the `{` at " + where + " and " + e.addDeclaration("fair mark "+name)
+	return "put `mark " + name + "` after the `{` at " + where + " and " + e.declareFairMark(name)
 }
 
 func (e *editor) startsFrom(n ast.Node, place report.Place) bool {
@@ -170,28 +193,34 @@ func (e *editor) freshMark() string {
 	return name
 }
 
-// apply parses a file with its edits. It returns nil if they do not parse.
+// apply copies a file with its edits. It returns nil if they do not parse.
 func (e *editor) apply(file *ast.File) *ast.File {
-	edits := slices.DeleteFunc(slices.Clone(e.edits), func(edit textEdit) bool { return edit.File != file.Source })
-	if len(edits) == 0 && len(e.fair) == 0 {
-		return file
-	}
-	slices.SortStableFunc(edits, func(a, b textEdit) int { return a.Start - b.Start })
-	var text strings.Builder
-	done := 0
-	for _, edit := range edits {
-		text.WriteString(file.Source.Text[done:edit.Start] + edit.text)
-		done = edit.End
-	}
-	text.WriteString(file.Source.Text[done:])
-	edited, problems := grammar.Parse(diag.NewFile(file.Source.Name, text.String()))
-	if problems.HasErrors() {
-		return nil
-	}
-	for _, decl := range edited.Decls {
-		if b, ok := decl.(*ast.Behaviour); ok && slices.Contains(e.fair, b.Name.Name) {
-			b.Fair = true
+	isRoot := file == e.Files[0]
+	if text := e.marks.Apply(file.Source); text != file.Source.Text {
+		var problems diag.List
+		file, problems = grammar.Parse(diag.NewFile(file.Source.Name, text))
+		if problems.HasErrors() {
+			return nil
 		}
 	}
-	return edited
+	edited := *file
+	edited.Decls = slices.Clone(file.Decls)
+	for i, decl := range edited.Decls {
+		if b, ok := decl.(*ast.Behaviour); ok {
+			edited.Decls[i] = e.edited(*b)
+		}
+	}
+	if isRoot {
+		edited.Decls = append(edited.Decls, e.added...)
+	}
+	return &edited
+}
+
+func (e *editor) edited(b ast.Behaviour) *ast.Behaviour {
+	b.Fair = b.Fair || slices.Contains(e.fair, b.Name.Name)
+	for _, clause := range e.clauses[b.Name.Name] {
+		isReplaced := func(old *ast.Clause) bool { return old.Keyword == clause.Keyword }
+		b.Clauses = append(slices.DeleteFunc(slices.Clone(b.Clauses), isReplaced), clause)
+	}
+	return &b
 }

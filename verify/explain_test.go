@@ -95,6 +95,7 @@ func TestAdviceIsGivenOnlyIfItWorksAndHidesNoRace(t *testing.T) {
 	const section = "crashes 0\nid Pod = 2\nstate { n: 0..4, in_: map[Pod]0..4 }\n" +
 		"block In(p: Pod) { n += 1; in_[p] += 1 }\nblock Out(p: Pod) { n -= 1; in_[p] -= 1 }\n"
 	const twoFlows = "invariant One: n <= 1\nflow G() limit 1 { choose p in Pod; In(p); Out(p) }\n"
+	const once = "flow F(p: Pod) limit 1 { In(p); Out(p) }\n"
 	const lossy = "state { sent: bool, got: bool }\naction Send() when !sent { sent = true }\n" +
 		"action Deliver() when sent { either { got = true } or { sent = false } }\n"
 	for _, c := range []struct{ name, model, want string }{
@@ -106,7 +107,14 @@ func TestAdviceIsGivenOnlyIfItWorksAndHidesNoRace(t *testing.T) {
 			"declare `concurrency 1 each` on F.",
 		},
 		{"other arguments race too", section + "flow F(p: Pod) { In(p); Out(p) }\ninvariant One: n <= 1", ""},
-		{"two flows", section + twoFlows + "flow F(p: Pod) limit 1 { In(p); Out(p) }", "declare `serial`."},
+		{"two flows", section + twoFlows + once, "declare `serial`."},
+		{
+			"a risk", section + "flow F(p: Pod) { In(p); Out(p) }\ninvariant One(p: Pod): in_[p] <= 1\nintent { risk retry }",
+			"",
+		},
+		{"an adversary", section + twoFlows + once + "intent { adversary \"two callers\" }", ""},
+		{"an intent with no threat", section + twoFlows + once + "intent { boundary \"pods\" }", "declare `serial`."},
+		{"the model says that runs overlap", section + twoFlows + once + "concurrency 2", ""},
 		{"two flows, one with overlap", section + twoFlows + "flow F(p: Pod) concurrency 1 each limit 1 { In(p); Out(p) }", ""},
 		{"at rest", lossy + "settled S: sent || got", "declare `fair action Send`."},
 		{"at rest, and no step helps", "state { a: bool, b: bool }\naction A() { a = true }\nsettled S: b", ""},
