@@ -2,11 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fgc/fgc/internal/assess/compare"
+	"github.com/fgc/fgc/internal/cli"
 	"github.com/fgc/fgc/runtime/report"
 	"github.com/fgc/fgc/runtime/standalone"
 )
@@ -77,9 +78,11 @@ func (c *diffCommand) review(pairs []compare.Pair, badPaths error) error {
 	if c.output.Strict && review.Verdict == compare.Undecided {
 		status = report.ExitFail
 	}
-	if c.markdown {
-		_, err := fmt.Print(review.Markdown())
-		return exitWith(status, err)
+	switch {
+	case c.markdown:
+		return exitWith(status, cli.PrintText(review.Markdown()))
+	case c.output.JSON:
+		return exitWith(status, cli.PrintJSON(review))
 	}
-	return exitWith(status, c.output.Print(review, "", review.Text))
+	return exitWith(status, cli.PrintText(review.Text(c.output.Style(os.Stdout))))
 }
