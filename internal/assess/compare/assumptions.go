@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/fgc/fgc/ast"
-	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/typecheck"
 )
 
@@ -21,66 +20,11 @@ func (c *comparison) assumptions() {
 	for _, decl := range declsOf[*ast.FairMark](c.new) {
 		c.fairMarks(decl)
 	}
-	// A model without one of its inputs assumes that it never comes.
-	for _, b := range c.old.Behaviours {
-		if isInput(b) && c.newOf[b] == nil {
-			change := &Change{Kind: Assumption, Subject: title(b), How: "removed", Effect: Weakens}
-			change.undo = c.writer(nil).addDecl(b.Decl)
-			c.add(c.old, b.Ident, change)
-		}
-	}
-	c.outcomes()
+	c.inputs()
+	c.initialStates()
+	c.world()
 	c.worldConstants()
 	c.intent()
-}
-
-// outcomes lists the extern blocks that can no longer fail as they could.
-func (c *comparison) outcomes() {
-	for _, b := range c.old.Behaviours {
-		host := pairOf(c, b)
-		if !b.Decl.Extern || host == nil {
-			continue
-		}
-		before := nodesIn[*ast.Fail](b.Decl)
-		after := nodesIn[*ast.Fail](host.Decl)
-		if len(after) >= len(before) {
-			continue
-		}
-		w := c.writer(host)
-		body := host.Decl.Body.Span
-		w.edits = append(w.edits, diag.Edit{Span: body, Text: w.text(c.old, b.Decl.Body)})
-		c.add(c.new, host.Ident, &Change{
-			Kind: Assumption, Subject: "failures of " + title(b), How: "narrowed", Old: shown(before...),
-			New: shown(after...), Effect: Weakens, undo: &w.restoration,
-		})
-	}
-}
-
-// worldConstants lists the changed constants that only extern blocks and actions use. Where flows stand for the
-// program, those say what the world does, and no fix to the program can change that.
-func (c *comparison) worldConstants() {
-	byWorld := map[object]bool{}
-	byProgram := map[object]bool{}
-	hasFlow := false
-	for _, b := range c.old.Behaviours {
-		hasFlow = hasFlow || b.Decl.Kind == ast.Flow
-		if b.Decl.Extern || b.Decl.Kind == ast.Action {
-			c.old.reach(b.Decl, byWorld)
-		} else {
-			c.old.reach(b.Decl, byProgram)
-		}
-	}
-	for _, before := range c.old.Consts {
-		after := pairOf(c, before)
-		isOfWorld := hasFlow && byWorld[before] && !byProgram[before] && !c.sizes[before]
-		if !isOfWorld || after == nil || c.listed[before] || c.sameText(before.Decl, after.Decl) {
-			continue
-		}
-		c.add(c.new, after.Decl, &Change{
-			Kind: Assumption, Subject: "const " + before.Name, How: "changed", Old: shown(before.Decl.Value),
-			New: shown(after.Decl.Value), Effect: Keeps, undo: c.writer(nil).replace(after.Decl.Value, before.Decl.Value),
-		})
-	}
 }
 
 // behaviourAssumptions lists `fair` and `patient`. On a behaviour that is new, they weaken only what rests on them.

@@ -1,9 +1,10 @@
 // Package compare says what a change to a model does to its checks.
 //
 // It pairs the declarations of the two versions (match.go), and lists what differs in the checks (checks.go,
-// asserts.go, scenarios.go), the bounds (bounds.go) and the assumptions (assumptions.go). Each change comes with the
-// edits that undo it in the new model (writer.go). Searching the model so restored shows what the change hides
+// asserts.go, scenarios.go), the bounds (bounds.go) and the assumptions (assumptions.go, world.go). Each change
+// comes with the edits that undo it in the new model (writer.go). Searching the model so restored shows what the change hides
 // (trial.go). Where it hides nothing, a changed check is still a weakening unless the new checks imply it (implies.go).
+// So is a check that the new behaviour no longer puts to the test (vacuity.go).
 package compare
 
 import (
@@ -54,6 +55,8 @@ const (
 	Unknown Effect = "undecided"
 	Keeps   Effect = "keeps"
 )
+
+func (e Effect) isWeakening() bool { return e == Hides || e == Weakens }
 
 // Kind is what a change is to.
 type Kind string
@@ -126,7 +129,7 @@ type comparison struct {
 }
 
 // Models compares two versions of a model. The caps apply to each search. When the context ends, what is left is
-// undecided. No search is made if the checks, bounds and assumptions are the same.
+// undecided. No search is made if the versions differ only in layout and names.
 func Models(ctx context.Context, before, after *verify.Model, options verify.Options) (*Result, error) {
 	options.First = false
 	c := &comparison{
@@ -148,6 +151,9 @@ func Models(ctx context.Context, before, after *verify.Model, options verify.Opt
 	c.bounds()
 	c.assumptions()
 	if err := c.decide(); err != nil {
+		return nil, err
+	}
+	if err := c.vacuity(); err != nil {
 		return nil, err
 	}
 	c.result.sumUp()
