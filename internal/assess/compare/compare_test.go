@@ -55,6 +55,8 @@ func TestChanges(t *testing.T) {
 	const scenario = "scenario Twice { Pay(Order(1)); Pay(Order(1)); expect charges[Order(1)] == 1 }"
 	const noCharge = "weakens block Charge emptied; weakens invariant Once emptied"
 	const noPay = "weakens block Charge emptied; weakens flow Pay emptied; weakens invariant Once emptied"
+	outside := edits{noAssert, "", scenario, "", guard, "charges[o] += 1", "block Charge", "extern block Charge"}
+	const unseen = "hides outcomes of block Charge changed; invariant Once"
 	bare := edits{noAssert, "", scenario, ""}
 	// Here a crash between the two blocks leaves an order charged and not seen.
 	split := append(edits{"  seen.add(o)\n}", "}\nblock See(o: Order) { seen.add(o) }", " ensures o in seen", "",
@@ -125,6 +127,11 @@ func TestChanges(t *testing.T) {
 		"a livelier world": {before: edits{"Tick()", "Tick() when n == 0"}, after: edits{"Tick()", "Tick() when n >= 0"}},
 		"a guarded failure": {both: edits{"{ n = k }", "{ either { n = k } or { fail down } }"},
 			after: edits{"or { fail", "or when false { fail"}, want: "hides outcomes of block Send changed; unhandled Ship"},
+		"an effect made harmless":  {both: outside, after: edits{"+= 1", "= 1"}, want: unseen},
+		"an effect switched off":   {both: outside, after: edits{"charges[o] += 1", "if false { charges[o] += 1 }"}, want: unseen},
+		"a repeat that is dropped": {both: outside, after: edits{"charges[o] += 1", guard}},
+		"a disarmed check": {both: append(edits{": safe(o)", ": safe(o) || off", "sent: bool", "sent: bool, off: bool"}, outside...),
+			after: edits{"off: bool", "off: bool = true"}, want: "hides start of off changed; invariant Once"},
 		"a known start":      {before: edits{"n: 0..3", "n: 0..3 = any"}, want: "hides start of n narrowed; requires Charge"},
 		"no longer extern":   {after: edits{"extern ", ""}, want: "weakens extern on block Send removed"},
 		"no longer an input": {after: edits{"flow Ship(k: 0..2) limit 1", "proc Ship(k: 0..2)"}, want: "weakens flow Ship changed"},
@@ -136,7 +143,7 @@ func TestChanges(t *testing.T) {
 		"an excuse":          {after: edits{"== 1 }", "== 1; expect violation Once }"}, want: "weakens scenario Twice changed"},
 		"cannot run": {both: edits{"eventually Sent: sent", "invariant Sent: sent || !sent"},
 			after: edits{"sent: bool", "sent: 0..5", "sent = true", "sent = 1", "sent || !sent", "sent < 2"},
-			want:  "undecided invariant Sent changed"},
+			want:  "undecided invariant Sent changed; undecided outcomes of action Tick changed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			base := edited(t, shop, c.both)

@@ -35,23 +35,52 @@ func (c *comparison) inputs() {
 	}
 }
 
-// initialStates lists the fields that no longer start with any value.
+// initialStates lists the fields that no longer start with any value, and those that a property reads and that start
+// with another.
 func (c *comparison) initialStates() {
-	startsAny := func(f *typecheck.Field) bool { return f.Decl.Init != nil && shown(f.Decl.Init) == "any" }
 	for _, before := range c.old.Fields {
 		after := pairOf(c, before)
-		if after == nil || !startsAny(before) || startsAny(after) {
+		if after == nil || startsAny(after) {
 			continue
 		}
-		initialiser := diag.Span{File: after.Decl.File, Start: after.Decl.Type.Where().End, End: after.Decl.Type.Where().End}
+		change := &Change{Kind: Assumption, Subject: "start of " + before.Name, Old: shown(before.Decl), New: shown(after.Decl)}
+		switch {
+		case startsAny(before):
+			change.How = "narrowed"
+			change.Effect = Weakens
+		case c.old.isWatched(before) && !c.sameStart(before.Decl.Init, after.Decl.Init):
+			change.How = "changed"
+			change.Effect = Keeps
+		default:
+			continue
+		}
+		w := c.writer(nil)
+		initialiser := after.Decl.Type.Where()
+		initialiser.Start = initialiser.End
 		if after.Decl.Init != nil {
 			initialiser.End = after.Decl.Init.Where().End
 		}
-		c.add(c.new, after.Decl, &Change{
-			Kind: Assumption, Subject: "start of " + before.Name, How: "narrowed", Old: shown(before.Decl),
-			New: shown(after.Decl), Effect: Weakens, undo: c.writer(nil).put(initialiser, " = any "),
-		})
+		text := ""
+		if before.Decl.Init != nil {
+			text = " = " + w.inline(before.Decl.Init)
+		}
+		change.undo = w.put(initialiser, text)
+		c.add(c.new, after.Decl, change)
 	}
+}
+
+func startsAny(f *typecheck.Field) bool { return f.Decl.Init != nil && shown(f.Decl.Init) == "any" }
+
+func (c *comparison) sameStart(before, after ast.Expr) bool {
+	if before == nil || after == nil {
+		return before == after
+	}
+	return c.sameText(before, after)
+}
+
+// isWatched reports whether a property reads a field.
+func (v *version) isWatched(field *typecheck.Field) bool {
+	return slices.ContainsFunc(v.Properties, func(p *typecheck.Property) bool { return slices.Contains(p.Reads, field) })
 }
 
 // world lists the ways in which actions and extern blocks may do less than they did.
@@ -124,8 +153,8 @@ func (c *comparison) sameFuncs(node ast.Node) bool {
 	return true
 }
 
-// outcomes lists a body that has lost a failure, a branch or an effect, or whose choices have changed. Any other edit
-// may be a fix, such as a key by which the other side drops a repeat.
+// outcomes lists a body that has lost a failure, a branch or an effect, or whose choices or watched effects have
+// changed. Any other edit may be a fix, such as a key by which the other side drops a repeat.
 func (c *comparison) outcomes(b, host *typecheck.Behaviour) {
 	before := b.Decl.Body
 	after := host.Decl.Body
@@ -139,7 +168,8 @@ func (c *comparison) outcomes(b, host *typecheck.Behaviour) {
 		change.New = shown(nodesIn[*ast.Fail](after)...)
 	case countOf[*ast.Branch](after) < countOf[*ast.Branch](before):
 	case countOf[*ast.Choose](after) < countOf[*ast.Choose](before):
-	case effectsIn(after) < effectsIn(before), !slices.EqualFunc(choicesIn(before), choicesIn(after), c.sameText):
+	case effectsIn(after) < effectsIn(before), c.altersWatchedEffect(before, after),
+		!slices.EqualFunc(c.old.choicesIn(before), c.new.choicesIn(after), c.sameText):
 		change.How = "changed"
 		change.Effect = Keeps
 	default:
@@ -156,8 +186,37 @@ func countOf[N ast.Node](body *ast.Body) int { return len(nodesIn[N](body)) }
 // effectsIn counts the statements that may change something.
 func effectsIn(body *ast.Body) int { return countOf[*ast.Assign](body) + countOf[*ast.ExprStmt](body) }
 
-// choicesIn lists what limits the choices of a body.
-func choicesIn(body *ast.Body) (limits []ast.Node) {
+// altersWatchedEffect reports whether a write to a field that a property reads is no longer as it was, as when
+// `charges += 1` becomes `charges = 1`.
+func (c *comparison) altersWatchedEffect(before, after *ast.Body) bool {
+	writes := nodesIn[*ast.Assign](after)
+	for _, write := range nodesIn[*ast.Assign](before) {
+		field, isField := c.old.Uses[nodesIn[*ast.Ident](write)[0]].(*typecheck.Field)
+		isSame := func(now *ast.Assign) bool { return c.sameText(write, now) }
+		if isField && c.old.isWatched(field) && !slices.ContainsFunc(writes, isSame) {
+			return true
+		}
+	}
+	return false
+}
+
+// isConstant reports whether an expression rests on no field and no local.
+func (v *version) isConstant(e ast.Expr) bool {
+	for o := range v.reach(e, map[object]bool{}) {
+		if is[*typecheck.Field](o) || is[*typecheck.Local](o) || is[*typecheck.Mark](o) {
+			return false
+		}
+	}
+	return true
+}
+
+// choicesIn lists what limits the choices of a body, and the conditions that switch a part of it on or off for good.
+func (v *version) choicesIn(body *ast.Body) (limits []ast.Node) {
+	for _, test := range nodesIn[*ast.If](body) {
+		if v.isConstant(test.Cond) {
+			limits = append(limits, test.Cond)
+		}
+	}
 	for _, branch := range nodesIn[*ast.Branch](body) {
 		if branch.When != nil {
 			limits = append(limits, branch.When)
