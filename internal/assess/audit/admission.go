@@ -18,7 +18,9 @@ var (
 	endless = anyOf(`for ?ever|endless\w*|indefinitely|without end`)
 	inTime  = anyOf(`eventually|in the end`)
 	stops   = anyOf(`ends?|stops?|finite\w*|runs? out|bounded|limited`)
-	goesOn  = anyOf(`(` + notWords + `) (\w+ ){0,3}` + stops.String())
+	plenty  = anyOf(`several|many|more`)
+	// perEach counts something else, as in "one per order".
+	perEach = anyOf(`per \w+`)
 	// unguarded says that nothing makes a repeat harmless, which is the opposite of an excuse.
 	unguarded = anyOf(`(` + notWords + `|non|without) (\w+ ){0,2}(idempoten\w+|dedup\w*)`)
 )
@@ -66,7 +68,12 @@ func isRepeatAdmitted(model *typecheck.Model, b *typecheck.Behaviour) bool {
 
 // admits reports whether a caveat counts a bound's subject, or leaves out one of its topics.
 func (c caveat) admits(subject string, topics []*topic) bool {
-	return slices.ContainsFunc(topics, c.leavesOut) || quantifies(c.words, subject)
+	words := perEach.ReplaceAllString(c.words, "")
+	if !c.isBlindspot && !negated.MatchString(words) {
+		// To assume that there are many is no reason to try few.
+		words = plenty.ReplaceAllString(words, "")
+	}
+	return slices.ContainsFunc(topics, c.leavesOut) || quantifies(words, subject)
 }
 
 func (c caveat) names(t *topic) bool { return t.named.MatchString(c.words) }
@@ -74,7 +81,7 @@ func (c caveat) names(t *topic) bool { return t.named.MatchString(c.words) }
 // leavesOut reports whether a caveat says that some trouble does not happen, or is not looked at. That it stops in
 // time says nothing of how often it comes first, and that the log is not lost in a crash is no reason to try none.
 func (c caveat) leavesOut(t *topic) bool {
-	if t.ruled.MatchString(c.words) || c.isBlindspot && c.names(t) {
+	if affirms(c.words, t.ruled) || c.isBlindspot && c.names(t) {
 		return true
 	}
 	if !denial.MatchString(c.words) || endless.MatchString(c.words) || inTime.MatchString(c.words) {
@@ -91,7 +98,13 @@ func (c caveat) saysItEnds() bool {
 	if endless.MatchString(c.words) {
 		return negated.MatchString(c.words)
 	}
-	return stops.MatchString(c.words) && !goesOn.MatchString(c.words)
+	return affirms(c.words, stops)
+}
+
+// affirms reports whether some words have a phrase that no "not" comes shortly before.
+func affirms(words string, phrase *regexp.Regexp) bool {
+	denied := anyOf(`(` + notWords + `) (\w+ ){0,3}` + phrase.String())
+	return phrase.MatchString(denied.ReplaceAllString(words, ""))
 }
 
 // quantifies reports whether some words say how many there are of something: "one order", "Pay runs once" or "N is 3".

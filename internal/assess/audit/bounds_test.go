@@ -102,6 +102,9 @@ func TestOnlyAnAdmissionOfTheBoundCoversIt(t *testing.T) {
 	for entry, want := range map[string]string{
 		`assume "there is only one order"`:          "",
 		`blindspot "a second order"`:                "",
+		`assume "there are many orders"`:            "Order",
+		`assume "keys are one per order"`:           "Order",
+		`assume "no more than one order"`:           "",
 		`assume "each order is placed once"`:        "Order",
 		`assume "one customer" unless "two orders"`: "Order",
 	} {
@@ -114,6 +117,7 @@ func TestOnlyAnAdmissionOfTheBoundCoversIt(t *testing.T) {
 		`assume "a crash does not corrupt the log"`:   "crashes, serial",
 		`assume "the database is serializable"`:       "crashes, serial",
 		`assume "no run is cut short by a crash"`:     "serial",
+		`assume "there is no mutex"`:                  "crashes, serial",
 		`blindspot "crashes"`:                         "serial",
 		`assume "the log survives a crash"`:           "crashes, serial",
 		`assume "payments are handled one at a time"`: "crashes",
