@@ -51,7 +51,7 @@ func TestReadToolsWriteNothing(t *testing.T) {
 	c.expect("validate", m, `"valid"`)
 	c.expect("explore", object{"path": "m.flow", "constants": object{"Atomic": false}}, `"fail"`, "Book#2")
 	c.expect("explore", object{"path": "m.flow", "constants": object{"Atomic": "false"}, "concurrency": 1}, `"pass`)
-	c.expect("test", m, `"pass"`, "2 scenarios")
+	c.expect("test", m, `"pass"`, "2 scenarios", "Bounds: concurrency 2")
 	c.expect("test", object{"path": "m.flow", "pattern": "Nothing"}, "no scenario matches")
 	c.expect("audit", m, "NeverOverbooked", "model only")
 	c.expect("graph", m, "flowchart", "TakeSeat")

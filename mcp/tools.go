@@ -80,6 +80,6 @@ func tools() []tool {
 			"Show the adoption record: what was modelled and what that showed, with stale evidence marked."),
 		newTool("start_task", Write, (*service).StartTask, "Open a task in the adoption record."),
 		newTool("finish_task", Write, (*service).FinishTask,
-			"Explore and test a task's models, and record the result. Or record why it was `skipped` or `blocked`."),
+			"Explore, test and audit a task's models, and record the result. Or record why it was `skipped` or `blocked`."),
 	}
 }

@@ -11,12 +11,12 @@ import (
 // Text explains each scenario that failed, then lists them all. Under verbose it shows expected findings too.
 func (suite *Suite) Text(s Style, verbose bool) string {
 	verdict := suite.Verdict.Text(s) + "  " + Harmless(suite.Model) + ": " + suite.Size() + "\n"
-	scope := suite.boundsText() + assumptionsText(suite.Assumptions)
+	scope := suite.BoundsText() + assumptionsText(suite.Assumptions)
 	return Paragraphs(suite.ScenariosText(s, verbose), GapsText(s, suite.Gaps), scope+verdict)
 }
 
-// boundsText states the model's bounds, and then those of each scenario that has others.
-func (suite *Suite) boundsText() string {
+// BoundsText states the model's bounds, and then those of each scenario that has others.
+func (suite *Suite) BoundsText() string {
 	usual := suite.Bounds.String()
 	text := suite.Bounds.Text()
 	for _, scenario := range suite.Scenarios {

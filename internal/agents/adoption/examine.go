@@ -77,7 +77,7 @@ func ofRun(r *report.Report) Evidence {
 }
 
 func ofTest(suite *report.Suite) Evidence {
-	e := Evidence{Command: "test", Verdict: suite.Verdict, Summary: suite.Size()}
+	e := Evidence{Command: "test", Verdict: suite.Verdict, Summary: suite.Size() + "; " + suite.Bounds.String()}
 	for _, scenario := range suite.Scenarios {
 		line := fmt.Sprintf("scenario %s: %s", scenario.Name, scenario.Status)
 		if scenario.Status.Fails() {

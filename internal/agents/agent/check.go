@@ -109,7 +109,8 @@ func (s *Service) Test(ctx context.Context, request TestRequest) (*Check, error)
 		if err != nil {
 			return nil, err
 		}
-		c := &Check{Model: m.name, Verdict: suite.Verdict, Scope: suite.Size(), Gaps: s.gaps(styleFor(m.name), suite.Gaps)}
+		scope := s.clip(strings.TrimSpace(suite.Size()+"\n"+suite.BoundsText()), 12)
+		c := &Check{Model: m.name, Verdict: suite.Verdict, Scope: scope, Gaps: s.gaps(styleFor(m.name), suite.Gaps)}
 		s.addScenarios(c, suite.Scenarios)
 		return c, nil
 	})
