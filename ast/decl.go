@@ -16,6 +16,8 @@ type File struct {
 	Source   *diag.File
 	Decls    []Decl
 	Comments []Comment
+	// Translated says that the declarations were made from a file in another language, so nobody wrote them.
+	Translated bool
 }
 
 // Where is the whole file, so that a File is a Node.

@@ -44,7 +44,7 @@ func Parse(file *diag.File) (*ast.File, diag.List) {
 	for _, decl := range tree.Decls {
 		text.relocate(decl)
 	}
-	return &ast.File{Source: file, Decls: tree.Decls}, problems
+	return &ast.File{Source: file, Decls: tree.Decls, Translated: true}, problems
 }
 
 // Import returns a FlowMind file as formatted .flow source, or "" after an error.

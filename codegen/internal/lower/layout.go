@@ -9,7 +9,6 @@ import (
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/codegen/internal/ir"
 	"github.com/fgc/fgc/codegen/internal/lower/pack"
-	"github.com/fgc/fgc/load/flowmind"
 	"github.com/fgc/fgc/runtime/machine"
 	"github.com/fgc/fgc/typecheck"
 )
@@ -142,7 +141,8 @@ func (l *lowering) layOutCounters() {
 		}
 		tr.starts = lay.addCounter(tr.Ident, "limit of "+tr.Name, t)
 		// A YAML flow's model is about one run by design, and its author has no limit to edit.
-		if !flowmind.IsYAML(l.model.PosOf(tr.Ident).File) {
+		translates := func(file *ast.File) bool { return file.Translated && file.Source == tr.Ident.File }
+		if !slices.ContainsFunc(l.model.Files, translates) {
 			lay.addAllowance(tr.Name, quotaWords("limit", tr.Limit)...)
 		}
 	}

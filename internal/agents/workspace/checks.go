@@ -117,7 +117,7 @@ func (v *View) Baseline(name string) (Baseline, error) {
 	// A permit that has no sources beside it still has their hash, by which the history may find them.
 	if approved := enabled.Flows[name].Approved; len(approved) > 0 {
 		for _, r := range revisions {
-			then := v.Workspace.View()
+			then := v.View()
 			then.changed[name] = newFile(name, string(r.Text))
 			if then.Hash(name) == approved[len(approved)-1] {
 				return Baseline{enabledLast, then.Source(name)}, nil
