@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/fgc/fgc/binding/jinja"
@@ -32,7 +33,9 @@ func MachineVariables() []string {
 const KeyVariable = "FGC_IDEMPOTENCY_KEY"
 
 // secretName matches the names that people give to secrets.
-var secretName = regexp.MustCompile(`(?i)(SECRET|PASSWORD|PASSWD|TOKEN|(API|ACCESS|PRIVATE|SECRET|AUDIT)_?KEY)$`)
+var secretName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(SECRET|PASSWORD|PASSWD|TOKEN|(API|ACCESS|PRIVATE|SECRET|AUDIT)_?KEY)$`)
+})
 
 const useConnection = "name it as the `secret` of a connection, or in YAML under `secrets`"
 
@@ -45,7 +48,7 @@ func readVariable(text string) (a Argument, err error) {
 		err = errors.New("want the name of an environment variable, or NAME=value")
 	case sets:
 		a.Template, err = jinja.ParseTemplate(value)
-	case secretName.MatchString(name):
+	case secretName().MatchString(name):
 		err = fmt.Errorf("%s would be stored in the run's log: %s", name, useConnection)
 	}
 	return a, err
@@ -114,7 +117,9 @@ func IsDistinctive(secret string) bool {
 }
 
 // shellVariable matches $NAME and ${NAME}, in capitals as variables of the environment are.
-var shellVariable = regexp.MustCompile(`\$\{?([A-Z][A-Z0-9_]+)\b`)
+var shellVariable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\{?([A-Z][A-Z0-9_]+)\b`)
+})
 
 // UnseenVariables warns of the variables that a shell's script in `args` reads, and that its command will not see.
 func UnseenVariables(model *typecheck.Model) (problems diag.List) {
@@ -125,7 +130,7 @@ func UnseenVariables(model *typecheck.Model) (problems diag.List) {
 		}
 		known := visibleVariables(block)
 		script := strings.Join(args, " ")
-		for _, match := range shellVariable.FindAllStringSubmatch(script, -1) {
+		for _, match := range shellVariable().FindAllStringSubmatch(script, -1) {
 			name := match[1]
 			if slices.Contains(known, name) || strings.Contains(script, name+"=") {
 				continue

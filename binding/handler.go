@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fgc/fgc/ast"
 	"github.com/fgc/fgc/diag"
@@ -40,12 +41,14 @@ func texts(block *typecheck.Behaviour, name string) (found []string) {
 }
 
 // otherMethod matches the names that people try for an HTTP request that is no GET.
-var otherMethod = regexp.MustCompile(`(?i)^(https?[_.]?)?(post|put|patch|delete|head|request)$|^https?$`)
+var otherMethod = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(https?[_.]?)?(post|put|patch|delete|head|request)$|^https?$`)
+})
 
 // Instead is the fix for the name of a handler that is none of those known. A step that does something else is never
 // offered in its place, however alike their names are.
 func Instead(at diag.Span, name, what string, known []string) *diag.Fix {
-	if otherMethod.MatchString(name) {
+	if otherMethod().MatchString(name) {
 		return &diag.Fix{Title: "no built-in step makes such a request: run a program that does with `command`"}
 	}
 	return Choices(at, name, what, known)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fgc/fgc/diag"
 	"github.com/fgc/fgc/typecheck"
@@ -19,7 +20,9 @@ const AnyHost = "*"
 type Hosts []string
 
 // literalOrigin matches the start of an address, with the tag that follows it if there is one.
-var literalOrigin = regexp.MustCompile(`(?i)(https?://)(?:[^/?#\s'"]*@)?([^/?#\s'"{}\\]+)(\{\{)?`)
+var literalOrigin = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(https?://)(?:[^/?#\s'"]*@)?([^/?#\s'"{}\\]+)(\{\{)?`)
+})
 
 // HostsOf lists the hosts that the model's text names for a block that is bound to http_get.
 func HostsOf(model *typecheck.Model, block *typecheck.Behaviour) Hosts {
@@ -48,7 +51,7 @@ var computedFrom = map[string]string{"set": "values", "expr": "value", "python":
 
 // originsIn finds the hosts that are written out in full. A port that is a template stands for any.
 func originsIn(texts []string) (hosts Hosts) {
-	for _, match := range literalOrigin.FindAllStringSubmatch(strings.Join(texts, " "), -1) {
+	for _, match := range literalOrigin().FindAllStringSubmatch(strings.Join(texts, " "), -1) {
 		origin := strings.ToLower(match[1]) + match[2]
 		if templated := match[3] != ""; !templated {
 			hosts = append(hosts, origin)

@@ -102,7 +102,7 @@ func (c caveat) saysItEnds() bool {
 }
 
 // affirms reports whether some words have a phrase that no "not" comes shortly before.
-func affirms(words string, phrase *regexp.Regexp) bool {
+func affirms(words string, phrase *pattern) bool {
 	denied := anyOf(`(` + notWords + `) (\w+ ){0,3}` + phrase.String())
 	return phrase.MatchString(denied.ReplaceAllString(words, ""))
 }

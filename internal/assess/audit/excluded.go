@@ -33,7 +33,7 @@ func (r *review) exclusions() {
 }
 
 // isActedOut reports whether an action or a mark is named for some trouble, which the model then brings about itself.
-func (r *review) isActedOut(trouble *regexp.Regexp) bool {
+func (r *review) isActedOut(trouble *pattern) bool {
 	isAction := func(b *typecheck.Behaviour) bool { return trouble.MatchString(wordsOf(b.Name)) }
 	isMark := func(m *typecheck.Mark) bool { return trouble.MatchString(wordsOf(m.Name)) }
 	return slices.ContainsFunc(behavioursOf(r.model, ast.Action), isAction) || slices.ContainsFunc(r.model.Marks, isMark)

@@ -13,12 +13,12 @@ import (
 
 // topic is a kind of trouble that a bound can rule out.
 type topic struct {
-	named *regexp.Regexp // the words that name it
-	ruled *regexp.Regexp // the words that by themselves say that it does not happen
+	named *pattern // the words that name it
+	ruled *pattern // the words that by themselves say that it does not happen
 }
 
-func anyOf(alternatives string) *regexp.Regexp {
-	return regexp.MustCompile(`\b(` + alternatives + `)\b`)
+func anyOf(alternatives string) *pattern {
+	return newPattern(`\b(` + alternatives + `)\b`)
 }
 
 const (
@@ -46,8 +46,8 @@ var (
 	// deliberateRepeat leaves out "twice", which two different inputs can bring about too.
 	deliberateRepeat = anyOf(repeatWords)
 
-	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-	nonWord   = regexp.MustCompile(`[^\pL\d]+`)
+	wordStart = newPattern(`(\p{Ll})(\p{Lu})`)
+	nonWord   = newPattern(`[^\pL\d]+`)
 )
 
 // wordsOf is a text or a name as lower-case words with single spaces: "PayOut" and "pay_out" are both "pay out".

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -166,8 +165,8 @@ func (result *Result) judge(r *report.Report) (outgrown []report.Finding) {
 }
 
 var (
-	outsideRange = regexp.MustCompile(`^(-?\d+) is outside (-?\d+\.\.(-?\d+))`)
-	fullSequence = regexp.MustCompile(`^the (.+?) is full`)
+	outsideRange = newPattern(`^(-?\d+) is outside (-?\d+\.\.(-?\d+))`)
+	fullSequence = newPattern(`^the (.+?) is full`)
 )
 
 // outgrownType is the type whose top a fault passed, or empty. To go below a range is to take what is not there, which
@@ -176,10 +175,10 @@ func outgrownType(f report.Finding) string {
 	if f.Kind != machine.KindFault {
 		return ""
 	}
-	if parts := fullSequence.FindStringSubmatch(f.Message); parts != nil {
+	if parts := fullSequence.compiled().FindStringSubmatch(f.Message); parts != nil {
 		return parts[1]
 	}
-	if parts := outsideRange.FindStringSubmatch(f.Message); parts != nil {
+	if parts := outsideRange.compiled().FindStringSubmatch(f.Message); parts != nil {
 		value, _ := strconv.ParseInt(parts[1], 10, 64)
 		top, _ := strconv.ParseInt(parts[3], 10, 64)
 		if value > top {
