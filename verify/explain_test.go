@@ -136,6 +136,18 @@ func TestAdviceIsGivenOnlyIfItWorksAndHidesNoRace(t *testing.T) {
 	}
 }
 
+func TestNoTrialIsSpentOnAStartThatLeadsBack(t *testing.T) {
+	m := mustLoad(t, "state { done: bool }\nblock Look() {}\nblock Do() { done = true }\n"+
+		"flow Poll() { Look() }\nflow Work() { Look(); Do() }\nsettled Done: done")
+	r, err := m.runEngine(t.Context(), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if remedies := r.Findings[0].Untried; len(remedies) != 1 || remedies[0].Declarations[0].Name != "Work" {
+		t.Errorf("got %+v", remedies)
+	}
+}
+
 func TestAStarvedFlowNamesTheCapWithoutTheCompiler(t *testing.T) {
 	r, err := mustLoad(t, explained(t, "cap_starves")).runEngine(t.Context(), Options{})
 	if err != nil {

@@ -112,13 +112,18 @@ func (e *explainer) explainLasso(f *Finding, lasso *witness.Lasso, t *tracer, re
 // explainRest names what could still start in a resting state, one step of each transition.
 func (e *explainer) explainRest(f *Finding, state []uint64) {
 	last := -1
+	proposed := map[int]bool{}
 	for _, o := range e.NewStepper().Steps(state) {
 		optional := o.PC < 0 && !e.Transitions[o.Transition].Fair && o.Crash == machine.NoCrash
 		if optional && o.Transition != last && !slices.Equal(o.Next, state) && len(f.Exits) < exitsShown {
 			step := StepOf(e.Schema, state, &o)
 			f.Exits = append(f.Exits, step.Summary())
-			f.propose(happensInTheEnd(&step), Declaration{Kind: DeclareFair, Name: step.Mover})
 			last = o.Transition
+		}
+		if optional && !proposed[o.Transition] && len(proposed) < exitsShown && !e.comesBack(o.Next, state) {
+			step := StepOf(e.Schema, state, &o)
+			f.propose(happensInTheEnd(&step), Declaration{Kind: DeclareFair, Name: step.Mover})
+			proposed[o.Transition] = true
 		}
 	}
 }

@@ -93,6 +93,31 @@ func (e *explainer) proposeFairness(f *Finding, exit witness.Exit, o *machine.Ou
 	}
 }
 
+// mostFollowed is how many states comesBack looks at.
+const mostFollowed = 32
+
+// comesBack reports whether the runs in flight in one state are sure to end in another. To oblige a start that only
+// leads back to a resting state cannot help, so no trial is spent on it.
+func (e *explainer) comesBack(from, rest []uint64) bool {
+	stepper := e.NewStepper()
+	queue := [][]uint64{from}
+	for i := 0; i < len(queue); i++ {
+		if slices.Equal(queue[i], rest) {
+			continue
+		}
+		queued := len(queue)
+		for _, o := range stepper.Steps(queue[i]) {
+			if o.PC >= 0 && o.Crash == machine.NoCrash && !o.Cut {
+				queue = append(queue, slices.Clone(o.Next))
+			}
+		}
+		if len(queue) == queued || len(queue) > mostFollowed {
+			return false
+		}
+	}
+	return true
+}
+
 func happensInTheEnd(step *Step) string {
 	if step.Kind == StepCall {
 		return "If " + step.Mover + "'s call of " + step.Block + " does go that way in the end"
