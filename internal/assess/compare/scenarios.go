@@ -54,12 +54,12 @@ func (c *comparison) weighScenario(change *Change, before, after *ast.Scenario) 
 	switch {
 	case c.excusesMore(before, after):
 		change.Note = "it excuses more"
-	case len(nodesIn[*ast.ExprStmt](after)) < len(nodesIn[*ast.ExprStmt](before)):
-		change.Note = "it has fewer steps"
+	case !c.playsAsBefore(before, after):
+		change.Note = "it no longer plays the old steps"
 	case c.lowersOverride(before, after):
 		change.Note = "it is played within lower bounds"
 	default:
-		change.implied = func() answer { return c.expectationsImplied(gone, come) }
+		change.implied = func() answer { return c.expectationsImplied(before, after) }
 	}
 }
 
@@ -100,34 +100,48 @@ func (c *comparison) lowersOverride(before, after *ast.Scenario) bool {
 	return lowered
 }
 
-// expectationsImplied says whether each old `expect` that has gone follows from one that has come. Where the inputs
-// have changed too, the conditions speak of other states, and only their number is compared.
-func (c *comparison) expectationsImplied(gone, come []ast.Stmt) answer {
-	conditions := func(statements []ast.Stmt) (found []*ast.Expect) {
-		for _, s := range statements {
-			if e, ok := s.(*ast.Expect); ok && e.Cond != nil {
-				found = append(found, e)
-			}
+// stagesOf splits a scenario into its steps, and the conditions that it expects after each number of them.
+func stagesOf(s *ast.Scenario) (steps []ast.Node, expected map[int][]*ast.Expect) {
+	expected = map[int][]*ast.Expect{}
+	for _, statement := range s.Body.Stmts {
+		if e, ok := statement.(*ast.Expect); !ok {
+			steps = append(steps, statement)
+		} else if e.Cond != nil {
+			expected[len(steps)] = append(expected[len(steps)], e)
 		}
-		return found
 	}
-	lost := conditions(gone)
-	gained := conditions(come)
-	if slices.ContainsFunc(gone, func(s ast.Stmt) bool { return !is[*ast.Expect](s) }) {
-		if len(gained) < len(lost) {
-			return no
-		}
-		return notAsked
+	return steps, expected
+}
+
+// playsAsBefore reports whether a scenario begins with its old steps. One with no input explores the whole model, and
+// any step more narrows that.
+func (c *comparison) playsAsBefore(before, after *ast.Scenario) bool {
+	then, _ := stagesOf(before)
+	now, _ := stagesOf(after)
+	if len(now) > len(then) && slices.ContainsFunc(then, func(step ast.Node) bool { return is[*ast.ExprStmt](step) }) {
+		now = now[:len(then)]
 	}
+	return slices.EqualFunc(then, now, c.sameText)
+}
+
+// expectationsImplied says whether each old `expect` follows from the new ones at the same point.
+func (c *comparison) expectationsImplied(before, after *ast.Scenario) answer {
+	_, then := stagesOf(before)
+	_, now := stagesOf(after)
 	worst := notAsked
-	for _, e := range lost {
-		var premises []ast.Expr
-		for _, now := range gained {
-			if now.Kind == ast.ExpectAll || now.Kind == e.Kind {
-				premises = append(premises, now.Cond)
+	for stage, expected := range then {
+		for _, e := range expected {
+			var premises []ast.Expr
+			for _, other := range now[stage] {
+				if other.Kind == ast.ExpectAll || other.Kind == e.Kind {
+					premises = append(premises, other.Cond)
+				}
 			}
+			if len(premises) == 0 {
+				return no
+			}
+			worst = max(worst, c.conditionImplied(premises, e.Cond))
 		}
-		worst = max(worst, c.conditionImplied(premises, e.Cond))
 	}
 	return worst
 }
