@@ -1,12 +1,15 @@
 package adoption
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/fgc/fgc/internal/agents/workspace"
 	"github.com/fgc/fgc/internal/assess/compare"
@@ -91,4 +94,48 @@ func (l Log) review(ctx context.Context, id string, m *verify.Model, options ver
 		return nil, err
 	}
 	return result.Summary(), nil
+}
+
+// reviewOthers adds what has happened to the checks of the flows that were not examined, since whoever weakens or
+// deletes one need not name it.
+func (l Log) reviewOthers(ctx context.Context, task *Task, examined []string, options verify.Options) error {
+	sources, err := l.readBaseline(task.ID)
+	if err != nil {
+		return err
+	}
+	covered := workspace.Snapshot{}
+	for _, name := range examined {
+		covered.Add(l.Dir, l.modelPath(name), l.Read)
+	}
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		if slices.Contains(examined, name) || !l.hasChanged(sources, name) {
+			continue
+		}
+		pair := compare.Pair{New: verify.Source{Path: l.modelPath(name), Read: l.Read}, Status: compare.Changed}
+		pair.Old, _ = sources.Source(l.Dir, pair.New.Path)
+		// A part of other models is compared through those, and what had errors had no checks to lose.
+		if old, _ := verify.Load(pair.Old); old == nil || covered[name] != nil {
+			continue
+		}
+		if _, err := os.Stat(pair.New.Path); errors.Is(err, fs.ErrNotExist) {
+			pair.Status = compare.Deleted
+		}
+		result := compare.Pairs(ctx, []compare.Pair{pair}, options).Models[0].Result
+		if result.Verdict != compare.Clean {
+			task.Checks = append(task.Checks, Checks{name, *result.Summary()})
+		}
+	}
+	return nil
+}
+
+// hasChanged reports whether a flow is gone, or it or one of its imports differs from the baseline.
+func (l Log) hasChanged(sources workspace.Snapshot, name string) bool {
+	current := workspace.Snapshot{}
+	current.Add(l.Dir, l.modelPath(name), l.Read)
+	for path, text := range current {
+		if !bytes.Equal(text, sources[path]) {
+			return true
+		}
+	}
+	return len(current) == 0
 }

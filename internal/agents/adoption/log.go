@@ -94,6 +94,7 @@ func (l Log) Finish(ctx context.Context, end Ending, options verify.Options) (Ta
 	task.Why = cmp.Or(end.Blocked, end.Skipped)
 	task.SkippedSteps = append(task.SkippedSteps, end.SkippedSteps...)
 	task.Next = end.Next
+	var examined []string
 	switch {
 	case end.Blocked != "" && end.Skipped != "":
 		return task, errors.New("a task is blocked or skipped, not both")
@@ -109,6 +110,12 @@ func (l Log) Finish(ctx context.Context, end Ending, options verify.Options) (Ta
 				return task, err
 			}
 		}
+		examined = task.Models
+	}
+	if err := l.reviewOthers(ctx, &task, examined, options); err != nil {
+		return task, err
+	}
+	if examined != nil {
 		task.Status = task.outcome()
 	}
 	return task, l.append(task)
