@@ -66,9 +66,9 @@ func (c *logCommand) finish() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "finish [ID]",
 		Short: "Run, test and audit a task's models, and record what that shows",
-		Long:  `Finish records a task as completed only if it has models, all of them pass, and their checks are no weaker than when it
+		Long: `Finish records a task as completed only if it has models, all of them pass, and their checks are no weaker than when it
 began. It exits with 1 if a model fails, or the task needs review.`,
-		Args:  cobra.MaximumNArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			end.ID = append(args, "")[0]
 			task, err := c.Finish(standalone.Interruptible(), end, flags.search)

@@ -124,7 +124,7 @@ func (r *Review) Text(s report.Style) string {
 		}
 		s.Dir = filepath.Dir(m.Path)
 		heading := s.Paint(report.Bold, m.heading()) + ": " + string(m.Verdict) + "\n"
-		parts = append(parts, heading+m.Diagnostics.Text(s.Colour)+m.Result.Text(s))
+		parts = append(parts, heading+m.Diagnostics.Text(s.Colour)+m.Text(s))
 	}
 	colours := map[Verdict]report.Colour{Clean: report.Green, Undecided: report.Yellow, Weakened: report.Red, Invalid: report.Red}
 	verdict := s.Paint(colours[r.Verdict], strings.ToUpper(string(r.Verdict)))
