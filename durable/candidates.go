@@ -50,7 +50,7 @@ func (t *turn) widen(states [][]uint64) [][]uint64 {
 		}
 		// In a machine that was compiled for execution, Steps takes only the unobserved actions.
 		for _, o := range t.stepper.Steps(state) {
-			if len(o.Raises) == 0 {
+			if len(o.Violations) == 0 {
 				set.Add(o.Next)
 			}
 		}

@@ -32,7 +32,7 @@ func (t *turn) risk(outcomes []*machine.Outcome) string {
 	return ""
 }
 
-func (p *Program) isOfInvariant(violation machine.Violate) bool {
+func (p *Program) isOfInvariant(violation machine.ViolationEvent) bool {
 	property := p.CheckSites[violation.Site].Property
 	return property >= 0 && p.Properties[property].Kind == machine.KindInvariant
 }

@@ -46,7 +46,7 @@ func nextStates(outcomes []*machine.Outcome) (states [][]uint64) {
 // While an instance is on the model, the check has shown that there are no others.
 func (t *turn) sound(outcomes []*machine.Outcome) (kept []*machine.Outcome, broken string) {
 	for _, o := range outcomes {
-		violations := o.Raises
+		violations := o.Violations
 		if len(violations) == 0 && len(t.Properties) > 0 {
 			violations = t.stepper.Inspect(o.Next)
 		}
@@ -61,12 +61,12 @@ func (t *turn) sound(outcomes []*machine.Outcome) (kept []*machine.Outcome, brok
 
 // isEnforced reports whether a violation stops a step: one by the step itself, or of a property that reads no `world`
 // field. The others do not rule out a candidate state: see risk.
-func (p *Program) isEnforced(violation machine.Violate) bool {
+func (p *Program) isEnforced(violation machine.ViolationEvent) bool {
 	site := p.CheckSites[violation.Site]
 	return site.Step || site.Property >= 0 && !overlap(p.Properties[site.Property].Reads, p.World)
 }
 
-func (p *Program) describeViolation(violation machine.Violate) string {
+func (p *Program) describeViolation(violation machine.ViolationEvent) string {
 	site := p.CheckSites[violation.Site]
 	message := strings.ReplaceAll(site.Message, machine.Detail, fmt.Sprint(violation.Detail))
 	return fmt.Sprintf("%s %s: %s", site.Kind, site.Name, message)

@@ -1008,10 +1008,10 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 		w.Event(machine.EventBegin, 0, run&1)
 		w.Event(machine.EventRun, 2, run)
 		next := state
-	sound:
+	checked:
 		switch {
 		default:
-		raised:
+		violated:
 			switch {
 			default:
 			done:
@@ -1040,7 +1040,7 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 								if t4 != 0 {
 									w.Event(machine.EventDetail, 0, 3)
 									w.Event(machine.EventViolation, 1)
-									break raised
+									break violated
 								}
 								next2 := state&^(uint64(3)<<(t2&63)) | (t3+1)<<(t2&63)
 								next = next2
@@ -1063,7 +1063,7 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 							if t7 != 0 {
 								w.Event(machine.EventDetail, 0, 3)
 								w.Event(machine.EventViolation, 0)
-								break raised
+								break violated
 							}
 							next3 := state&^(uint64(3)<<(t5&63)) | (t6+1)<<(t5&63)
 							next = next3
@@ -1112,7 +1112,7 @@ func (w paymentsSteps) stepsPayAtCharge(state uint64) {
 					next = next4
 				}
 				w.Event(machine.EventEnd, 0, next)
-				break sound
+				break checked
 			}
 			w.Event(machine.EventEnd, 0, next)
 		}

@@ -201,7 +201,7 @@ func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 	for more := true; more; more = w.Choices[0].Next() {
 		w.Poll()
 		next := state
-	raised:
+	violated:
 		switch {
 		default:
 		done:
@@ -227,7 +227,7 @@ func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 							t3 := machine.Bit(t2 == 2)
 							if t3 != 0 {
 								w.Violate(1) // fault Charge
-								break raised
+								break violated
 							}
 							t4 := state&^(uint64(3)<<(t&63)) | (t2+1)<<(t&63)
 							next = t4
@@ -245,7 +245,7 @@ func (w paymentsScenarioRetrySteps) expandPayAtCharge(state uint64) {
 						t7 := machine.Bit(t6 == 2)
 						if t7 != 0 {
 							w.Violate(0) // fault Charge
-							break raised
+							break violated
 						}
 						t8 := state&^(uint64(3)<<(t5&63)) | (t6+1)<<(t5&63)
 						next = t8
@@ -419,10 +419,10 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 		w.Event(machine.EventBegin, 0, noted)
 		w.Event(machine.EventRun, 2, run)
 		next := state
-	sound:
+	checked:
 		switch {
 		default:
-		raised:
+		violated:
 			switch {
 			default:
 			done:
@@ -451,7 +451,7 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 								if t3 != 0 {
 									w.Event(machine.EventDetail, 0, 3)
 									w.Event(machine.EventViolation, 1)
-									break raised
+									break violated
 								}
 								next2 := state&^(uint64(3)<<(t&63)) | (t2+1)<<(t&63)
 								next = next2
@@ -474,7 +474,7 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 							if t6 != 0 {
 								w.Event(machine.EventDetail, 0, 3)
 								w.Event(machine.EventViolation, 0)
-								break raised
+								break violated
 							}
 							next3 := state&^(uint64(3)<<(t4&63)) | (t5+1)<<(t4&63)
 							next = next3
@@ -507,7 +507,7 @@ func (w paymentsScenarioRetrySteps) stepsPayAtCharge(state uint64) {
 					next = next4 | (run2+1)<<10
 				}
 				w.Event(machine.EventEnd, 0, next)
-				break sound
+				break checked
 			}
 			w.Event(machine.EventEnd, 0, next)
 		}

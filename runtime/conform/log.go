@@ -191,12 +191,12 @@ func (r *replay) fits(e *entry, o *machine.Outcome) bool {
 		}
 	}
 	fits := r.endsAsLogged(e, o)
-	for _, violation := range o.Raises {
+	for _, violation := range o.Violations {
 		if fits || stopsHalfWay[r.CheckSites[violation.Site].Kind] {
 			r.finding = r.describeViolation(violation)
 		}
 	}
-	return fits && len(o.Raises) == 0
+	return fits && len(o.Violations) == 0
 }
 
 // endsAsLogged compares an outcome with all that a line says about how its step went.

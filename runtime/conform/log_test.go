@@ -134,7 +134,7 @@ func randomLog(m *machine.Machine, seed uint64, steps int, changes bool) []byte 
 			break
 		}
 		o := outcomes[random.IntN(len(outcomes))].Clone()
-		if len(o.Raises) > 0 || slices.ContainsFunc(inspector.Inspect(o.Next), func(r machine.Violate) bool { return m.CheckSites[r.Site].Cuts }) {
+		if len(o.Violations) > 0 || slices.ContainsFunc(inspector.Inspect(o.Next), func(r machine.ViolationEvent) bool { return m.CheckSites[r.Site].Cuts }) {
 			continue
 		}
 		told, name := report.StepOf(m.Schema, state, &o), n

@@ -12,7 +12,7 @@ import (
 
 const mostAllowed = 100
 
-func (r *replay) describeViolation(violation machine.Violate) string {
+func (r *replay) describeViolation(violation machine.ViolationEvent) string {
 	site := r.CheckSites[violation.Site]
 	f := report.Finding{Kind: site.Kind, Name: site.Name, Message: site.Message}
 	if site.HasDetail {
@@ -92,7 +92,7 @@ func (r *replay) allow(line string) {
 
 // lineOf formats an outcome as a line of the log, in as much detail as another line has.
 func (r *replay) lineOf(like *entry, run string, o *machine.Outcome) string {
-	if len(o.Raises) > 0 || o.Crash != machine.NoCrash && like.crash == machine.NoCrash {
+	if len(o.Violations) > 0 || o.Crash != machine.NoCrash && like.crash == machine.NoCrash {
 		return ""
 	}
 	var members []string

@@ -82,7 +82,7 @@ func (d *driver) repeat(target *machine.Outcome) (instead string) {
 		return "The counterexample needs: " + wanted
 	}
 	// A step that stops half way has nothing to compare. The code has come to where it would be made.
-	for _, violation := range target.Raises {
+	for _, violation := range target.Violations {
 		if stopsHalfWay[d.CheckSites[violation.Site].Kind] {
 			return ""
 		}

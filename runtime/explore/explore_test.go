@@ -26,8 +26,8 @@ func TestSearchAgreesWithTheTextbook(t *testing.T) {
 					result := d.search(t, Options{Threads: threads})
 					got := textbook{result.States, result.Transitions, result.Depth, map[int][][]uint64{}}
 					for _, f := range result.Findings {
-						got.ways[f.Raise.Site] = statesOf(f.Trace)
-						if steps := f.Trace.Steps; f.Raise.Site != brokenSite && steps[len(steps)-1].Raises[0].Site != f.Raise.Site {
+						got.ways[f.Violation.Site] = statesOf(f.Trace)
+						if steps := f.Trace.Steps; f.Violation.Site != brokenSite && steps[len(steps)-1].Violations[0].Site != f.Violation.Site {
 							t.Errorf("the trace of %s does not end in its violation", f.Kind)
 						}
 					}
@@ -217,7 +217,7 @@ func TestReachableIsJudgedOnlyByAWholeSearch(t *testing.T) {
 		return m
 	}
 	whole := searchEagerly(t, build(false), Options{})
-	if len(whole.Findings) != 1 || whole.Findings[0].Raise.Args.Field(0).Int() != 2 || whole.Findings[0].Trace != nil || whole.NotJudged != nil {
+	if len(whole.Findings) != 1 || whole.Findings[0].Violation.Args.Field(0).Int() != 2 || whole.Findings[0].Trace != nil || whole.NotJudged != nil {
 		t.Errorf("a whole search found %+v", whole.Findings)
 	}
 	cut := searchEagerly(t, build(true), Options{})

@@ -57,8 +57,8 @@ func (s *search) judge(ctx context.Context, result *Result) {
 func (t *tracer) addFinding(result *Result, f Finding, state int) {
 	var err error
 	f.Trace, err = t.traceTo(state)
-	if err == nil && f.Raise.Site >= 0 && f.Raise.Args.Type == nil {
-		f.Raise, err = t.explain(f.Trace, f.Raise.Site)
+	if err == nil && f.Violation.Site >= 0 && f.Violation.Args.Type == nil {
+		f.Violation, err = t.explain(f.Trace, f.Violation.Site)
 	}
 	if err != nil {
 		result.Err = errors.Join(result.Err, fmt.Errorf("tracing %s %s: %w", f.Kind, f.Name, err))
@@ -156,7 +156,7 @@ func (s *search) findingOfGraph(found *witness.Finding) (f Finding) {
 		f = s.findingOfProperty(found.Property, found.Args)
 	} else {
 		f = s.findingOfSite(found.Site)
-		f.Raise.Args = found.Args
+		f.Violation.Args = found.Args
 	}
 	// A fault on the right of a `leadsto` shows in its state alone.
 	if found.Site < 0 || found.Property < 0 {
@@ -167,13 +167,13 @@ func (s *search) findingOfGraph(found *witness.Finding) (f Finding) {
 
 func (s *search) findingOfSite(site int) Finding {
 	check := &s.CheckSites[site]
-	return Finding{Kind: check.Kind, Name: check.Name, Property: check.Property, Raise: machine.Violate{Site: site}}
+	return Finding{Kind: check.Kind, Name: check.Name, Property: check.Property, Violation: machine.ViolationEvent{Site: site}}
 }
 
 // findingOfProperty is the finding of a property that has no check site.
 func (s *search) findingOfProperty(index int, args machine.Value) Finding {
 	property := &s.Properties[index]
-	return Finding{Kind: property.Kind, Name: property.Name, Property: index, Raise: machine.Violate{Site: -1, Args: args}}
+	return Finding{Kind: property.Kind, Name: property.Name, Property: index, Violation: machine.ViolationEvent{Site: -1, Args: args}}
 }
 
 // judgeRemaining judges each reachable and `expect some` by its coverage points, and lists the properties that the

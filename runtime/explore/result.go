@@ -92,9 +92,9 @@ type Finding struct {
 	Kind, Name string
 	// Property indexes Schema.Properties, or is -1.
 	Property int
-	// Raise has the check site, the property's arguments and the detail. Site is -1 for a goal, an eventually, a
+	// Violation has the check site, the property's arguments and the detail. Site is -1 for a goal, an eventually, a
 	// reachable and an `expect some`, which have no check site; Args then names the first instance that fails.
-	Raise machine.Violate
+	Violation machine.ViolationEvent
 	// Trace is a shortest one, and includes the step that fails, if a step does. It is nil for a
 	// reachable and an `expect some`, and for a violation in a scenario's `given`.
 	Trace *Trace

@@ -17,7 +17,7 @@ const (
 
 var (
 	errNoStep      = errors.New("no labelled step leads where the search went")
-	errNoViolation = errors.New("no labelled step raises what the search found")
+	errNoViolation = errors.New("no labelled step violates what the search found")
 )
 
 // tracer turns paths of stored states into traces. With symmetry the stored states are not a path at all, so it
@@ -109,45 +109,45 @@ func (t *tracer) affordableSteps(steps int) int {
 
 // explain finds the violation of a check site in the state where a trace ends. If it takes a step to fail, that step
 // is added to the trace.
-func (t *tracer) explain(trace *Trace, site int) (machine.Violate, error) {
+func (t *tracer) explain(trace *Trace, site int) (machine.ViolationEvent, error) {
 	check := &t.CheckSites[site]
 	find := t.findInState
 	if check.Step {
 		find = t.findInStep
 	}
-	sameSite := func(v machine.Violate) bool { return v.Site == site }
+	sameSite := func(v machine.ViolationEvent) bool { return v.Site == site }
 	if found, ok := find(trace, sameSite); ok {
 		return found, nil
 	}
 	// In a renamed state another part of the same check may be the first to fail.
-	sameName := func(v machine.Violate) bool { return nameOf(&t.CheckSites[v.Site]) == nameOf(check) }
+	sameName := func(v machine.ViolationEvent) bool { return nameOf(&t.CheckSites[v.Site]) == nameOf(check) }
 	if found, ok := find(trace, sameName); ok {
 		return found, nil
 	}
 	if check.Step {
-		return machine.Violate{Site: site}, errNoViolation
+		return machine.ViolationEvent{Site: site}, errNoViolation
 	}
 	// Inspect reports only properties, so other checks of a state have no details.
-	return machine.Violate{Site: site}, nil
+	return machine.ViolationEvent{Site: site}, nil
 }
 
-func (t *tracer) findInState(trace *Trace, wanted func(machine.Violate) bool) (machine.Violate, bool) {
+func (t *tracer) findInState(trace *Trace, wanted func(machine.ViolationEvent) bool) (machine.ViolationEvent, bool) {
 	for _, v := range t.stepper.Inspect(trace.Last()) {
 		if wanted(v) {
 			return v.Clone(), true
 		}
 	}
-	return machine.Violate{}, false
+	return machine.ViolationEvent{}, false
 }
 
 // findInStep appends to the trace the first step that has a wanted violation.
-func (t *tracer) findInStep(trace *Trace, wanted func(machine.Violate) bool) (machine.Violate, bool) {
+func (t *tracer) findInStep(trace *Trace, wanted func(machine.ViolationEvent) bool) (machine.ViolationEvent, bool) {
 	for _, outcome := range t.stepper.Steps(trace.Last()) {
-		if at := slices.IndexFunc(outcome.Raises, wanted); at >= 0 {
+		if at := slices.IndexFunc(outcome.Violations, wanted); at >= 0 {
 			last := outcome.Clone()
 			trace.Steps = append(trace.Steps, last)
-			return last.Raises[at], true
+			return last.Violations[at], true
 		}
 	}
-	return machine.Violate{}, false
+	return machine.ViolationEvent{}, false
 }

@@ -65,8 +65,8 @@ func (s *Stepper) Refusal(state []uint64, block int, args Value) (notes []Noted)
 }
 
 // Clone returns a violation that shares no memory with the stepper.
-func (r Violate) Clone() Violate {
-	clone := Violate{Site: r.Site, Args: r.Args.Clone(), Detail: r.Detail}
+func (r ViolationEvent) Clone() ViolationEvent {
+	clone := ViolationEvent{Site: r.Site, Args: r.Args.Clone(), Detail: r.Detail}
 	for _, noted := range r.Notes {
 		clone.Notes = append(clone.Notes, Noted{noted.Note, noted.Value.Clone()})
 	}

@@ -26,7 +26,7 @@ type Outcome struct {
 	Parked         Value
 	ParkedAt       int
 	CoveragePoints []int
-	Raises         []Violate
+	Violations     []ViolationEvent
 	Appends        []Append
 	// Cut says that a violation ended the step. Next is then the state as far as it got, and no successor.
 	Cut  bool
@@ -45,8 +45,8 @@ func AppendType() *Type {
 	return RecordOf("", Field{Name: "made", Type: handle}, Field{Name: "old", Type: handle}, Field{Name: "item", Type: handle})
 }
 
-// Violate is a violation as trace events describe it. It has more than the Violation that a search gets.
-type Violate struct {
+// ViolationEvent is a violation as trace events describe it. It has more than the Violation that a search gets.
+type ViolationEvent struct {
 	Site   int
 	Args   Value // of the property, if it is about one
 	Detail int64
@@ -67,7 +67,7 @@ func nextEvent(events []uint64) (kind EventKind, id int, value, rest []uint64) {
 }
 
 // read takes in what an event says about the next violation, and reports whether the event is that violation.
-func (r *Violate) read(s *Schema, kind EventKind, id int, value []uint64) bool {
+func (r *ViolationEvent) read(s *Schema, kind EventKind, id int, value []uint64) bool {
 	switch kind { //nolint:exhaustive // Outcome.read names every kind.
 	case EventInstance:
 		r.Args = Value{Type: s.Properties[id].Params, Words: value}
@@ -81,9 +81,9 @@ func (r *Violate) read(s *Schema, kind EventKind, id int, value []uint64) bool {
 	return kind == EventViolation
 }
 
-// ReadRaises reads the events of Inspect.
-func (s *Schema) ReadRaises(events []uint64) (violations []Violate) {
-	var violation Violate
+// ReadViolations reads the events of Inspect.
+func (s *Schema) ReadViolations(events []uint64) (violations []ViolationEvent) {
+	var violation ViolationEvent
 	for len(events) > 0 {
 		kind, id, value, rest := nextEvent(events)
 		events = rest
@@ -100,7 +100,7 @@ func (s *Schema) ReadOutcomes(buffer []Outcome, events []uint64) []Outcome {
 	outcomes := buffer[:0]
 	// The outcome being read lies just past the end of outcomes, so that the next overwrites it if it is abandoned.
 	var o *Outcome
-	var violation Violate
+	var violation ViolationEvent
 	for len(events) > 0 {
 		kind, id, value, rest := nextEvent(events)
 		events = rest
@@ -109,7 +109,7 @@ func (s *Schema) ReadOutcomes(buffer []Outcome, events []uint64) []Outcome {
 			outcomes = slices.Grow(outcomes, 1)
 			o = &outcomes[:len(outcomes)+1][len(outcomes)]
 			o.reset(id, Value{Type: s.Transitions[id].Params, Words: value})
-			violation = Violate{}
+			violation = ViolationEvent{}
 		case kind == EventEnd:
 			o.Next = value
 			if o.BlockMarks < 0 {
@@ -118,7 +118,7 @@ func (s *Schema) ReadOutcomes(buffer []Outcome, events []uint64) []Outcome {
 			outcomes = outcomes[:len(outcomes)+1]
 			o = nil
 		case violation.read(s, kind, id, value):
-			o.Raises = append(o.Raises, violation)
+			o.Violations = append(o.Violations, violation)
 			violation.Notes = nil
 			o.Cut = o.Cut || s.CheckSites[id].Cuts
 		case o != nil:
@@ -134,7 +134,7 @@ func (o *Outcome) reset(transition int, args Value) {
 		Transition: transition, Args: args,
 		PC: -1, Failed: -1, LawBroken: -1, ParkedAt: -1, BlockMarks: -1,
 		Marks: o.Marks[:0], Caught: o.Caught[:0], LawsHeld: o.LawsHeld[:0],
-		CoveragePoints: o.CoveragePoints[:0], Raises: o.Raises[:0],
+		CoveragePoints: o.CoveragePoints[:0], Violations: o.Violations[:0],
 	}
 }
 
@@ -177,7 +177,7 @@ func (o *Outcome) read(s *Schema, kind EventKind, id int, value []uint64) {
 	case EventCovered:
 		o.CoveragePoints = append(o.CoveragePoints, id)
 	case EventInstance, EventDetail, EventNote:
-	// These describe the next violation, and Violate.read has taken them.
+	// These describe the next violation, and ViolationEvent.read has taken them.
 	case EventBegin, EventEnd, EventViolation:
 		panic("machine: ReadOutcomes passed on an event of its own")
 	}

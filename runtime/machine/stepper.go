@@ -46,9 +46,9 @@ func (s *Stepper) Advance(state []uint64, transition, run int) []Outcome {
 }
 
 // Inspect returns what is wrong with a state, taken as resting.
-func (s *Stepper) Inspect(state []uint64) []Violate {
+func (s *Stepper) Inspect(state []uint64) []ViolationEvent {
 	s.run(Inspect, state)
-	return s.ReadRaises(s.Worker.Events)
+	return s.ReadViolations(s.Worker.Events)
 }
 
 // Judge says whether the premise and the target of the goal or eventually Properties[property] hold in a state.
@@ -120,9 +120,9 @@ func (o *Outcome) Clone() Outcome {
 	c.LawsHeld = slices.Clone(o.LawsHeld)
 	c.CoveragePoints = slices.Clone(o.CoveragePoints)
 	c.Next = slices.Clone(o.Next)
-	c.Raises = slices.Clone(o.Raises)
-	for i := range c.Raises {
-		c.Raises[i] = c.Raises[i].Clone()
+	c.Violations = slices.Clone(o.Violations)
+	for i := range c.Violations {
+		c.Violations[i] = c.Violations[i].Clone()
 	}
 	return c
 }

@@ -38,7 +38,7 @@ func (e *explainer) finding(found explore.Finding) Finding {
 	t := newTracer(e.Schema, found.Trace.Initial, e.options)
 	e.addTrace(&f, t, found.Trace)
 	e.describeEnd(&f, t, reads)
-	f.Causes = causesOf(e.Schema, found.Raise.Notes)
+	f.Causes = causesOf(e.Schema, found.Violation.Notes)
 	// Only the overlap in the trace itself counts, and explainLiveness takes the tracer further.
 	overlap := t.overlap
 	if found.Liveness != nil {
@@ -55,7 +55,7 @@ func (e *explainer) finding(found explore.Finding) Finding {
 // headline says what failed and where. A check site is more exact than the property that it is in, and so wins.
 func (e *explainer) headline(found explore.Finding) Finding {
 	f := Finding{Kind: found.Kind, Name: found.Name, Trace: []Step{}}
-	violation := found.Raise
+	violation := found.Violation
 	if found.Property >= 0 {
 		p := e.Properties[found.Property]
 		f.Place = Place(p.Pos)

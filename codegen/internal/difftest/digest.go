@@ -69,7 +69,7 @@ func summary(m *machine.Machine, r *explore.Result) string {
 	fmt.Fprintln(&text, r.States, r.IdleStates, r.Transitions, r.Depth, r.Stop, r.Cut, r.NotJudged)
 	fmt.Fprintln(&text, r.Covered, r.Err, r.RedoWithoutSymmetry, r.Sample)
 	for _, f := range r.Findings {
-		fmt.Fprintln(&text, f.Kind, f.Name, f.Raise.Site, f.Raise.Detail)
+		fmt.Fprintln(&text, f.Kind, f.Name, f.Violation.Site, f.Violation.Detail)
 		if f.Trace != nil {
 			fmt.Fprintln(&text, f.Trace.Initial)
 			for _, step := range f.Trace.Steps {

@@ -93,7 +93,9 @@ func (o *oracle) replay(m *machine.Machine, f *explore.Finding, seen tally) erro
 		return nil
 	}
 	p := o.Properties[slices.IndexFunc(o.Properties, func(p *typecheck.Property) bool { return p.Name == f.Name })]
-	avoids := func(n *node) bool { return o.evaluate(n, p.Decl.Cond, p.Params, argumentsOf(f.Raise.Args)) == isFalse }
+	avoids := func(n *node) bool {
+		return o.evaluate(n, p.Decl.Cond, p.Params, argumentsOf(f.Violation.Args)) == isFalse
+	}
 	if !slices.ContainsFunc(nodes, avoids) {
 		return errors.New("it holds for the arguments that are named")
 	}

@@ -55,7 +55,7 @@ func formatPacked(m *machine.Machine, state []uint64) string {
 
 // violationOf is the finding that cuts an outcome off, if there is one.
 func violationOf(m *machine.Machine, outcome *machine.Outcome) (found finding) {
-	for _, violation := range outcome.Raises {
+	for _, violation := range outcome.Violations {
 		if site := m.CheckSites[violation.Site]; site.Cuts {
 			found = findingOf(site.Kind, site.Name)
 		}

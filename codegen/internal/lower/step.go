@@ -42,7 +42,7 @@ func newStepParts() stepParts {
 		refused:       &ir.Label{Name: "step"},
 		guardViolated: &ir.Label{Name: "guard"},
 		outcome:       &ir.Label{Name: "outcome"},
-		violated:      &ir.Label{Name: "raised"},
+		violated:      &ir.Label{Name: "violated"},
 		done:          &ir.Label{Name: "done"},
 		crashed:       pack.NewWord("crashed"),
 	}

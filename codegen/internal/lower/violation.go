@@ -48,9 +48,9 @@ type trap struct {
 // A trap without an exit is given one.
 func (c *context) trapped(t trap, body func(c *context), onViolation func()) {
 	if t.exit == nil {
-		t.exit = &ir.Label{Name: "raised"}
+		t.exit = &ir.Label{Name: "violated"}
 	}
-	c.b.Block("sound", func(end *ir.Label) {
+	c.b.Block("checked", func(end *ir.Label) {
 		c.b.BlockAt(t.exit, func() {
 			body(c.withTrap(t))
 			c.b.Leave(end)

@@ -87,23 +87,23 @@ func (g *stateGraph) addSteps() {
 	drawn, ended := map[[2]int]int{}, map[string]int{}
 	for _, e := range g.drawing.Edges {
 		step := report.StepOf(g.schema, g.drawing.States[e.From], &e.Outcome)
-		var raised []string
-		for _, raise := range e.Outcome.Raises {
-			raised = append(raised, failure(g.schema.CheckSites[raise.Site].Kind, g.schema.CheckSites[raise.Site].Name))
+		var violated []string
+		for _, violation := range e.Outcome.Violations {
+			violated = append(violated, failure(g.schema.CheckSites[violation.Site].Kind, g.schema.CheckSites[violation.Site].Name))
 		}
 		if e.To < 0 {
-			key := strings.Join(raised, "\n")
+			key := strings.Join(violated, "\n")
 			if ended[key] == 0 {
-				ended[key] = g.addBad(raised...)
+				ended[key] = g.addBad(violated...)
 			}
-			e.To, raised = ended[key], nil
+			e.To, violated = ended[key], nil
 		}
 		between := [2]int{e.From, e.To}
 		if drawn[between] == 0 {
 			drawn[between] = len(g.edges)
 			g.edges = append(g.edges, edge{from: e.From, to: e.To, dashed: true})
 		}
-		line := strings.Join(slices.Concat([]string{step.Mover + " " + step.Text}, step.Remarks(), raised), ", ")
+		line := strings.Join(slices.Concat([]string{step.Mover + " " + step.Text}, step.Remarks(), violated), ", ")
 		shared := &g.edges[drawn[between]]
 		shared.dashed = shared.dashed && step.Crash != ""
 		if !slices.Contains(shared.label, line) {
