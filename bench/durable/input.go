@@ -58,11 +58,11 @@ func execute(fgc, element string) (time.Duration, int64) {
 func writeInput(path, element string) {
 	file := must(os.Create(path))
 	w := bufio.NewWriter(file)
-	w.WriteString(`{"name": "large", "items": [` + element)
+	must(w.WriteString(`{"name": "large", "items": [` + element))
 	for range 16_000_000 / (len(element) + 1) {
-		w.WriteString("," + element)
+		must(w.WriteString("," + element))
 	}
-	w.WriteString("]}")
+	must(w.WriteString("]}"))
 	must(0, w.Flush())
 	must(0, file.Close())
 }
